@@ -1,0 +1,44 @@
+"""A catalog in memory."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from harness.catalog.index import Index
+
+
+class Item(NamedTuple):
+    sku: str
+    name: str
+    unit: str = ""  # the selling unit
+    pack: str = ""  # what one unit holds, as the catalog writes it
+    aliases: tuple[str, ...] = ()
+    attributes: tuple[str, ...] = ()  # one for each of `Catalog.attributes`, maybe empty
+
+    @property
+    def label(self) -> str:
+        """The item as a person would name it in full."""
+        return " ".join(
+            [self.name, *(value for value in self.attributes if value and value not in self.name)]
+        )
+
+
+class Catalog:
+    def __init__(self, items: dict[str, Item], attributes: tuple[str, ...], notes: tuple[str, ...] = ()):
+        self.items = items  # by SKU
+        self.attributes = attributes  # the headers of the columns that tell items apart
+        self.notes = notes  # what loading decided, for the user to see
+
+    @cached_property
+    def index(self) -> "Index":
+        from harness.catalog.index import Index
+
+        return Index(self)
+
+    @property
+    def header(self) -> list[str]:
+        return ["sku", "name", "unit", "pack", "aliases", *self.attributes]
+
+    @staticmethod
+    def row(item: Item) -> list[str]:
+        return [item.sku, item.name, item.unit, item.pack, "|".join(item.aliases), *item.attributes]

@@ -1,0 +1,113 @@
+"""Reading and writing text and JSON Lines, the same way everywhere."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, NoReturn
+from unicodedata import normalize
+
+from harness.records import InputError, Json
+
+MAX_FILE_BYTES = 256 * 2**20
+MAX_LINE_CHARS = 8_000_000
+MAX_BAD_LINES = 20  # past this many, the file is not JSON Lines at all
+
+dumps = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+canonical = json.JSONEncoder(ensure_ascii=False, check_circular=False, sort_keys=True).encode
+
+
+def to_bytes(text: str) -> bytes:
+    """UTF-8. Half a surrogate pair becomes its escape, which JSON reads back as it was."""
+    return text.encode("utf-8", "backslashreplace")
+
+
+def digest(parts: Iterable[str]) -> str:
+    """A short hash of content, never of a file's bytes: other line ends are no change."""
+    hashed = sha256()
+    for part in parts:
+        hashed.update(to_bytes(part + "\0"))
+    return hashed.hexdigest()[:16]
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"{path}: the file is over the limit of {MAX_FILE_BYTES >> 20} MB; split it")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}); check the path") from None
+
+
+def read_text(path: Path, encoding: str | None = None, fix: str = "save it as UTF-8") -> str:
+    """A file's text, with Hangul composed and every line end a newline."""
+    data = read_bytes(path)
+    try:
+        text = data.decode(encoding or json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: the text is not {encoding or 'UTF-8'}; {fix}") from None
+    except LookupError:
+        raise InputError(f'{path}: unknown encoding "{encoding}"; try cp949 or cp1252') from None
+    return normalize("NFC", text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def write_text(path: Path, parts: Iterable[str]) -> None:
+    """Replace a file whole: a kill leaves the old one or the new one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            file.writelines(parts)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _unique_fields(pairs: list[tuple[str, Any]]) -> Json:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        for name, value in pairs:
+            if fields[name] != value:
+                raise ValueError(f'"{name}" is given twice; keep one')
+    return fields
+
+
+def _no_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a JSON value; use a number or null")
+
+
+_decode = json.JSONDecoder(object_pairs_hook=_unique_fields, parse_constant=_no_constant).raw_decode
+_next_value = re.compile(r"[^\s,]").search
+
+
+def read_jsonl(path: Path, problems: list[str]) -> Iterator[tuple[int, Json]]:
+    """Each object of a JSON Lines file or a JSON array, with its line. What is bad goes to `problems`."""
+    text = read_text(path).rstrip()
+    start, line, counted, bad = 0, 1, 0, 0
+    if text.lstrip().startswith("[") and text.endswith("]"):
+        text, start = text[:-1], text.index("[") + 1
+    while (found := _next_value(text, start)) and bad < MAX_BAD_LINES:
+        start = found.start()
+        line, counted = line + text.count("\n", counted, start), start
+        try:
+            value, end = _decode(text, start)
+            if not isinstance(value, dict):
+                raise ValueError('expected an object, such as {"id": …}')
+            if end - start > MAX_LINE_CHARS:
+                raise ValueError(f"the record is over the limit of {MAX_LINE_CHARS:,} characters; shorten it")
+        except (ValueError, RecursionError) as error:
+            problems.append(f"{path}:{line}: {_explain(error)}")
+            start, bad = text.find("\n{", start) + 1 or len(text), bad + 1
+        else:
+            yield line, value
+            start = end
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        near = error.doc[max(error.pos - 20, 0) : error.pos + 10]
+        return f"not valid JSON ({error.msg.removesuffix(' at')} near {near!r}); write one JSON object a line"
+    return "the record is nested too deeply" if isinstance(error, RecursionError) else str(error)

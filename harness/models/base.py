@@ -1,0 +1,49 @@
+"""The protocol that every model adapter meets."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
+
+from harness.records import Case, Json, Prompt, Reply, Step
+
+
+class Request(NamedTuple):
+    case: Case  # only `case.visible()` may reach a model
+    repeat: int
+    step: Step
+    prompt: Prompt
+
+
+class Options(NamedTuple):
+    """What the command line says about calls. None: the user did not set it."""
+
+    baseline: Callable[[Case], str]  # the task's rule-based reader
+    base_url: str | None = None
+    body: str | None = None
+    max_tokens: int | None = None
+    temperature: float | None = None
+    params: Json | None = None  # passed through into the request body
+    timeout: float = 120.0
+    retries: int = 3
+
+
+class Halt(Exception):
+    """No further call can succeed (a bad key, an unknown model, a spent quota). Holds no secret."""
+
+
+class Model(ABC):
+    """Built from its spec and Options. That raises InputError for bad usage, and calls nothing."""
+
+    name: str  # the spec as it may be stored and shown: without secrets
+    vendor = ""  # who made the model, where that is known
+    remark = ""  # what a reader of the report must know about this model
+    instant = False  # answers without waiting, so threads would only slow it
+    own_catalog = False  # the user's pipeline, which does not depend on our prompt
+    concurrency = 8  # calls in flight, unless the user says otherwise
+
+    @abstractmethod
+    def ask(self, request: Request) -> Reply:
+        """One call with its retries, from any thread. A failure is a Reply; only Halt is raised."""
+
+    def close(self) -> None:  # noqa: B027 (most adapters hold nothing)
+        """End waits and child processes, from any thread. Calls in flight may then fail."""

@@ -1,0 +1,118 @@
+"""The vocabulary that every other module shares.
+
+These are named tuples: `dataclasses` would add a tenth to the time of a small exam.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple
+
+Json = dict[str, Any]
+Owner = Literal["model", "key", "grader", "provider"]
+Severity = Literal["critical", "risky", "missed", "harmless"]
+Certainty = Literal["proven", "suspected"]
+Status = Literal["clean", "flawed", "unverified"]
+Finish = Literal["stop", "length", "refused", "failed"]
+Step = Literal["draft", "review", "answer", "judge"]
+
+OWNERS: tuple[Owner, ...] = ("model", "key", "grader", "provider")
+SEVERITIES: tuple[Severity, ...] = ("critical", "risky", "missed", "harmless")  # worst first
+
+
+class InputError(Exception):
+    """Bad usage or input. Each argument is one problem, with its place and its fix."""
+
+    def __str__(self) -> str:
+        return "\n".join(self.args)
+
+
+def hint(word: object, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the likely one, or else the choices."""
+    from difflib import get_close_matches
+
+    choices = list(known)
+    if close := get_close_matches(str(word).casefold(), choices, n=1):
+        return f'did you mean "{close[0]}"?'
+    return f"use one of: {', '.join(choices[:20])}"
+
+
+class Case(NamedTuple):
+    id: str
+    input: str
+    tags: tuple[str, ...] = ()
+    note: str = ""
+    aliases: dict[str, str] | None = None
+    history: list[Any] | None = None
+    draft: str | None = None
+    extra: Json | None = None  # the user's own fields, kept for their grader
+
+    def visible(self) -> Json:
+        """All that a model may see."""
+        fields = {"input": self.input, "aliases": self.aliases, "history": self.history, "draft": self.draft}
+        return {name: value for name, value in fields.items() if value is not None}
+
+    def to_json(self) -> Json:
+        private = {"tags": list(self.tags), "note": self.note}
+        return {
+            "id": self.id,
+            **self.visible(),
+            **{k: v for k, v in private.items() if v},
+            **(self.extra or {}),
+        }
+
+
+class Prompt(NamedTuple):
+    """A prompt, split where the part that all cases share (and a provider can cache) ends."""
+
+    shared: str
+    own: str
+
+    @property
+    def text(self) -> str:
+        return self.shared + self.own
+
+
+class Reply(NamedTuple):
+    """What one call brought back, untouched."""
+
+    text: str
+    finish: Finish = "stop"
+    error: str = ""  # why the reply is cut, refused or failed, and what to do about it
+    tries: int = 1
+    seconds: float = 0.0
+    input_tokens: int = 0  # cached ones included
+    cached_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Finding(NamedTuple):
+    owner: Owner
+    kind: str
+    detail: str  # evidence that a person can check in ten seconds
+    severity: Severity | None = None  # the model's findings
+    certainty: Certainty | None = None  # the key's and the grader's
+    subject: str = ""  # the SKU or field concerned; never a customer's words
+
+
+def worst(findings: Iterable[Finding]) -> Severity | None:
+    return min((f.severity for f in findings if f.severity), key=SEVERITIES.index, default=None)
+
+
+class Result(NamedTuple):
+    """One attempt at one case, graded."""
+
+    id: str
+    repeat: int
+    status: Status
+    repaired: bool
+    findings: tuple[Finding, ...]
+    settled: int = 0  # how many of `due` the model got right without asking
+    due: int = 0  # the key's confirmed lines or non-null targets
+
+
+class Table(NamedTuple):
+    """Figures for any report format. A table with no rows is a titled remark."""
+
+    title: str
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+    remark: str = ""

@@ -1,0 +1,1 @@
+"""A suite: cases, answer key, catalog, settings and prompt. It is data, and can run nothing."""

@@ -1,0 +1,53 @@
+"""What a loaded suite holds, and where its files lie."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.catalog.items import Catalog
+from harness.records import Case, Json
+
+
+class Paths(NamedTuple):
+    cases: Path
+    key: Path
+    catalog: Path
+    prompt: Path
+
+    @property
+    def settings(self) -> Path:
+        return self.cases.with_suffix(".toml")
+
+    @property
+    def rules(self) -> Path:
+        return self.cases.with_suffix(".rules.md")
+
+    @property
+    def timeline(self) -> Path:
+        return self.key.with_suffix(".timeline.jsonl")
+
+
+class KeyRow(NamedTuple):
+    """A key entry as canonical JSON text, which takes a fifth of the memory of the parsed object."""
+
+    line: int
+    text: str
+
+    @property
+    def value(self) -> Json:
+        value: Json = json.loads(self.text)
+        return value
+
+
+class Suite(NamedTuple):
+    paths: Paths
+    settings: Json
+    cases: dict[str, Case]
+    key: dict[str, KeyRow]
+    catalog: Catalog | None
+    prompt: str | None  # None: the task's own
+    rules: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.paths.cases.stem

@@ -1,0 +1,24 @@
+"""The kinds of job that a model can be examined on. A new one is a `Task` and a line here."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from harness.records import InputError, hint
+
+if TYPE_CHECKING:
+    from harness.tasks.base import Task
+
+TASKS = {
+    "orders": "harness.tasks.orders.task:Orders",
+    "labels": "harness.tasks.labels.task:Labels",
+    "summaries": "harness.tasks.summaries.task:Summaries",
+}
+DEFAULT_TASK = "orders"
+
+
+def find_task(name: str) -> "type[Task[Any, Any]]":
+    if name not in TASKS:
+        raise InputError(f'unknown task "{name}"; {hint(name, TASKS)}')
+    module, _, attribute = TASKS[name].partition(":")
+    task: type[Task[Any, Any]] = getattr(import_module(module), attribute)
+    return task

@@ -1,0 +1,1 @@
+"""The orders task: chat messages into order lines against a catalog."""
