@@ -1,0 +1,99 @@
+"""Tables as people save them: CSV with commas, semicolons or tabs, and xlsx."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from harness import files
+from harness.records import InputError
+
+Rows = list[tuple[int, list[str]]]  # each row that holds anything, with its line number
+
+MAX_LINE_CHARS = 1_000_000
+DELIMITERS = ",;\t"
+FORMULA_STARTS = ("=", "+", "-", "@")
+OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".json", ".jsonl", ".gz", ".zip")
+ENCODING_FIX = (
+    "save it as CSV UTF-8, or name its encoding: --encoding cp949 (Korean Excel) or cp1252 (Western)"
+)
+CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\t"), ord("\n")}, " ")
+
+
+def read_sheets(path: Path, encoding: str | None) -> dict[str, Rows]:
+    """The sheets that hold anything, by name. A text file is one sheet with no name."""
+    suffix = path.suffix.lower()
+    if suffix in OTHER_FORMATS:
+        raise InputError(f"{path}: a {suffix} file cannot be read as a table; give it as CSV or xlsx")
+    if suffix in (".xlsx", ".xlsm"):
+        from harness.catalog.xlsx import read_workbook
+
+        sheets = read_workbook(path)
+    else:
+        sheets = {"": list(_read_csv(path, encoding))}
+    return {name: rows for name, rows in sheets.items() if rows}
+
+
+def read_table(path: Path, encoding: str | None) -> Rows:
+    """The first sheet that holds anything."""
+    return next(iter(read_sheets(path, encoding).values()), [])
+
+
+def write_table(path: Path, rows: Iterable[Sequence[str]]) -> None:
+    """A CSV in which no cell is a formula to a spreadsheet or a command to a terminal."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_guard, row) for row in rows)
+    files.write_text(path, [text.getvalue()])
+
+
+def _guard(cell: str) -> str:
+    cell = (cell if cell.isprintable() else cell.translate(CONTROLS)).strip()
+    return f"'{cell}" if cell.lstrip("'").startswith(FORMULA_STARTS) else cell
+
+
+def _unguard(cell: str) -> str:
+    if cell.startswith('="') and cell.endswith('"'):  # how exports keep a spreadsheet from dropping zeros
+        return cell[2:-1]
+    return cell[1:] if cell[0] == "'" and cell.lstrip("'").startswith(FORMULA_STARTS) else cell
+
+
+def _read_csv(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
+    lines = files.read_text(path, encoding, fix=ENCODING_FIX).split("\n")
+    if len(longest := max(lines, key=len)) > MAX_LINE_CHARS:
+        place = f"{path}:{lines.index(longest) + 1}"
+        raise InputError(f"{place}: the line is over the limit of {MAX_LINE_CHARS:,} characters; shorten it")
+    csv.field_size_limit(files.MAX_FILE_BYTES)
+    delimiter = max(DELIMITERS, key=lambda delimiter: _regularity(lines, delimiter))
+    reader = csv.reader((f"{ln}\n" for ln in lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for row in reader:
+            if reader.line_num > line and _swallows_rows(row, delimiter):
+                raise csv.Error
+            cells = [_unguard(cell) if cell.startswith(("'", "=")) else cell for cell in map(str.strip, row)]
+            if any(cells):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f"{path}:{line}: a quote opens here and is not closed at the end of its cell; "
+            'close it, and write a quote inside a cell twice ("")'
+        ) from None
+
+
+def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:
+    """How many of the first rows this delimiter splits alike, and into how many cells."""
+    rows = islice(csv.reader(filter(None, lines), delimiter=delimiter, skipinitialspace=True), 40)
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return widths.total(), max(widths, key=widths.__getitem__, default=0)
+
+
+def _swallows_rows(row: list[str], delimiter: str) -> bool:
+    """Whether an open quote ran on to a stray one further down its column, such as an inch mark."""
+    for column, cell in enumerate(row):
+        counts = [part.count(delimiter) for part in cell.split("\n")]
+        if len(row) > 2 and counts == [len(row) - 1 - column, *[len(row) - 1] * (len(counts) - 2), column]:
+            return True
+    return False
