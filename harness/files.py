@@ -3,10 +3,11 @@
 import json
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, BinaryIO, NoReturn
 from unicodedata import normalize
 
 from harness.records import InputError, Json
@@ -66,6 +67,24 @@ def write_text(path: Path, parts: Iterable[str]) -> None:
         partial.unlink(missing_ok=True)
 
 
+def lock(path: Path, busy: str) -> BinaryIO:
+    """Hold a lock until the returned file is closed or the process dies."""
+    file = path.open("ab")
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        file.close()
+        raise InputError(busy) from None
+    return file
+
+
 def _unique_fields(pairs: list[tuple[str, Any]]) -> Json:
     fields = dict(pairs)
     if len(fields) < len(pairs):
@@ -102,8 +121,17 @@ def read_jsonl(path: Path, problems: list[str]) -> Iterator[tuple[int, Json]]:
             problems.append(f"{path}:{line}: {_explain(error)}")
             start, bad = text.find("\n{", start) + 1 or len(text), bad + 1
         else:
-            yield line, value
+            yield line, _composed(value) if text.find("\\u", start, end) >= 0 else value
             start = end
+
+
+def _composed(value: Any) -> Any:
+    """Escapes can hide decomposed Hangul from `read_text`."""
+    if isinstance(value, dict):
+        return {normalize("NFC", name): _composed(member) for name, member in value.items()}
+    if isinstance(value, list):
+        return [_composed(member) for member in value]
+    return normalize("NFC", value) if isinstance(value, str) else value
 
 
 def _explain(error: Exception) -> str:

@@ -107,6 +107,8 @@ class Result(NamedTuple):
     findings: tuple[Finding, ...]
     settled: int = 0  # how many of `due` the model got right without asking
     due: int = 0  # the key's confirmed lines or non-null targets
+    draft_right: bool | None = None  # None: there was no draft to grade
+    review_right: bool | None = None  # whether the reviewer judged the draft rightly
 
 
 class Table(NamedTuple):

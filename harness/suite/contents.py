@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.catalog.items import Catalog
+from harness.files import canonical
 from harness.records import Case, Json
 
 
@@ -51,3 +52,9 @@ class Suite(NamedTuple):
     @property
     def name(self) -> str:
         return self.paths.cases.stem
+
+
+def fingerprint(case: Case) -> str:
+    """Equal for two cases exactly when a model sees the same in both."""
+    visible = case.visible()
+    return case.input if len(visible) == 1 else "\0" + canonical(visible)

@@ -1,7 +1,7 @@
 """The protocol that every task meets: prompt, read, grade, audit the key, plant faults."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
@@ -115,6 +115,10 @@ class Task(ABC, Generic[Entry, Answer]):
     def excuse(self, case: Case, entry: Entry, findings: tuple[Finding, ...]) -> Reading[tuple[Finding, ...]]:
         """The findings that still stand, and gaps for those caused by what our prompt left out."""
         return Reading(findings)
+
+    def sort_of(self, case: Case, entry: Entry) -> Hashable:
+        """Entries of one sort allow the same kinds of probe, so a run's self-test takes a few of each."""
+        return None
 
     def basis(self, entry: Entry) -> list[str]:
         """What a ruling on this entry rests on, besides the case and the entry."""

@@ -1,10 +1,22 @@
 """An order, as a key entry expects it or as a reply means it."""
 
+import re
 from typing import NamedTuple
 
 from harness.records import Json
 
 INTENTS = ("order", "change", "cancel", "inquiry", "other")
+MAX_QUANTITY = 10**15  # past this, a float no longer holds every whole number
+NUMBER = r"-?(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,4}|[0-9]{1,15})(?:\.[0-9]+)?"
+
+
+def as_quantity(value: object) -> float | None:
+    """A number, also one in quotes. None for anything else, such as `true`."""
+    if isinstance(value, str) and re.fullmatch(NUMBER, value.strip()):
+        value = float(value.replace(",", ""))
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < MAX_QUANTITY:
+        return None
+    return int(value) if value == int(value) else value
 
 
 class Line(NamedTuple):
@@ -14,6 +26,12 @@ class Line(NamedTuple):
     unit: str = ""  # empty: the catalog's
     text: str = ""
     candidates: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        amount = f" × {self.quantity} {self.unit}".rstrip() if self.quantity is not None else ""
+        if self.confirmed:
+            return f"{self.sku or '(no SKU)'}{amount}"
+        return f"ask ({' or '.join(sorted(self.candidates))})" if self.candidates else "ask"
 
     def to_json(self) -> Json:
         fields = {
@@ -31,6 +49,10 @@ class Order(NamedTuple):
     intents: tuple[str, ...]
     lines: tuple[Line, ...] = ()
     whole: bool = True  # False for a reply of which some lines could not be read
+
+    @property
+    def skus(self) -> set[str]:
+        return {sku for line in self.lines for sku in (line.sku, *line.candidates) if sku}
 
     def to_json(self) -> Json:
         intent = self.intents[0] if len(self.intents) == 1 else list(self.intents)

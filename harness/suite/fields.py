@@ -1,0 +1,27 @@
+"""Checks that cases and key entries share."""
+
+from collections.abc import Iterable
+from functools import cache
+
+
+def as_text(value: object) -> str | None:
+    """An id or SKU as text, which people also write as a whole number. None if it is neither."""
+    if isinstance(value, str):
+        return value.strip()
+    return str(value) if type(value) is int else None
+
+
+def misspelt(fields: Iterable[str], known: tuple[str, ...]) -> list[str]:
+    """A problem for each field that is nearly a known one. Other fields are the user's own."""
+    return [
+        f'unknown field "{name}"; did you mean "{meant}"?'
+        for name in fields
+        if name not in known and (meant := _nearest(name, known)) and meant not in fields
+    ]
+
+
+@cache
+def _nearest(name: str, known: tuple[str, ...]) -> str | None:
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(name.strip().casefold(), known, n=1, cutoff=0.75)), None)

@@ -1,0 +1,135 @@
+"""Loading a suite's files, with every problem gathered for one message."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.catalog.items import Catalog
+from harness.files import canonical, dumps, read_jsonl, read_text
+from harness.records import Case, InputError, Json
+from harness.suite.contents import KeyRow, Paths, Suite
+from harness.suite.fields import as_text, misspelt
+from harness.suite.settings import read_settings
+
+CASE_FIELDS = ("id", "input", "tags", "note", "aliases", "history", "draft")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+
+
+class Overrides(NamedTuple):
+    """What the command line names in place of the suite's own files and settings."""
+
+    key: Path | None = None
+    catalog: Path | None = None
+    prompt: Path | None = None
+    settings: Json | None = None
+
+
+@contextmanager
+def gathering(problems: list[str], place: str = "") -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        problems += [place + problem for problem in error.args]
+
+
+def load_suite(cases: Path, problems: list[str], overrides: Overrides = Overrides()) -> Suite:  # noqa: B008
+    """What can be loaded. Whether a task can do without a key or a catalog is not decided here."""
+    if not cases.is_file():
+        raise InputError(f"{cases}: no such cases file; `harness init DIR` writes sample suites")
+    paths = _locate(cases, overrides)
+    settings = read_settings(paths.settings) if paths.settings.exists() else {}
+    suite = Suite(paths, settings | (overrides.settings or {}), {}, {}, None, None)
+    with gathering(problems):
+        suite = suite._replace(cases=_read_cases(cases, problems))
+    with gathering(problems):
+        if overrides.key or paths.key.exists():
+            rows = _identified(paths.key, problems)
+            suite = suite._replace(key={id: KeyRow(line, canonical(entry)) for line, id, entry in rows})
+    with gathering(problems):
+        if overrides.catalog or paths.catalog.exists():
+            suite = suite._replace(catalog=_read_catalog(paths.catalog, suite.settings))
+    with gathering(problems):
+        if overrides.prompt or paths.prompt.exists():
+            suite = suite._replace(prompt=read_text(paths.prompt).strip())
+            if not suite.prompt:
+                problems.append(f"{paths.prompt}: the prompt is empty; write one, or delete the file")
+    with gathering(problems):
+        if paths.rules.exists():
+            suite = suite._replace(rules=read_text(paths.rules).strip())
+    return suite
+
+
+def _locate(cases: Path, overrides: Overrides) -> Paths:
+    root = Path(os.path.normpath(cases.parent / ".."))
+    tables = [root / "catalogs" / (cases.stem + suffix) for suffix in TABLE_SUFFIXES]
+    found = [overrides.catalog] if overrides.catalog else [table for table in tables if table.exists()]
+    if len(found) > 1:
+        raise InputError(f"both {found[0]} and {found[1]} exist; keep one, or name one with --catalog")
+    return Paths(
+        cases,
+        overrides.key or root / "answer_keys" / f"{cases.stem}.jsonl",
+        (found or tables)[0],
+        overrides.prompt or cases.with_suffix(".prompt.md"),
+    )
+
+
+def _read_catalog(path: Path, settings: Json) -> Catalog:
+    from harness.catalog.load import load_catalog
+
+    return load_catalog(path, settings.get("catalog", {}), settings.get("encoding"))
+
+
+def _identified(path: Path, problems: list[str]) -> Iterator[tuple[int, str, Json]]:
+    """The records that have an id of their own."""
+    seen: dict[str, int] = {}
+    for line, record in read_jsonl(path, problems):
+        if not (id := as_text(record.get("id"))):
+            why = misspelt(record, ("id",)) or ['"id" must be a text or a whole number; give each record one']
+            problems.append(f"{path}:{line}: {why[0]}")
+        elif id in seen:
+            problems.append(f'{path}:{line}: the id "{id}" is also on line {seen[id]}; give each its own')
+        else:
+            seen[id], record["id"] = line, id
+            yield line, id, record
+
+
+def _read_cases(path: Path, problems: list[str]) -> dict[str, Case]:
+    cases, before = {}, len(problems)
+    for line, id, record in _identified(path, problems):
+        try:
+            cases[id] = parse_case(record)
+        except InputError as error:
+            problems += [f"{path}:{line}: {problem}" for problem in error.args]
+    if not cases and len(problems) == before:
+        problems.append(f'{path}: holds no case; add lines such as {{"id": "1", "input": "a message"}}')
+    return cases
+
+
+def parse_case(record: Json) -> Case:
+    problems = misspelt(record, CASE_FIELDS)
+    given = {name: value for name, value in record.items() if value is not None}
+    text, tags, aliases = given.get("input"), given.get("tags", []), given.get("aliases", {})
+    tags = [as_text(tag) for tag in (tags if isinstance(tags, list) else [tags])]
+    if not (isinstance(text, str) and text.strip()) and (text is not None or not problems):
+        problems.append('"input" is missing, empty or not a text; give the message or source')
+    if None in tags:
+        problems.append('"tags" must be a list of words, such as ["trap"]')
+    if not isinstance(aliases, dict) or not all(map(as_text, aliases.values())):
+        problems.append('"aliases" must map words to SKUs, such as {"the usual": "SKU-1"}')
+    if not isinstance(given.get("history", []), list):
+        problems.append('"history" must be a list, such as [{"sku": "SKU-1", "quantity": 5}]')
+    if problems:
+        raise InputError(*problems)
+    draft = given.get("draft")
+    return Case(
+        record["id"],
+        record["input"],
+        tuple(dict.fromkeys(tags)),
+        str(given.get("note", "")),
+        {words: str(sku).strip() for words, sku in aliases.items()} or None,
+        given.get("history") or None,
+        draft if draft is None or isinstance(draft, str) else dumps(draft),
+        {name: value for name, value in record.items() if name not in CASE_FIELDS} or None,
+    )

@@ -1,0 +1,157 @@
+"""A suite joined to its task: checked, parsed and audited."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from harness.records import SEVERITIES, Case, Finding, InputError, Json, hint
+from harness.suite.contents import Suite, fingerprint
+from harness.suite.load import Overrides, gathering, load_suite
+from harness.suite.save import hashes
+from harness.suite.settings import COMMON
+from harness.tasks import DEFAULT_TASK, find_task
+from harness.tasks.base import Audit, Task
+
+
+def is_proven(findings: Sequence[Finding]) -> bool:
+    return any(finding.certainty == "proven" for finding in findings)
+
+
+class Exam:
+    def __init__(self, suite: Suite, problems: Sequence[str] = ()) -> None:
+        """Raises InputError with `problems` and every other that it finds."""
+        self.suite = suite
+        self.cases = list(suite.cases.values())  # those examined; see `select`
+        self.entries: dict[str, Any] = {}  # as the key has them; see `truth`
+        self.proposed: set[str] = set()
+        found = list(problems)
+        with gathering(found):
+            self.task = _open_task(suite, found)
+            self._parse_key(found)
+        if found:
+            raise InputError(*found)
+        self.task.vet(self.entries)
+
+    @classmethod
+    def load(cls, cases: Path, overrides: Overrides = Overrides()) -> "Exam":  # noqa: B008
+        problems: list[str] = []
+        return cls(load_suite(cases, problems, overrides), problems)
+
+    def _parse_key(self, problems: list[str]) -> None:
+        path = self.suite.paths.key
+        for id, row in self.suite.key.items():
+            written = row.value
+            try:
+                if written.pop("proposed", False):
+                    self.proposed.add(id)
+                else:
+                    self.entries[id] = self.task.parse(written)
+            except InputError as error:
+                problems += [f"{path}:{row.line}: {problem}" for problem in error.args]
+        if not self.task.needs_key:
+            self.entries = dict.fromkeys(self.suite.cases, self.task.parse({})) | self.entries
+        elif not path.exists() and not self.suite.key:
+            problems.append(f"{path}: no answer key; write it there, or name one with --key")
+
+    def select(self, only: Sequence[str], tags: Sequence[str], shard: Sequence[int] | None) -> None:
+        """Narrow the exam. A name that matches nothing is an error, never a smaller exam."""
+        cases = self.suite.cases
+        known_tags = {tag for case in cases.values() for tag in case.tags} if tags else set()
+        problems = [f'--only: no case has the id "{id}"; {hint(id, cases)}' for id in only if id not in cases]
+        problems += [
+            f'--tag: no case has "{t}"; {hint(t, sorted(known_tags))}' for t in tags if t not in known_tags
+        ]
+        ids = set(only)
+        chosen = [
+            case
+            for case in cases.values()
+            if (not ids or case.id in ids) and (not tags or any(tag in case.tags for tag in tags))
+        ]
+        self.cases = chosen[shard[0] - 1 :: shard[1]] if shard else chosen
+        if problems or not self.cases:
+            raise InputError(*problems or ["no case is left after --only, --tag and --shard; widen them"])
+
+    @cached_property
+    def hashes(self) -> dict[str, str]:
+        return hashes(self.suite, self.suite.prompt or self.task.default_prompt)
+
+    @cached_property
+    def audits(self) -> dict[str, Audit]:
+        """What is wrong with the key, for those examined cases where something is."""
+        audits = {case.id: audit for case in self.cases if (audit := self.audit(case)).findings}
+        examined = {case.id for case in self.cases}
+        return audits | {id: audit for id, audit in self._contradictions() if id in examined}
+
+    def audit(self, case: Case) -> Audit:
+        """One entry's audit, apart from its twins."""
+        if case.id in self.entries:
+            return self.task.audit(case, self.entries[case.id])
+        if case.id in self.proposed:
+            kind, detail = "proposed_entry", "its entry is only a proposal; approve it with `harness review`"
+        else:
+            kind, detail = "missing_entry", f"{self.suite.paths.key.name} has no entry with this id"
+        return Audit((Finding("key", kind, detail, certainty="proven"),))
+
+    def _contradictions(self) -> list[tuple[str, Audit]]:
+        """Identical cases whose entries differ, even after what the audit can mend."""
+        if not self.task.needs_key:
+            return []  # Such an entry is one accepted answer of many.
+        first: dict[str, Case] = {}
+        twins: dict[str, list[Case]] = defaultdict(list)
+        for case in self.suite.cases.values():
+            if case.id in self.entries and (eldest := first.setdefault(fingerprint(case), case)) is not case:
+                twins[eldest.id].append(case)
+        found = []
+        for id, others in twins.items():
+            if any(self.entries[other.id] != self.entries[id] for other in others):
+                found += self._contradiction([self.suite.cases[id], *others])
+        return found
+
+    def _contradiction(self, twins: list[Case]) -> list[tuple[str, Audit]]:
+        audits = {case.id: self.audit(case) for case in twins}
+        meanings = {
+            id: self.task.show_entry(self.entries[id]) for id in audits if not is_proven(audits[id].findings)
+        }
+        holders = {meaning: id for id, meaning in reversed(meanings.items())}
+        found = []
+        for id, meaning in meanings.items():
+            if rival := next((other for other in holders if other != meaning), None):
+                detail = f'case "{holders[rival]}" is identical, but its entry says: {rival}'
+                finding = Finding("key", "conflicting_entries", detail, certainty="proven")
+                found.append((id, Audit((finding, *audits[id].findings))))
+        return found
+
+    def truth(self, id: str) -> Any | None:
+        """The entry that the evidence supports. None: there is no right answer to grade against."""
+        audit = self.audits.get(id)
+        if audit is None or not is_proven(audit.findings):
+            return self.entries[id]
+        return None if audit.fix is None else self.task.parse(audit.fix)
+
+    def truth_json(self, id: str) -> Json:
+        """`truth` as a user's grader expects it."""
+        written = self.suite.key[id].value if id in self.suite.key else {"id": id}
+        audit = self.audits.get(id)
+        return written | audit.fix if audit and audit.fix and is_proven(audit.findings) else written
+
+
+def _open_task(suite: Suite, problems: list[str]) -> Task[Any, Any]:
+    kind = find_task(suite.settings.get("task", DEFAULT_TASK))
+    place, known = f"{suite.paths.settings}: ", [*COMMON, *kind.own_settings]
+    problems += [f'{place}unknown setting "{n}"; {hint(n, known)}' for n in suite.settings if n not in known]
+    for name, level in suite.settings.get("severity", {}).items():
+        if name not in kind.kinds:
+            problems.append(f'{place}[severity] has no kind "{name}"; {hint(name, kind.kinds)}')
+        elif level not in SEVERITIES:
+            problems.append(f'{place}[severity] {name} cannot be "{level}"; {hint(level, SEVERITIES)}')
+    if kind.needs_catalog and not suite.catalog and not suite.paths.catalog.exists():
+        problems.append(
+            f"{suite.paths.catalog}: no catalog; put it there, name one with --catalog, "
+            "or name another kind of exam with --task"
+        )
+    try:
+        return kind(suite)
+    except InputError as error:
+        raise InputError(*(place + problem for problem in error.args)) from None

@@ -1,0 +1,65 @@
+"""Parsing a key entry, strictly: a slip here must never read as "no order"."""
+
+from harness.records import InputError, Json, hint
+from harness.suite.fields import as_text, misspelt
+from harness.tasks.orders.order import INTENTS, Line, Order, as_quantity
+
+ENTRY_FIELDS = ("id", "intent", "lines")
+LINE_FIELDS = ("text", "verdict", "sku", "quantity", "unit", "candidates")
+VERDICTS = ("confirm", "ask")
+
+
+def parse_entry(entry: Json) -> Order:
+    if problems := misspelt(entry, ENTRY_FIELDS):
+        raise InputError(*problems)
+    if "intent" not in entry:
+        fix = 'for labels, set task = "labels" or pass --task' if "target" in entry else hint("", INTENTS)
+        raise InputError(f'"intent" is missing; {fix}')
+    written = entry["intent"] if isinstance(entry["intent"], list) and entry["intent"] else [entry["intent"]]
+    intents = tuple(dict.fromkeys(str(intent).strip().lower() for intent in written))
+    problems = [
+        f'unknown intent "{intent}"; {hint(intent, INTENTS)}' for intent in intents if intent not in INTENTS
+    ]
+    lines = entry.get("lines")
+    if lines is None and "order" not in intents and not any(map(_holds_objects, entry.values())):
+        lines = []
+    if not isinstance(lines, list) or not all(isinstance(line, dict) for line in lines):
+        raise InputError(*problems, '"lines" must be a list of objects, or [] when nothing is ordered')
+    if lines and "order" not in intents and not problems:
+        problems.append('only new orders have lines; empty them, or add "order" to the intent')
+    parsed = []
+    for number, line in enumerate(lines, 1):
+        try:
+            parsed.append(_parse_line(line))
+        except InputError as error:
+            problems += [f"order line {number}: {problem}" for problem in error.args]
+    if problems:
+        raise InputError(*problems)
+    return Order(intents, tuple(parsed))
+
+
+def _holds_objects(value: object) -> bool:
+    return isinstance(value, list) and any(isinstance(member, dict) for member in value)
+
+
+def _parse_line(line: Json) -> Line:
+    if problems := misspelt(line, LINE_FIELDS):
+        raise InputError(*problems)
+    verdict = str(line.get("verdict", "")).strip().lower()
+    sku, quantity = as_text(line.get("sku")) or "", as_quantity(line.get("quantity"))
+    unit, text, candidates = line.get("unit") or "", line.get("text") or "", line.get("candidates") or []
+    if verdict not in VERDICTS:
+        problems.append(f'"verdict" is missing or unknown; {hint(verdict, VERDICTS)}')
+    if verdict == "confirm" and not sku:
+        problems.append('a confirmed line needs a "sku"; give it, or make the verdict "ask"')
+    if (verdict == "confirm" or line.get("quantity") is not None) and not (quantity and quantity > 0):
+        problems.append('"quantity" must be a number above zero')
+    if not isinstance(unit, str) or not isinstance(text, str):
+        problems.append('"unit" and "text" must be texts')
+    if not isinstance(candidates, list) or not all(map(as_text, candidates)):
+        problems.append('"candidates" must be a list of SKUs')
+    if problems:
+        raise InputError(*problems)
+    return Line(
+        verdict == "confirm", sku, quantity, unit.strip(), text, tuple(str(c).strip() for c in candidates)
+    )

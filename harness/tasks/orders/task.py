@@ -1,0 +1,178 @@
+"""The orders task, put together from its parts."""
+
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+from typing import ClassVar
+
+from harness.catalog.items import Catalog
+from harness.files import dumps
+from harness.records import Case, Finding, InputError, Json, Prompt, Severity
+from harness.suite.contents import Suite
+from harness.tasks.base import Audit, Grade, Probe, Reading, Task
+from harness.tasks.orders import plant
+from harness.tasks.orders.audit import audit
+from harness.tasks.orders.entry import parse_entry
+from harness.tasks.orders.grade import amount, grade, shipment
+from harness.tasks.orders.order import Line, Order, as_quantity
+from harness.tasks.orders.prompt import GRADING_RULES, INSTRUCTIONS, format_catalog, format_context
+from harness.tasks.orders.read import Reader
+from harness.tasks.orders.shape import Shape, dig, put
+from harness.tasks.template import Template
+
+WHOLE_CATALOG_ROWS = 500  # past this, each prompt gets a shortlist
+SHORTLIST_ROWS = 60
+
+
+class Orders(Task[Order, Order]):
+    default_prompt = INSTRUCTIONS
+    grading_rules = GRADING_RULES
+    kinds: ClassVar[dict[str, Severity]] = {
+        "phantom_order": "critical",
+        "wrong_item": "critical",
+        "wrong_quantity": "critical",
+        "guessed": "critical",
+        "misleading_candidates": "risky",
+        "lost_request": "risky",
+        "missed_line": "missed",
+        "needless_ask": "harmless",
+        "wrong_intent": "harmless",
+    }
+    own_settings = ("reply",)
+    needs_catalog = True
+
+    def __init__(self, suite: Suite) -> None:
+        super().__init__(suite)
+        self.catalog = suite.catalog or Catalog({}, ())
+        self.shortlisted = len(self.catalog.items) > WHOLE_CATALOG_ROWS
+        self.shape = Shape(suite.settings.get("reply", {}))
+        self.reader = Reader(self.shape, self.catalog.items)
+
+    def parse(self, entry: Json) -> Order:
+        return parse_entry(entry)
+
+    def vet(self, entries: dict[str, Order]) -> None:
+        named = {sku for entry in entries.values() for sku in entry.skus}
+        if len(named) > 1 and named.isdisjoint(self.catalog.items):
+            paths = self.suite.paths
+            raise InputError(
+                f"{paths.key}: none of its SKUs is in {paths.catalog}, so it is another catalog's key; "
+                f"draft an exam for this one with `harness init DIR --catalog {paths.catalog}`"
+            )
+
+    @cached_property
+    def template(self) -> Template:
+        whole = "" if self.shortlisted else format_catalog(self.catalog, self.catalog.items)
+        return Template(self.suite.prompt or self.default_prompt, rules=self.suite.rules, catalog=whole)
+
+    def prompt(self, case: Case) -> Prompt:
+        own = {"catalog": format_catalog(self.catalog, self._shortlist(case))} if self.shortlisted else {}
+        return self.template.fill(**own, context=format_context(case), input=case.input)
+
+    def _shortlist(self, case: Case) -> list[str]:
+        found = self.catalog.index.shortlist(case.input, case.aliases, SHORTLIST_ROWS)
+        earlier = [str(line.get("sku")) for line in case.history or () if isinstance(line, dict)]
+        return list(dict.fromkeys([*found, *(sku for sku in earlier if sku in self.catalog.items)]))
+
+    def excuse(self, case: Case, entry: Order, findings: tuple[Finding, ...]) -> Reading[tuple[Finding, ...]]:
+        absent = sorted(entry.skus.difference(self._shortlist(case))) if self.shortlisted else []
+        # Only what the model could have got right without those rows stays its own.
+        own = tuple(f for f in findings if f.kind in ("guessed", "wrong_quantity", "lost_request"))
+        if not absent or own == findings:
+            return Reading(findings)
+        detail = f"the prompt's shortlist left out {', '.join(absent)}; add the customer's words as an alias"
+        return Reading(own, gaps=(Finding("grader", "shortlist_miss", detail, None, "proven", absent[0]),))
+
+    def read(self, reply: str, cut: bool) -> Reading[Order]:
+        return self.reader.read(reply, cut)
+
+    def grade(self, case: Case, entry: Order, answer: Order) -> Grade:
+        return grade(self.catalog.items, case.input, entry, answer, self.flaw)
+
+    def audit(self, case: Case, entry: Order) -> Audit:
+        return audit(self.catalog, case, entry)
+
+    def plant(self, case: Case, entry: Order) -> Iterator[Probe]:
+        for name, kind, order in plant.faults(self.catalog, entry, turn=len(case.input)):
+            if self.shape.can_write(order):
+                yield Probe(name, self._write(order), self.severity[kind])
+        if self.shape.can_write(entry):
+            yield from (
+                Probe(name, self._write(order)) for name, order in plant.controls(self.catalog, entry)
+            )
+            right = self._write(entry)
+            yield Probe("fenced", f"```json\n{right}\n```")
+            if right.endswith("}"):
+                yield Probe("last_brace_missing", right[:-1])
+
+    def sort_of(self, case: Case, entry: Order) -> Hashable:
+        return frozenset(line.confirmed for line in entry.lines), len(entry.lines) > 1
+
+    def restate(self, entry: Order, reply: str) -> str:
+        """Bare JSON with plain values, in the key's order. Fields that we do not read stay as they are."""
+        value = self.reader.extract(reply).value
+        members = dig(value, self.shape.paths["lines"]) or []
+        places = {sku: i for i, line in enumerate(entry.lines) for sku in (line.sku, *line.candidates)}
+        keyed = {line.sku: line for line in entry.lines if line.confirmed}
+        place_of = {}
+        for member in members:
+            if line := self.reader.line(member, []):
+                put(member, self.shape.paths["sku"], None)
+                self.shape.write_line(self._plain(line, keyed.get(line.sku)), member)
+                place_of[id(member)] = places.get(next(iter(line.candidates), line.sku), len(entry.lines))
+        members.sort(key=lambda member: place_of[id(member)])
+        if dig(value, self.shape.paths["intent"]) and (order := self.read(reply, False).answer):
+            self.shape.write_intents(entry if set(entry.intents) == set(order.intents) else order, value)
+        return dumps(value)
+
+    def _plain(self, line: Line, keyed: Line | None) -> Line:
+        if not line.confirmed:
+            named = (*line.candidates, line.sku) if line.candidates and line.sku else line.candidates
+            return line._replace(sku="", candidates=tuple(dict.fromkeys(named)))
+        item = self.catalog.items.get(line.sku)
+        if (
+            keyed
+            and amount(item, [line]) == amount(item, [keyed])
+            and (line.unit or keyed.quantity != line.quantity)
+        ):
+            return line._replace(quantity=keyed.quantity, unit=keyed.unit or (item.unit if item else ""))
+        return line
+
+    def baseline(self, case: Case) -> str:
+        from harness.tasks.orders.baseline import read_order
+
+        return self._write(read_order(self.catalog, case))
+
+    def _write(self, order: Order) -> str:
+        return dumps(self.shape.write(order))
+
+    def show_entry(self, entry: Order) -> str:
+        lines = [str(line) for line in entry.lines if not line.confirmed]
+        for sku, confirmed in shipment(entry).items():
+            item = self.catalog.items.get(sku)
+            total = amount(item, confirmed)
+            if item and total.keys() == {""}:
+                confirmed = [Line(True, sku, as_quantity(total[""]), item.unit)]
+            lines += map(str, confirmed)
+        return ": ".join(filter(None, [" + ".join(sorted(entry.intents)), ", ".join(sorted(lines))]))
+
+    def show_answer(self, answer: Order) -> str:
+        return self.show_entry(answer) or "nothing that could be read"
+
+    def propose(self, answer: Order) -> Json | None:
+        lines = tuple(line if line.confirmed else line._replace(sku="") for line in answer.lines)
+        entry = Order(answer.intents, lines).to_json()
+        try:
+            parse_entry(entry)
+        except InputError:
+            return None
+        return entry if answer.whole else None
+
+    def basis(self, entry: Order) -> list[str]:
+        known = sorted(entry.skus & self.catalog.items.keys())
+        rivals = {rival for sku in known for rival in self.catalog.index.look_alikes(sku)}
+        return [dumps(self.catalog.items[sku]) for sku in sorted({*known, *rivals})]
+
+    def untested(self, entries: dict[str, Order]) -> list[str]:
+        from harness.tasks.orders.coverage import untested
+
+        return untested(self.catalog, self.suite.cases, entries)
