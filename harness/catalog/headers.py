@@ -25,8 +25,8 @@ SYNONYMS = {
     ),
     "pack": (
         "packsize packqty packquantity packcount casepack caseqty casesize unitsperpack unitspercase "
-        "unitsperbox qtyperpack qtypercase qtyperbox piecesperbox 입수 입수량 입수수량 박스입수 "
-        "박스입수량 포장수량 박스당수량",
+        "unitsperbox qtyperpack qtypercase qtyperbox piecesperbox 입수 입수량 입수수량 "
+        "박스입수 박스입수량 포장수량 박스당수량",
         "packing contents 포장단위 구성수량",
     ),
     "aliases": ("alias synonyms othernames alsoknownas aka nicknames 별칭 별명 약칭 동의어 다른이름",),
@@ -47,7 +47,8 @@ PRIVATE_STEMS = (
     "supplie supply vendor distributor procure sourc landed stock inventory onhand reorder "
     "warehouse revenue internal private confidential contact phone email "
     "원가 단가 가격 금액 비용 마진 이익 이윤 수익 수수료 할인 적립 매입 사입 입고 구매 구입 공급 납품 "
-    "도매 소매 매출 거래처 발주처 업체 협력사 벤더 재고 수량 창고 부가세 과세 배송비 담당 연락처 전화 내부 관리용"
+    "도매 소매 매출 거래처 발주처 업체 협력사 벤더 재고 수량 창고 부가세 과세 "
+    "배송비 담당 연락처 전화 내부 관리용"
 )
 PRIVATE_WORDS = (
     "buy buying buyer paid net gp gm fob rrp rate amount tax vat qty quantity sales usd krw eur gbp"
