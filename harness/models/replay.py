@@ -1,0 +1,92 @@
+"""`replay:FILE`: saved replies, written by hand or by an earlier run."""
+
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+from typing import Any, get_args
+
+from harness.files import dumps, read_jsonl
+from harness.models.base import Model, Options, Request
+from harness.records import Finish, InputError, Json, Reply, Step, hint
+
+Scope = tuple[int | None, str | None]  # a repeat and a step; None serves them all
+Saved = str | Reply  # a whole reply is kept as its bare text, which takes less memory
+
+FIELDS = ("id", "reply", "repeat", "step", "finish", "error")
+FINISHES, STEPS = get_args(Finish), get_args(Step)
+
+
+class Replay(Model):
+    remark = "These replies were read from a file; no model was called."
+    instant = True
+
+    def __init__(self, file: str, _: Options) -> None:
+        self.name = f"replay:{file}"
+        self._saved: dict[Scope, dict[str, Saved]] = defaultdict(dict)
+        path = Path(file).expanduser()
+        problems: list[str] = []
+        for line, row in read_jsonl(path, problems):
+            try:
+                self._add(row)
+            except ValueError as error:
+                problems.append(f"{path}:{line}: {error}")
+        if problems or not self._saved:
+            raise InputError(*problems or [f'{path}: holds no replies; write {{"id": …, "reply": …}} a line'])
+
+    def _add(self, row: Json) -> None:
+        _check_spelling(tuple(row))
+        id, saved = _id(row), _saved(row)
+        scope = self._saved[_repeat(row), _choice(row, "step", STEPS)]
+        earlier = scope.get(id, saved)
+        if earlier != saved and (isinstance(earlier, str) or earlier.finish != "failed"):
+            raise ValueError(f'"{id}" already has another reply; keep one, or give each its own "repeat"')
+        scope[id] = saved
+
+    def ask(self, request: Request) -> Reply:
+        case, repeat, step, _ = request
+        for scope in (repeat, step), (None, step), (repeat, None), (None, None):
+            if scope in self._saved and (saved := self._saved[scope].get(case.id)) is not None:
+                return Reply(saved) if isinstance(saved, str) else saved
+        return Reply("", "failed", f"the replay file has no row for this case (repeat {repeat}, step {step})")
+
+
+@cache
+def _check_spelling(names: tuple[str, ...]) -> None:
+    """Other fields are welcome, but a misspelt "finish" would pass a cut reply off as whole."""
+    if others := [name for name in names if name not in FIELDS]:
+        from difflib import get_close_matches
+
+        absent = [field for field in FIELDS if field not in names]
+        for name in others:
+            if close := get_close_matches(name.lower().removesuffix("_reason"), absent, n=1, cutoff=0.8):
+                raise ValueError(f'unknown field "{name}"; did you mean "{close[0]}"?')
+
+
+def _id(row: Json) -> str:
+    id = row.get("id")
+    if type(id) not in (str, int) or not str(id).strip():
+        raise ValueError('"id" must be the id of a case, as text or a whole number')
+    return str(id).strip()
+
+
+def _repeat(row: Json) -> int | None:
+    repeat = row.get("repeat")
+    if repeat is not None and (type(repeat) is not int or repeat < 1):
+        raise ValueError('"repeat" must be a whole number from 1; leave it out to serve every repeat')
+    return repeat
+
+
+def _choice(row: Json, field: str, choices: tuple[str, ...]) -> Any:
+    value = row.get(field)
+    if value is not None and value not in choices:
+        raise ValueError(f'unknown {field} "{value}"; {hint(value, choices)}')
+    return value
+
+
+def _saved(row: Json) -> Saved:
+    reply, error = row.get("reply"), str(row.get("error") or "")
+    finish: Finish = _choice(row, "finish", FINISHES) or ("failed" if error and not reply else "stop")
+    if "reply" not in row and finish == "stop":
+        raise ValueError('the row has no "reply"; add the text that the model gave')
+    text = "" if reply is None else reply if isinstance(reply, str) else dumps(reply)
+    return text if finish == "stop" and not error else Reply(text, finish, error)
