@@ -1,0 +1,110 @@
+"""Units, packs, and amounts in the unit that an item is sold by."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from harness.catalog.items import Item
+from harness.catalog.language import ATOM, figure, fold, roles_of, stem
+
+
+class Unit(NamedTuple):
+    kind: str  # counter, container, measure or label
+    name: str  # the same for all synonyms; for a measure, the base unit
+    scale: float = 1
+
+
+class Pack(NamedTuple):
+    count: float
+    unit: str  # as the catalog writes it; empty for a bare count
+
+
+PIECE = Unit("counter", "piece")
+SELLING_UNIT = Unit("counter", "unit")  # "3 units" of anything
+
+
+@lru_cache(maxsize=4096)
+def known_unit(word: str) -> Unit | None:
+    roles = roles_of(word) or roles_of(word.removesuffix("s"))
+    if "measure" in roles:
+        scale, name = roles["measure"].split()
+        return Unit("measure", name, float(scale))
+    return next(
+        (Unit(kind, roles[kind]) for kind in ("counter", "container", "label") if kind in roles), None
+    )
+
+
+def _words(text: str) -> list[str]:
+    return [atom for atom in ATOM.findall(fold(text)) if atom.isalpha() or known_unit(atom)]
+
+
+@lru_cache(maxsize=4096)
+def unit_of(text: str) -> Unit | None:
+    """The unit in a cell or a reply, such as "Boxes" or "box (50)". An unlisted word is a counter."""
+    words = _words(text)
+    if not words:
+        return None
+    unit = next(filter(None, map(known_unit, words)), Unit("counter", stem(words[0])))
+    if unit.kind == "measure" and (pack := _read_pack(text, "")):  # sold by "100 g", or by the "5 kg bag"
+        return known_unit(words[-1]) if len(words) > 1 else unit._replace(scale=unit.scale * pack.count)
+    if "12" in roles_of(words[0]).get("multiplier", ""):
+        return Unit("container", "dozen")
+    return unit
+
+
+def pack_of(item: Item) -> Pack | None:
+    """What one selling unit holds."""
+    return _read_pack(item.pack, item.unit)
+
+
+@lru_cache(maxsize=4096)
+def _read_pack(cell: str, selling: str) -> Pack | None:
+    atoms = ATOM.findall(fold(cell.rpartition("=")[2]))
+    packs = []
+    for atom, after in zip(atoms, [*atoms[1:], ""], strict=False):
+        if count := figure(atom):
+            word = after.removesuffix("들이").removesuffix("입") if after.isalpha() else ""
+            packs.append(
+                Pack(int(count) if count.is_integer() else count, "" if word in ("x", "per") else word)
+            )
+    sold_by = unit_of(selling)
+    packs = [pack for pack in packs if not (sold_by and unit_of(pack.unit) == sold_by)]
+    # Of "500 ml x 12", or of "100 sheets x 10 packs", the outer count is what a customer converts from.
+    order = ("container", "counter", "measure", "label")
+    return min(packs, key=lambda pack: order.index((unit_of(pack.unit) or PIECE).kind), default=None)
+
+
+def is_divisible(item: Item) -> bool:
+    """Whether a fraction of the selling unit can ship."""
+    unit = unit_of(item.unit)
+    return unit is not None and unit.kind == "measure"
+
+
+def selling_quantity(item: Item, quantity: float, unit: str) -> float | None:
+    """An amount in the item's selling unit, or None if `unit` cannot be converted. "" is the catalog's."""
+    rate = _rate(unit, item.unit, item.pack)
+    return None if rate is None else round(quantity * rate[0] / rate[1], 9)
+
+
+@lru_cache(maxsize=4096)
+def _rate(stated: str, selling: str, pack_cell: str) -> tuple[float, float] | None:
+    """The conversion as a fraction, so that whole packs come out whole."""
+    unit, sold_by, pack = unit_of(stated), unit_of(selling), _read_pack(pack_cell, selling)
+    if unit is None or unit == SELLING_UNIT:
+        return 1, 1
+    if sold_by and unit.name == sold_by.name:
+        return unit.scale, sold_by.scale
+    if unit.name == "dozen":
+        rate = _rate("piece", selling, pack_cell)
+        return rate and (12 * rate[0], rate[1])
+    if sold_by and sold_by.name == "dozen" and not pack:
+        pack = Pack(12, "")
+    if pack and (sold_by or unit != PIECE):
+        inner = unit_of(pack.unit) or PIECE
+        loosely = PIECE in (unit, inner) and unit.kind == "counter" and inner.kind in ("counter", "container")
+        if unit.name == inner.name or loosely:
+            return unit.scale, pack.count * inner.scale
+    if sold_by is None:  # The catalog does not say, so any way of counting will do.
+        return None if unit.kind == "measure" else (1, 1)
+    # A generic counter stands for one thing, never for a container of things.
+    generic = unit == PIECE or sold_by in (PIECE, SELLING_UNIT)
+    return (1, 1) if generic and unit.kind == sold_by.kind == "counter" else None
