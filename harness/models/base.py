@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from harness.files import dumps
 from harness.records import Case, Json, Prompt, Reply, Step
 
 
@@ -35,6 +36,7 @@ class Model(ABC):
     """Built from its spec and Options. That raises InputError for bad usage, and calls nothing."""
 
     name: str  # the spec as it may be stored and shown: without secrets
+    endpoint = ""  # the URL that is called, if any: likewise without secrets
     vendor = ""  # who made the model, where that is known
     remark = ""  # what a reader of the report must know about this model
     instant = False  # answers without waiting, so threads would only slow it
@@ -47,3 +49,8 @@ class Model(ABC):
 
     def close(self) -> None:  # noqa: B027 (most adapters hold nothing)
         """End waits and child processes, from any thread. Calls in flight may then fail."""
+
+
+def as_text(value: Any) -> str:
+    """Text as it is, null as nothing, and any other value as JSON."""
+    return "" if value is None else value if isinstance(value, str) else dumps(value)

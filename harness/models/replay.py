@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
-from harness.files import dumps, read_jsonl
-from harness.models.base import Model, Options, Request
+from harness.files import read_jsonl
+from harness.models.base import Model, Options, Request, as_text
 from harness.records import Finish, InputError, Json, Reply, Step, hint
 
 Scope = tuple[int | None, str | None]  # a repeat and a step; None serves them all
@@ -88,5 +88,5 @@ def _saved(row: Json) -> Saved:
     finish: Finish = _choice(row, "finish", FINISHES) or ("failed" if error and not reply else "stop")
     if "reply" not in row and finish == "stop":
         raise ValueError('the row has no "reply"; add the text that the model gave')
-    text = "" if reply is None else reply if isinstance(reply, str) else dumps(reply)
+    text = as_text(reply)
     return text if finish == "stop" and not error else Reply(text, finish, error)

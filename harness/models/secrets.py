@@ -64,7 +64,12 @@ def read_secret(*variables: str) -> str:
 
 def environment_secrets() -> list[str]:
     """What the user's own code may hold, and let slip: OPENAI_API_KEY, DB_PASSWORD and the like."""
-    return [value.strip() for name, value in os.environ.items() if re.search(f"(?i){_LABEL}$", name)]
+    labelled = re.compile(f"(?i){_LABEL}$").search
+    return [
+        value.strip()
+        for name, value in os.environ.items()
+        if labelled(name) and (len(value) >= 16 or not name.endswith("KEY") or "API" in name)  # not SORT_KEY
+    ]
 
 
 def secrets_in(text: str) -> list[str]:

@@ -1,0 +1,56 @@
+"""`gemini:NAME`: generateContent."""
+
+import os
+import re
+from typing import ClassVar
+from urllib.parse import quote
+
+from harness.models.address import Address
+from harness.models.provider import Completion, Provider, given
+from harness.records import Finish, Json, Prompt
+
+_BLOCKED = "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII ESCALATION MODEL_ARMOR"
+_BROKEN = "OTHER MALFORMED_RESPONSE MALFORMED_FUNCTION_CALL UNEXPECTED_TOOL_CALL PUP_LIMITED_DISABLED"
+
+
+class Gemini(Provider):
+    kind, vendor = "gemini", "google"
+    home = "https://generativelanguage.googleapis.com"
+    url_variable = "GOOGLE_GEMINI_BASE_URL"
+    key_variables = ("GOOGLE_API_KEY", "GEMINI_API_KEY")
+    finishes: ClassVar[dict[str, Finish]] = {
+        "STOP": "stop",
+        **dict.fromkeys(("MAX_TOKENS", "CONTINUATION"), "length"),
+        **dict.fromkeys(("PROMPT_BLOCKED", *_BLOCKED.split()), "refused"),
+        **dict.fromkeys(_BROKEN.split(), "failed"),
+    }
+
+    def locate(self, url: str, source: str) -> Address:
+        base = super().locate(url, source)
+        if re.search(r"/v\d\w*/?$", base.path):
+            return base
+        usual = "v1beta" if self.model.endswith("-latest") else "v1"  # aliases exist only in the beta
+        return base.below("/" + quote(os.environ.get("GOOGLE_GENAI_API_VERSION") or usual))
+
+    def route(self) -> str:
+        return f"/models/{quote(self.model.removeprefix('models/'), safe='')}:generateContent"
+
+    def headers(self, key: str) -> dict[str, str]:
+        return {"x-goog-api-key": key} if key else {}
+
+    def body(self, prompt: Prompt) -> Json:
+        config = given(maxOutputTokens=self.options.max_tokens, temperature=self.options.temperature)
+        return {"contents": [{"role": "user", "parts": [{"text": prompt.text}]}], "generationConfig": config}
+
+    def read(self, document: Json) -> Completion:
+        blocked = (document.get("promptFeedback") or {}).get("blockReason")
+        candidate: Json = {"finishReason": "PROMPT_BLOCKED"} if blocked else document["candidates"][0]
+        content = candidate.get("content") or {}
+        usage = document.get("usageMetadata") or {}
+        return Completion(
+            "".join(part.get("text", "") for part in content.get("parts") or () if not part.get("thought")),
+            candidate.get("finishReason"),
+            usage.get("promptTokenCount"),
+            usage.get("cachedContentTokenCount"),
+            (usage.get("candidatesTokenCount") or 0) + (usage.get("thoughtsTokenCount") or 0),
+        )

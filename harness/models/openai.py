@@ -1,0 +1,97 @@
+"""`openai:NAME`: Chat Completions, at OpenAI or at any compatible server."""
+
+import re
+from typing import Any, ClassVar
+
+from harness.models.address import Address
+from harness.models.base import Options, Request
+from harness.models.failures import Cause, Failure
+from harness.models.ollama import OllamaAware
+from harness.models.provider import Completion
+from harness.models.secrets import read_secret
+from harness.records import Finish, Json, Prompt, Reply
+
+_SCOPES = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
+
+
+class OpenAI(OllamaAware):
+    kind = vendor = "openai"
+    home = "https://api.openai.com/v1"
+    url_variable = "OPENAI_BASE_URL"
+    key_variables = ("OPENAI_API_KEY",)
+    finishes: ClassVar[dict[str, Finish]] = {
+        **dict.fromkeys(("stop", "eos", "eos_token", "stop_sequence"), "stop"),
+        "length": "length",
+        **dict.fromkeys(("content_filter", "refusal"), "refused"),
+        **dict.fromkeys(("error", "abort"), "failed"),
+    }
+
+    def __init__(self, model: str, options: Options) -> None:
+        super().__init__(model, options)
+        # OpenAI's reasoning models reject the old name; Ollama ignores the new one in silence.
+        self._limit = "max_completion_tokens" if self.hosted else "max_tokens"
+        version = re.match(r"gpt-(\d+)(?:\.(\d+))?", model)
+        self._marks_prefix = self.hosted and version and (int(version[1]), int(version[2] or 0)) >= (5, 6)
+
+    def locate(self, url: str, source: str) -> Address:
+        base = super().locate(url, source)
+        return base if base.path.strip("/") else base.below("/v1")
+
+    def route(self) -> str:
+        return "/chat/completions"
+
+    def headers(self, key: str) -> dict[str, str]:
+        scopes = {header: value for header, variable in _SCOPES.items() if (value := read_secret(variable))}
+        return super().headers(key) | scopes
+
+    def body(self, prompt: Prompt) -> Json:
+        body: Json = {
+            "model": self.model,
+            "messages": [{"role": "user", "content": prompt.text}],
+            self._limit: self.options.max_tokens,
+            "temperature": self.options.temperature,
+        }
+        if self._marks_prefix and prompt.shared:  # left alone, these models pay to cache each case's own tail
+            body["prompt_cache_options"] = {"mode": "explicit"}
+            body["messages"][0]["content"] = [
+                {"type": "text", "text": prompt.shared, "prompt_cache_breakpoint": {"mode": "explicit"}},
+                {"type": "text", "text": prompt.own},
+            ]
+        return body
+
+    def attempt(self, request: Request) -> Reply:
+        old_name = self.options.max_tokens and self._limit == "max_tokens"
+        try:
+            return super().attempt(request)
+        except Failure as failure:
+            if not (old_name and failure.cause is Cause.REJECTED and _wants_new_name(failure.said)):
+                raise
+        self._limit = "max_completion_tokens"  # a gateway in front of OpenAI
+        self.reframe()
+        return super().attempt(request)
+
+    def read(self, document: Json) -> Completion:
+        choice, usage = document["choices"][0], document.get("usage") or {}
+        message = choice["message"]
+        if error := choice.get("error"):
+            raise Failure(Cause.PASSING, "the reply broke off with an error", str(error))
+        return Completion(
+            message.get("refusal") or _text(message.get("content")),
+            "refusal" if message.get("refusal") else choice.get("finish_reason"),
+            usage.get("prompt_tokens"),
+            (usage.get("prompt_tokens_details") or {}).get("cached_tokens"),
+            usage.get("completion_tokens"),
+        )
+
+    def is_ollama(self, document: Json) -> bool:
+        return document.get("system_fingerprint") == "fp_ollama"
+
+
+def _wants_new_name(complaint: str) -> bool:
+    return "max_completion_tokens" in complaint and "support" in complaint
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):  # some compatible servers send parts, with thinking among them
+        return "".join(part["text"] for part in content if part.get("type") == "text")
+    return content or ""

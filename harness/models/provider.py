@@ -1,0 +1,145 @@
+"""What the providers' APIs share. An adapter adds its address, its request and its reply."""
+
+import os
+from abc import abstractmethod
+from functools import lru_cache
+from typing import Any, ClassVar, NamedTuple
+
+from harness.files import dumps, to_bytes
+from harness.models.address import Address
+from harness.models.base import Options, Request
+from harness.models.failures import Cause, Failure, Response
+from harness.models.remote import Remote
+from harness.models.secrets import read_secret
+from harness.records import Finish, InputError, Json, Prompt, Reply
+
+_SLOT = os.urandom(16).hex()  # stands for a case's own text, and is in nobody's prompt
+_MAKERS = {
+    "gpt": "openai",
+    "claude": "anthropic",
+    "gemini": "google",
+    "gemma": "google",
+    "deepseek": "deepseek",
+    "qwen": "alibaba",
+    "llama": "meta",
+    "mistral": "mistral",
+}
+
+
+class Completion(NamedTuple):
+    """A provider's reply, in its own terms."""
+
+    text: str
+    reason: str | None
+    input_tokens: int | None
+    cached_tokens: int | None
+    output_tokens: int | None
+
+
+class Provider(Remote):
+    kind: ClassVar[str]
+    home: ClassVar[str]  # the base URL unless the user names another
+    url_variable: ClassVar[str]
+    key_variables: ClassVar[tuple[str, ...]]
+    finishes: ClassVar[dict[str, Finish]]  # what its finish reasons mean
+    needs_key: ClassVar[bool] = True  # at home; other servers may do without
+    cut_fix: ClassVar[str] = "raise --max-tokens"
+
+    def __init__(self, model: str, options: Options) -> None:
+        self.model, self.name = model, f"{self.kind}:{model}"
+        self.vendor = next((maker for word, maker in _MAKERS.items() if word in model.lower()), self.vendor)
+        self.credentials = self.key_variables[0]
+        source = "--base-url" if options.base_url else self.url_variable
+        url = options.base_url or os.environ.get(self.url_variable, "").strip() or self.home
+        base = self.locate(url, source)
+        self.hosted = base.host == Address.parse(self.home, source).host
+        key = read_secret(*self.key_variables)
+        if self.needs_key and self.hosted and not key:
+            raise InputError(
+                f"{self.name} needs a key: set {self.credentials}, or --base-url for a local server"
+            )
+        self.params = _nest(options.params or {})
+        if self.params.get("stream"):
+            raise InputError("--param stream is not supported: replies are read whole; leave it out")
+        super().__init__(base.below(self.route()), self.headers(key), [key], options)
+        self.reframe()
+
+    def reframe(self) -> None:
+        """Forget the encoded requests, because `body` has changed."""
+        self._frames = lru_cache(8)(self._frame)
+
+    def locate(self, url: str, source: str) -> Address:
+        return Address.parse(url, source)
+
+    @abstractmethod
+    def route(self) -> str: ...
+
+    def headers(self, key: str) -> dict[str, str]:
+        return {"Authorization": f"Bearer {key}"} if key else {}
+
+    @abstractmethod
+    def body(self, prompt: Prompt) -> Json:
+        """The request. Fields that are None are left out."""
+
+    @abstractmethod
+    def read(self, document: Json) -> Completion:
+        """May trust the document's shape: a wrong one is caught."""
+
+    def encode(self, request: Request) -> bytes:
+        head, tail = self._frames(request.prompt.shared)
+        return head + to_bytes(dumps(request.prompt.own)[1:-1]) + tail
+
+    def _frame(self, shared: str) -> tuple[bytes, bytes]:
+        """The request on either side of a case's own text, so that a long catalog is encoded once."""
+        body = given(**_overlay(self.body(Prompt(shared, _SLOT)), self.params))
+        head, slot, tail = to_bytes(dumps(body)).partition(_SLOT.encode())
+        if not slot:
+            raise Failure(Cause.FATAL, "--param replaces the prompt", fix="use --prompt to change it")
+        return head, tail
+
+    def decode(self, response: Response, document: Any) -> Reply:
+        try:
+            text, reason, *tokens = self.read(document)
+            finish, error = self._finish(reason, text)
+            return Reply(text, finish, error, 1, 0.0, *(int(count or 0) for count in tokens))
+        except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
+            said = response.body.decode(errors="replace")
+            fix = f"check that the URL serves the {self.kind} API"
+            raise Failure(Cause.REJECTED, "the response holds no reply", said, fix) from None
+
+    def _finish(self, reason: str | None, text: str) -> tuple[Finish, str]:
+        finish, empty = self.finishes.get(reason or ""), not text.strip()
+        if finish == "stop":
+            return finish, f"the reply is empty; if the model thinks first, {self.cut_fix}" if empty else ""
+        ending = f'finish reason "{self.secrets.quote(reason)}"' if reason else "no finish reason"
+        if finish == "length":
+            where = "before any text came (thinking counts too)" if empty else "before the reply ended"
+            return finish, f"the token limit was reached {where}: {ending}; {self.cut_fix}"
+        if finish == "refused":
+            return finish, f"the provider refused to answer: {ending}"
+        if finish == "failed":
+            return finish, f"the provider gave up on the reply: {ending}"
+        return "length", f"the reply may be cut: {ending}; if it is, {self.cut_fix}"
+
+
+def _nest(params: Json) -> Json:
+    """`options.seed=1` means `options={"seed": 1}`."""
+    nested: Json = {}
+    for path, value in params.items():
+        for name in reversed(path.split(".")):
+            value = {name: value}
+        nested = _overlay(nested, value)
+    return nested
+
+
+def _overlay(base: Json, over: Json) -> Json:
+    merged = dict(base)
+    for name, value in over.items():
+        both = isinstance(value, dict) and isinstance(base.get(name), dict)
+        merged[name] = _overlay(base[name], value) if both else value
+    return merged
+
+
+def given(**fields: Any) -> Json:
+    """The fields that the user set. Servers reject even a null for a parameter that they lack."""
+    return {name: value for name, value in fields.items() if value not in (None, {})}

@@ -1,0 +1,95 @@
+"""`http://…` and `https://…`: the user's own service, with their body and their headers."""
+
+import json
+import os
+import re
+from typing import Any
+
+from harness.files import dumps, to_bytes
+from harness.models.address import Address
+from harness.models.base import Options, Request, as_text
+from harness.models.failures import Cause, Failure, Response
+from harness.models.remote import Remote
+from harness.models.secrets import fingerprint, read_secret
+from harness.records import InputError, Json, Reply, hint
+
+HEADER_PREFIX = "HARNESS_HEADER_"
+DEFAULT_BODY = '{"input": "{{input}}", "prompt": "{{prompt}}"}'
+FIELDS = ("input", "prompt", "aliases", "history", "draft")
+_placeholder = re.compile(r"\{\{ *(\w+) *\}\}")
+
+
+class Service(Remote):
+    scheme = "http"
+    credentials = f"{HEADER_PREFIX}AUTHORIZATION (or another {HEADER_PREFIX} variable)"
+    own_catalog = True
+
+    def __init__(self, rest: str, options: Options) -> None:
+        address = Address.parse(f"{self.scheme}:{rest}", "--model")
+        self._template = _template(options.body or DEFAULT_BODY)
+        headers = _headers()
+        private = [value for name, value in headers.items() if not name.startswith(("Accept", "Content-"))]
+        tokens = [
+            value.partition(" ")[2] or value for value in private
+        ]  # a server may echo it without "Bearer"
+        super().__init__(address, headers, private + tokens, options)
+        self.name = address.shown
+        if self.name != address.origin + address.path or address.query:
+            self.name += fingerprint([address.target])
+
+    def encode(self, request: Request) -> bytes:
+        values = {**dict.fromkeys(FIELDS), **request.case.visible(), "prompt": request.prompt.text}
+        return to_bytes(dumps(_fill(self._template, values)))
+
+    def decode(self, response: Response, document: Any) -> Reply:
+        if isinstance(document, str):  # how a web framework returns the text of a function
+            return Reply(document)
+        charset = response.headers.get_content_charset("utf-8")
+        try:
+            return Reply(response.body.decode(charset).removeprefix("\ufeff"))
+        except (UnicodeError, LookupError):
+            fix = "send UTF-8, or name the charset in Content-Type"
+            raise Failure(Cause.REJECTED, "the response is not in its charset", charset, fix) from None
+
+
+class SecureService(Service):
+    scheme = "https"
+
+
+def _headers() -> dict[str, str]:
+    """HARNESS_HEADER_X_API_KEY=abc sends `X-Api-Key: abc`."""
+    headers = {}
+    for variable in os.environ:
+        if variable.startswith(HEADER_PREFIX) and (value := read_secret(variable)):
+            name = variable.removeprefix(HEADER_PREFIX).replace("_", "-").title()
+            if not re.fullmatch("[A-Za-z0-9-]+", name):
+                raise InputError(f"{variable} names no header; write it like {HEADER_PREFIX}X_API_KEY")
+            headers[name] = value
+    return headers
+
+
+def _template(body: str) -> Any:
+    example = """write it like '{"text": "{{input}}"}', with each placeholder in quotes"""
+    try:
+        template = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"--body is not valid JSON ({error}); {example}") from None
+    names = _placeholder.findall(dumps(template))
+    if unknown := [name for name in names if name not in FIELDS]:
+        raise InputError(*(f"--body: unknown placeholder {{{{{n}}}}}; {hint(n, FIELDS)}" for n in unknown))
+    if not {"input", "prompt"} & set(names):
+        raise InputError(f"--body would send no case to the service; {example}")
+    return template
+
+
+def _fill(template: Any, values: Json) -> Any:
+    """Values go into the parsed template, so a customer's quotes and braces stay text."""
+    if isinstance(template, dict):
+        return {name: _fill(member, values) for name, member in template.items()}
+    if isinstance(template, list):
+        return [_fill(member, values) for member in template]
+    if not isinstance(template, str):
+        return template
+    if whole := _placeholder.fullmatch(template):
+        return values[whole[1]]
+    return _placeholder.sub(lambda found: as_text(values[found[1]]), template)
