@@ -45,7 +45,7 @@ def find_sheet(path: Path, sheets: dict[str, Rows], mapping: Json) -> Sheet:
     fitting = [name for name, sheet in found.items() if _has_required(sheet.header, mapping)]
     if len(fitting) > 1:
         cause = f"the sheets {_listed(fitting)} each look like a catalog"
-        raise InputError(f"{path}: {cause}; {_setting({'sheet': fitting[0]})}")
+        raise InputError(f"{path}: {cause}; {_setting(mapping | {'sheet': fitting[0]})}")
     return found[fitting[0]] if fitting else max(found.values(), key=lambda sheet: len(sheet.rows))
 
 
@@ -99,7 +99,7 @@ def find_roles(sheet: Sheet, mapping: Json) -> dict[str, int]:
             proposed[role] = sheet.header[roles[role]]
     if causes:
         seen = f"the headers are {_listed(sheet.header)}"
-        raise InputError(sheet.problem(f"{' and '.join(causes)} ({seen}); {_setting(proposed)}"))
+        raise InputError(sheet.problem(f"{' and '.join(causes)} ({seen}); {_setting(mapping | proposed)}"))
     return roles
 
 
@@ -131,7 +131,7 @@ def _listed(names: list[str]) -> str:
     return ", ".join(f'"{name[:40]}"' for name in names[:15] if name) + (", …" if len(names) > 15 else "")
 
 
-def _setting(values: dict[str, str]) -> str:
+def _setting(values: Json) -> str:
     lines = "".join(f"\n{name} = {dumps(value)}" for name, value in values.items())
     return (
         f"if this is right, put it in the settings (for init, a file named by --settings):\n[catalog]{lines}"
@@ -147,21 +147,23 @@ def find_attributes(sheet: Sheet, roles: dict[str, int], mapping: Json) -> list[
         for at, name in enumerate(sheet.header)
         if at not in roles.values()
         and not (headers.is_private(name) or headers.is_clerical(name))
-        and _describes(sheet.column(at))
+        and _describes(name, set(sheet.column(at)) - {""})
     ]
     return safe if len(sheet.header) - sheet.header.count("") <= WIDE else _deciding(sheet, roles, safe)
 
 
-def _describes(cells: list[str]) -> bool:
+def _describes(header: str, values: set[str]) -> bool:
     """Whether a column holds short descriptions, and not money, links, markup or prose."""
-    values = set(cells) - {""}
+    if headers.is_trait(header):
+        return bool(values)
     foreign = sum(_is_money(value) or "://" in value or "</" in value for value in values)
     return 2 * foreign < len(values) and sum(map(len, values)) <= MAX_ATTRIBUTE_CHARS * len(values)
 
 
 def _is_money(cell: str) -> bool:
+    """A number with a currency, with cents or with its thousands marked."""
     amount = cell.removesuffix("원").strip("$₩€£¥\\")
-    return amount != cell and not amount.strip("0123456789., ")
+    return not amount.strip("0123456789., ") and (amount != cell or "." in cell[-3:-2] or "," in cell[-4:-2])
 
 
 def _deciding(sheet: Sheet, roles: dict[str, int], columns: list[int]) -> list[int]:

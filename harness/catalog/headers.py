@@ -20,8 +20,9 @@ SYNONYMS = {
         "description itemdescription productdescription desc",
     ),
     "unit": (
-        "sellingunit salesunit saleunit orderunit unitofsale soldby soldas soldper 판매단위 주문단위 발주단위",
-        "uom um unitofmeasure units 단위",
+        "sellingunit salesunit saleunit orderunit unitofsale soldby soldas soldper "
+        "판매단위 주문단위 발주단위",
+        "uom um unitofmeasure 단위",
     ),
     "pack": (
         "packsize packqty packquantity packcount casepack caseqty casesize unitsperpack unitspercase "
@@ -34,9 +35,10 @@ SYNONYMS = {
 
 # What a customer says to pick one item of a kind.
 TRAITS = (
-    "size sizes packagesize dimensions width length height depth thickness diameter gauge weight netweight "
-    "volume capacity color colour flavor flavour scent material finish grade style variant option options "
-    "option1value option2value option3value spec specification voltage wattage "
+    "size sizes packagesize dimensions width length height depth thickness diameter gauge weight "
+    "netweight netwt volume capacity color colour flavor flavour scent material finish grade style "
+    "variant option options option1value option2value option3value spec specification "
+    "voltage wattage "
     "규격 사이즈 크기 치수 폭 너비 길이 높이 두께 지름 가로 세로 중량 무게 용량 색상 색 색깔 컬러 맛 향 재질 "
     "소재 등급 옵션 옵션명 옵션값 사양"
 )
@@ -45,19 +47,21 @@ TRAITS = (
 PRIVATE_STEMS = (
     "cost cogs margin markup profit price pricing msrp wholesale retail discount rebate commission purchas "
     "supplie supply vendor distributor procure sourc landed stock inventory onhand reorder "
-    "warehouse revenue internal private confidential contact phone email "
+    "warehouse revenue internal private confidential contact email "
     "원가 단가 가격 금액 비용 마진 이익 이윤 수익 수수료 할인 적립 매입 사입 입고 구매 구입 공급 납품 "
     "도매 소매 매출 거래처 발주처 업체 협력사 벤더 재고 수량 창고 부가세 과세 "
     "배송비 담당 연락처 전화 내부 관리용"
 )
 PRIVATE_WORDS = (
-    "buy buying buyer paid net gp gm fob rrp rate amount tax vat qty quantity sales usd krw eur gbp"
+    "buy buying buyer sell list paid net gp gm fob rrp rate amount tax vat qty quantity units "
+    "available sales phone usd krw eur gbp"
 )
 
 # Bookkeeping, by which no customer orders.
 CLERICAL_STEMS = (
     "barcode image photo status created updated modified published comment remark "
-    "바코드 이미지 사진 상태 여부 일자 날짜 등록일 수정일 비고 메모 순번 연번 분류번호 검색"
+    "바코드 이미지 사진 진열 노출 품절 판매상태 판매여부 사용여부 "
+    "일자 날짜 등록일 수정일 비고 메모 순번 연번 분류번호 검색"
 )
 CLERICAL_WORDS = "id upc ean gtin url link handle date active note notes memo seo tags unnamed"
 
@@ -94,13 +98,14 @@ def is_trait(header: str) -> bool:
 
 def is_private(header: str) -> bool:
     """Whether it holds costs, margins, suppliers, prices or stock. Korean prices end in 가: 판매가, 정가."""
-    if plain(header) in TRAITS.split():
-        return False
-    return _mentions(header, PRIVATE_STEMS, PRIVATE_WORDS) or any(w.endswith("가") for w in words(header))
+    rest = header.partition("(")[2] if is_trait(header) else header
+    price = any(word.endswith("가") and not word.endswith(("국가", "추가")) for word in words(rest))
+    return price or _mentions(rest, PRIVATE_STEMS, PRIVATE_WORDS)
 
 
 def is_clerical(header: str) -> bool:
-    return plain(header) in ("", "no", "번호") or _mentions(header, CLERICAL_STEMS, CLERICAL_WORDS)
+    numbering = ["", "no", "번호", *" ".join(SYNONYMS["sku"]).split()]
+    return plain(header) in numbering or _mentions(header, CLERICAL_STEMS, CLERICAL_WORDS)
 
 
 def _mentions(header: str, stems: str, whole_words: str) -> bool:

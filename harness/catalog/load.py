@@ -12,7 +12,7 @@ from harness.records import InputError, Json, hint
 SETTINGS = (*ROLES, "attributes", "sheet")
 TOTALS = ("total", "totals", "subtotal", "grand total", "합계", "총계", "소계", "계")
 MAX_LISTED = 20
-QUOTE = "put a cell that holds a comma or semicolon in quotes"
+MAX_NAMELESS_SHARE = 0.1
 DAMAGE = (
     "a spreadsheet damaged a long number; format the SKU column as text, and export it from the source again"
 )
@@ -25,9 +25,12 @@ def load_catalog(path: Path, mapping: Json, encoding: str | None) -> Catalog:
     sheet = find_sheet(path, read_sheets(path, encoding), mapping)
     roles = find_roles(sheet, mapping)
     attributes = find_attributes(sheet, roles, mapping)
-    items, notes = _read_items(sheet, roles, attributes)
-    notes = [*_column_notes(sheet, roles, attributes), *notes]
-    return Catalog(items, tuple(_tidy(sheet.header[at]) for at in attributes), tuple(notes))
+    rows = _read_rows(sheet, roles, attributes)
+    if faults := sorted(_row_problems(sheet, rows)):
+        raise _refusal(sheet, faults)
+    items = {item.sku: item if item.name else item._replace(name=item.sku) for item in rows.values()}
+    notes = (*_column_notes(sheet, roles, attributes), *_row_notes(sheet, rows))
+    return Catalog(items, tuple(_tidy(sheet.header[at]) for at in attributes), notes)
 
 
 def save_catalog(catalog: Catalog, path: Path) -> Json:
@@ -64,42 +67,55 @@ def _tidy(cell: str) -> str:
     return " ".join(cell.split())
 
 
-def _read_items(
-    sheet: Sheet, roles: dict[str, int], attributes: list[int]
-) -> tuple[dict[str, Item], list[str]]:
+def _read_rows(sheet: Sheet, roles: dict[str, int], attributes: list[int]) -> dict[int, Item]:
+    """Each row that stands for an item, by its line. Its SKU or its name may be missing."""
     width = len(sheet.header)
-    columns = [*(roles.get(role, width) for role in ROLES), *attributes]  # the cell at `width` is blank
-    items: dict[str, Item] = {}
-    lines: dict[str, int] = {}
-    problems, skipped, nameless = [], [], []
+    columns = [*(roles.get(role, width) for role in ROLES), *attributes]  # The cell at `width` is blank.
+    # Shopify names a product on its first row only; its other variants share that row's handle.
+    handle = sheet.header.index("Handle") if "Handle" in sheet.header else None
+    names: dict[str, str] = {}
+    rows = {}
     for line, cells in sheet.rows:
         cells = cells + [""] * (width + 1 - len(cells))
         sku, name, unit, pack, aliases, *values = [_tidy(cells[at]) for at in columns]
-        if any(cells[width:]):
-            problems.append((line, f"the row has more cells than the {width} headers; {QUOTE}"))
-        elif _is_layout(sku, name, cells[:width], sheet.header):
-            skipped.append(line)
-        elif not sku:
-            problems.append((line, f'"{name}" has no SKU; give it one, or delete the row'))
-        elif sku in items:
-            fix = DAMAGE if _is_damaged(sku) else "give each item its own SKU, or delete a row"
-            problems.append((line, f'duplicate SKU "{sku}", on lines {lines[sku]} and {line}; {fix}'))
-        else:
+        if handle is not None and sku:
+            name = names[cells[handle]] = name or names.get(cells[handle], "")
+        if not _is_layout(sku, name, cells[:width], sheet.header):
             others = tuple(filter(None, map(str.strip, aliases.split("|"))))
-            items[sku], lines[sku] = Item(sku, name or sku, unit, pack, others, tuple(values)), line
-            if not name:
-                nameless.append(line)
-    if problems or not items:
-        raise _refusal(
-            sheet, problems or [(sheet.line, "there is no item under the header; add a row an item")]
-        )
-    damaged = [sku for sku in items if _is_damaged(sku)]
-    remarks = [
-        (skipped, "headings, totals and other rows that hold no item were left out"),
-        (nameless, "items with no name go by their SKU"),
-        ([lines[sku] for sku in damaged], f"in SKUs such as {''.join(damaged[:1])}, {DAMAGE}"),
-    ]
-    return items, [f"{sheet.path.name}, {_places(found)}: {remark}" for found, remark in remarks if found]
+            rows[line] = Item(sku, name, unit, pack, others, tuple(values))
+    return rows
+
+
+def _row_problems(sheet: Sheet, rows: dict[int, Item]) -> Iterator[tuple[int, str]]:
+    width = len(sheet.header)
+    for line, cells in sheet.rows:
+        if any(cells[width:]):
+            yield line, f"the row has more cells than the {width} headers; put a cell with a comma in quotes"
+    if not rows:
+        yield sheet.line, "there is no item under the header; add a row for each"
+    # A large export always has a few nameless rows. Many mean a wrong column, or blanks that say "ditto".
+    too_many_nameless = sum(not item.name for item in rows.values()) > MAX_NAMELESS_SHARE * len(rows)
+    first: dict[str, int] = {}
+    for line, item in rows.items():
+        if not item.sku:
+            yield line, f'"{item.name}" has no SKU; give it one, or delete the row'
+        elif first.setdefault(item.sku, line) != line:
+            fix = DAMAGE if _is_damaged(item.sku) else "give each item its own SKU, or delete a row"
+            yield line, f'duplicate SKU "{item.sku}", on lines {first[item.sku]} and {line}; {fix}'
+        elif too_many_nameless and not item.name:
+            yield line, f'"{item.sku}" has no name; fill it in, or set [catalog] name to another column'
+
+
+def _row_notes(sheet: Sheet, rows: dict[int, Item]) -> Iterator[str]:
+    damaged = [line for line, item in rows.items() if _is_damaged(item.sku)]
+    remarks = {
+        "headings, totals and other rows with no item were left out": [
+            line for line, _ in sheet.rows if line not in rows
+        ],
+        "items with no name go by their SKU": [line for line, item in rows.items() if not item.name],
+        f"in the SKU {rows[damaged[0]].sku if damaged else ''}, {DAMAGE}": damaged,
+    }
+    return (f"{sheet.path.name}, {_places(lines)}: {remark}" for remark, lines in remarks.items() if lines)
 
 
 def _is_layout(sku: str, name: str, cells: list[str], header: list[str]) -> bool:

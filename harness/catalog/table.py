@@ -13,6 +13,7 @@ from harness.records import InputError
 Rows = list[tuple[int, list[str]]]  # each row that holds anything, with its line number
 
 MAX_LINE_CHARS = 1_000_000
+MAX_LINES = 1_000_000
 DELIMITERS = ",;\t"
 FORMULA_STARTS = ("=", "+", "-", "@")
 OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".json", ".jsonl", ".gz", ".zip")
@@ -59,11 +60,18 @@ def _unguard(cell: str) -> str:
     return cell[1:] if cell[0] == "'" and cell.lstrip("'").startswith(FORMULA_STARTS) else cell
 
 
-def _read_csv(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
-    lines = files.read_text(path, encoding, fix=ENCODING_FIX).split("\n")
+def _read_lines(path: Path, encoding: str | None) -> list[str]:
+    lines = files.read_text(path, encoding, fix=ENCODING_FIX).split("\n", MAX_LINES)
+    if len(lines) > MAX_LINES and lines.pop().strip(f"{DELIMITERS}\n"):
+        raise InputError(f"{path}: the table is over the limit of {MAX_LINES:,} lines; split it")
     if len(longest := max(lines, key=len)) > MAX_LINE_CHARS:
         place = f"{path}:{lines.index(longest) + 1}"
         raise InputError(f"{place}: the line is over the limit of {MAX_LINE_CHARS:,} characters; shorten it")
+    return lines
+
+
+def _read_csv(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
+    lines = _read_lines(path, encoding)
     csv.field_size_limit(files.MAX_FILE_BYTES)
     delimiter = max(DELIMITERS, key=lambda delimiter: _regularity(lines, delimiter))
     reader = csv.reader((f"{ln}\n" for ln in lines), delimiter=delimiter, skipinitialspace=True, strict=True)

@@ -14,7 +14,7 @@ from harness import files
 from harness.records import InputError
 
 MAX_UNPACKED_BYTES = 128 * 2**20
-MAX_COLUMNS = 500
+MAX_CELLS = 10_000_000  # blank ones included: a few far-flung cells pack small and unfold large
 LITERAL = r'(?:"[^"]*"|\\.|_.|[ $₩€£])*'
 NUMBER_FORMAT = re.compile(rf"({LITERAL})(General|G/표준|[#,0]+)(?:\.(0+))?({LITERAL})")
 
@@ -71,27 +71,27 @@ class Workbook:
 
     def rows(self, part: str) -> list[tuple[int, list[str]]]:
         rows: dict[int, list[str]] = {}
-        line = 0
+        line = width = 0
         for element in self.find(part, "row", "mergeCell"):
             if element.tag == "mergeCell":
                 _fill_down(rows, element.attrib["ref"])
                 continue
             line = int(element.get("r", line + 1))
-            if cells := self.cells(element, line):
-                rows[line] = cells
-        return list(rows.items())
+            if cells := self.cells(element):
+                rows[line], width = cells, max(width, len(cells))
+            if len(rows) * width > MAX_CELLS:
+                raise InputError(
+                    f"{self.path}:{line}: the sheet is over the limit of {MAX_CELLS:,} cells; "
+                    "delete the columns that the catalog does not need"
+                )
+        return [(line, cells + [""] * (width - len(cells))) for line, cells in rows.items()]
 
-    def cells(self, row: Element, line: int) -> list[str]:
+    def cells(self, row: Element) -> list[str]:
         cells: list[str] = []
         column = -1
         for cell in row.findall("c"):
             column = _position(cell.attrib["r"])[0] if "r" in cell.attrib else column + 1
             if text := self.value(cell).strip():
-                if column >= MAX_COLUMNS:
-                    raise InputError(
-                        f"{self.path}:{line}: the row is over the limit of {MAX_COLUMNS} columns; "
-                        "delete those that the catalog does not need"
-                    )
                 cells += [*[""] * (column - len(cells)), text]
         return cells
 
@@ -129,7 +129,7 @@ def _position(reference: str) -> tuple[int, int]:
     """The column (from 0) and the line of a cell such as B7."""
     letters = reference.rstrip("0123456789")
     column = 0
-    for letter in letters:
+    for letter in letters[:3]:  # The last column is XFD.
         column = column * 26 + ord(letter) - ord("A") + 1
     return column - 1, int(reference[len(letters) :])
 
