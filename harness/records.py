@@ -12,6 +12,7 @@ Severity = Literal["critical", "risky", "missed", "harmless"]
 Certainty = Literal["proven", "suspected"]
 Status = Literal["clean", "flawed", "unverified"]
 Finish = Literal["stop", "length", "refused", "failed"]
+Judged = Literal["agrees", "disputes", "unchecked"]
 Step = Literal["draft", "review", "answer", "judge"]
 
 OWNERS: tuple[Owner, ...] = ("model", "key", "grader", "provider")
@@ -109,6 +110,7 @@ class Result(NamedTuple):
     due: int = 0  # the key's confirmed lines or non-null targets
     draft_right: bool | None = None  # None: there was no draft to grade
     review_right: bool | None = None  # whether the reviewer judged the draft rightly
+    judged: Judged | None = None  # None: no judge was asked
 
 
 class Table(NamedTuple):

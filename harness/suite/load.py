@@ -34,7 +34,7 @@ def gathering(problems: list[str], place: str = "") -> Iterator[None]:
         problems += [place + problem for problem in error.args]
 
 
-def load_suite(cases: Path, problems: list[str], overrides: Overrides = Overrides()) -> Suite:  # noqa: B008
+def load_suite(cases: Path, problems: list[str], overrides: Overrides = Overrides()) -> Suite:
     """What can be loaded. Whether a task can do without a key or a catalog is not decided here."""
     if not cases.is_file():
         raise InputError(f"{cases}: no such cases file; `harness init DIR` writes sample suites")

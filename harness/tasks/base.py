@@ -120,6 +120,10 @@ class Task(ABC, Generic[Entry, Answer]):
         """Entries of one sort allow the same kinds of probe, so a run's self-test takes a few of each."""
         return None
 
+    def explain(self, answer: Answer) -> list[tuple[str, str]]:
+        """Names in an answer, each with what it stands for."""
+        return []
+
     def basis(self, entry: Entry) -> list[str]:
         """What a ruling on this entry rests on, besides the case and the entry."""
         return []

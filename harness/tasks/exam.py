@@ -35,7 +35,7 @@ class Exam:
         self.task.vet(self.entries)
 
     @classmethod
-    def load(cls, cases: Path, overrides: Overrides = Overrides()) -> "Exam":  # noqa: B008
+    def load(cls, cases: Path, overrides: Overrides = Overrides()) -> "Exam":
         problems: list[str] = []
         return cls(load_suite(cases, problems, overrides), problems)
 

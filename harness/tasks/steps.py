@@ -27,6 +27,14 @@ def is_usable(reply: Reply | None) -> bool:
     return reply is not None and reply.finish in ("stop", "length") and bool(reply.text.strip())
 
 
+def can_judge(exam: Exam, case: Case, saved: Mapping[Step, Reply]) -> bool:
+    return (
+        is_usable(saved.get("answer"))
+        and saved["answer"].finish == "stop"
+        and exam.truth(case.id) is not None
+    )
+
+
 def draft_of(case: Case, saved: Mapping[Step, Reply]) -> Reply | None:
     return saved.get("draft") if case.draft is None else Reply(case.draft)
 

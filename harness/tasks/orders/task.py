@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from harness.catalog.items import Catalog
 from harness.files import dumps
-from harness.records import Case, Finding, InputError, Json, Prompt, Severity
+from harness.records import Case, Finding, InputError, Json, Prompt, Severity, Table
 from harness.suite.contents import Suite
 from harness.tasks.base import Audit, Grade, Probe, Reading, Task
 from harness.tasks.orders import plant
@@ -158,6 +158,12 @@ class Orders(Task[Order, Order]):
     def show_answer(self, answer: Order) -> str:
         return self.show_entry(answer) or "nothing that could be read"
 
+    def explain(self, answer: Order) -> list[tuple[str, str]]:
+        items = self.catalog.items
+        return [
+            (sku, items[sku].label if sku in items else "not in the catalog") for sku in sorted(answer.skus)
+        ]
+
     def propose(self, answer: Order) -> Json | None:
         lines = tuple(line if line.confirmed else line._replace(sku="") for line in answer.lines)
         entry = Order(answer.intents, lines).to_json()
@@ -176,3 +182,10 @@ class Orders(Task[Order, Order]):
         from harness.tasks.orders.coverage import untested
 
         return untested(self.catalog, self.suite.cases, entries)
+
+    def tables(self, graded: object) -> list[Table]:
+        remark = (
+            f"The catalog has over {WHOLE_CATALOG_ROWS} rows, so each prompt holds about {SHORTLIST_ROWS}, "
+            "chosen from the message alone."
+        )
+        return [Table("Shortlists", remark=remark)] if self.shortlisted else []

@@ -1,0 +1,96 @@
+"""Grading a run's saved replies, and saying whose each error is."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.analysis.grader import Grader
+from harness.records import Case, Finding, InputError, Judged, Reply, Result, Status, Step, worst
+from harness.store.folder import Run, open_run
+from harness.store.results import read_results
+from harness.suite.load import Overrides
+from harness.tasks.exam import Exam
+from harness.tasks.steps import can_judge, draft_of, is_usable, reviewer_approves, steps
+
+
+class Graded(NamedTuple):
+    run: Run
+    exam: Exam
+    results: list[Result]
+
+    def saved(self, result: Result) -> Mapping[Step, Reply]:
+        return self.run.replies.get((result.id, result.repeat), {})
+
+
+def open_exam(run: Run, overrides: Overrides = Overrides()) -> Exam:
+    """The run's own copy of the suite, narrowed as it was examined."""
+    exam, plan = Exam.load(run.cases, overrides), run.manifest.plan
+    exam.select(plan.only or (), plan.tag or (), plan.shard)
+    for id, repeat in run.replies:
+        if id not in exam.suite.cases or not 1 <= repeat <= plan.repeat:
+            raise InputError(
+                f'{run.folder}: the journal is damaged: case "{id}", repeat {repeat} is not of this run'
+            )
+    return exam
+
+
+def open_graded(folder: Path) -> Graded:
+    """A finished run with the grades that it stored."""
+    run = open_run(folder)
+    return Graded(run, open_exam(run), read_results(folder))
+
+
+def grade_run(run: Run, grader: Grader) -> Graded:
+    repeats = range(1, run.manifest.plan.repeat + 1)
+    results = [_grade(run, grader, case, repeat) for case in grader.exam.cases for repeat in repeats]
+    return Graded(run, grader.exam, results)
+
+
+def _grade(run: Run, grader: Grader, case: Case, repeat: int) -> Result:
+    exam, plan = grader.exam, run.manifest.plan
+    saved = run.replies.get((case.id, repeat), {})
+    entry = exam.truth(case.id)
+    (findings, settled, due), gaps, repaired = grader.mark(case, entry, _final(plan.pipeline, case, saved))
+    if findings and not plan.own_catalog:
+        standing, _, excuses = exam.task.excuse(case, entry, findings)
+        findings, gaps = standing or (), gaps + excuses
+    status: Status = "unverified" if gaps or entry is None else "flawed" if worst(findings) else "clean"
+    judged = None
+    if plan.judge and status != "unverified":
+        judged, disputes = _judged(exam, case, saved, findings)
+        findings += disputes
+    findings += gaps + (exam.audits[case.id].findings if case.id in exam.audits else ())
+    return Result(
+        case.id, repeat, status, repaired, findings, settled, due, *_draft(grader, case, saved), judged
+    )
+
+
+def _final(pipeline: str, case: Case, saved: Mapping[Step, Reply]) -> Reply | None:
+    """The answer, or else the step that stopped the attempt."""
+    if "answer" in saved:
+        return saved["answer"]
+    return next((saved.get(step) for step in steps(pipeline, case) if not is_usable(saved.get(step))), None)
+
+
+def _judged(
+    exam: Exam, case: Case, saved: Mapping[Step, Reply], findings: tuple[Finding, ...]
+) -> tuple[Judged, tuple[Finding, ...]]:
+    judge = saved.get("judge")
+    if judge and judge.finish == "stop" and can_judge(exam, case, saved):
+        opinion = exam.task.judge_opinion(case, saved["answer"].text, judge.text, findings)
+        if opinion:
+            return "disputes" if opinion.disputes else "agrees", opinion.disputes
+    return "unchecked", ()
+
+
+def _draft(grader: Grader, case: Case, saved: Mapping[Step, Reply]) -> tuple[bool | None, bool | None]:
+    """Whether the draft was right, and whether its reviewer said so."""
+    draft = draft_of(case, saved)
+    if draft is None or draft.finish == "failed" or (entry := grader.exam.truth(case.id)) is None:
+        return None, None
+    grade, gaps, _ = grader.mark(case, entry, draft)
+    if any(gap.owner == "grader" for gap in gaps):
+        return None, None
+    right = not gaps and not worst(grade.findings)
+    approves = reviewer_approves(saved["review"].text) if "review" in saved else None
+    return right, None if approves is None else approves == right

@@ -1,0 +1,155 @@
+"""A run's rates and totals. Every rate has its denominator, and repeats count as one case."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from harness.analysis.attempts import Graded
+from harness.records import Reply, Result, worst
+from harness.stats import bound_for_none, cases_for_bound, wilson
+from harness.tasks.steps import steps
+
+
+class Rate(NamedTuple):
+    count: int
+    total: int
+    cases: int  # how many independent cases stand behind it
+
+    @property
+    def share(self) -> float:
+        return self.count / self.total if self.total else 0
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return wilson(self.share, self.cases) if self.total else None
+
+    def __str__(self) -> str:
+        if not (interval := self.interval):
+            return "0 of 0"
+        return f"{self.count} of {self.total} ({self.share:.1%}; 95% interval {interval[0]:.1%} to {interval[1]:.1%})"
+
+
+def by_case(results: Iterable[Result]) -> dict[str, list[Result]]:
+    grouped = defaultdict(list)
+    for result in results:
+        grouped[result.id].append(result)
+    return grouped
+
+
+def rate(counts: Iterable[tuple[str, int, int]]) -> Rate:
+    """From each attempt's case id, count and total."""
+    count = total = 0
+    cases = set()
+    for id, part, whole in counts:
+        if whole:
+            count, total = count + part, total + whole
+            cases.add(id)
+    return Rate(count, total, len(cases))
+
+
+def misfires(results: Sequence[Result]) -> Rate:
+    """Cases with a critical finding in any repeat, among those where one could be seen."""
+    critical = {result.id for result in results if result.findings and worst(result.findings) == "critical"}
+    seen = len(critical.union(result.id for result in results if result.status != "unverified"))
+    return Rate(len(critical), seen, seen)
+
+
+def tell_misfires(misfired: Rate) -> str:
+    if misfired.count or not misfired.total:
+        return str(misfired)
+    bound, needed = bound_for_none(misfired.cases), cases_for_bound(0.01)
+    advice = f"; {needed} cases would bring that under 1%" if misfired.cases < needed else ""
+    return f"0 of {misfired.total} (allows a true rate up to {bound:.1%}, one-sided 95%{advice})"
+
+
+def unstable(results: Sequence[Result]) -> dict[str, Rate]:
+    """The clean share of each case whose graded repeats differ."""
+    found = {}
+    for id, attempts in by_case(result for result in results if result.status != "unverified").items():
+        if (
+            len(
+                {frozenset((f.kind, f.subject) for f in result.findings if f.severity) for result in attempts}
+            )
+            > 1
+        ):
+            found[id] = Rate(sum(result.status == "clean" for result in attempts), len(attempts), 1)
+    return found
+
+
+def by_tag(graded: Graded) -> dict[str, Counter[str]]:
+    """For each tag, its attempts by outcome."""
+    tags: dict[str, Counter[str]] = defaultdict(Counter)
+    for result in graded.results:
+        for tag in graded.exam.suite.cases[result.id].tags:
+            tags[tag][outcome(result)] += 1
+    return tags
+
+
+def outcome(result: Result) -> str:
+    """The model's worst severity, or else the status."""
+    return (result.findings and worst(result.findings)) or result.status
+
+
+class Usage(NamedTuple):
+    calls: int
+    tries: int
+    input_tokens: int
+    cached_tokens: int
+    output_tokens: int
+    seconds: float  # summed over calls
+    median_seconds: float | None  # without the cold call
+    cold_seconds: float | None
+    cost: float | None
+
+
+def usage(graded: Graded, judge: bool) -> Usage:
+    """The judge's calls, or all the others."""
+    run, first = graded.run, graded.exam.cases[0]
+    replies = [r for saved in run.replies.values() for step, r in saved.items() if (step == "judge") == judge]
+    cold = run.replies.get((first.id, 1), {}).get(
+        "judge" if judge else steps(run.manifest.plan.pipeline, first)[0]
+    )
+    warm = sorted(reply.seconds for reply in replies if reply is not cold and reply.finish != "failed")
+    total = Reply(
+        "", "stop", "", *(sum(getattr(reply, name) for reply in replies) for name in Reply._fields[3:])
+    )
+    cost = None
+    if (prices := run.manifest.gate.prices) and not judge and total.input_tokens:
+        amounts = total.input_tokens - total.cached_tokens, total.output_tokens, total.cached_tokens
+        cost = round(sum(amount * price for amount, price in zip(amounts, prices, strict=True)) / 1e6, 6)
+    return Usage(
+        len(replies),
+        total.tries,
+        total.input_tokens,
+        total.cached_tokens,
+        total.output_tokens,
+        round(total.seconds, 3),
+        warm[len(warm) // 2] if warm else None,
+        cold.seconds if cold else None,
+        cost,
+    )
+
+
+class Figures:
+    def __init__(self, graded: Graded) -> None:
+        results = graded.results
+        verified = [result for result in results if result.status != "unverified"]
+        self.statuses = Counter(result.status for result in results)
+        self.outcomes = Counter(map(outcome, results))
+        self.repaired = sum(result.repaired for result in results)
+        self.clean = rate((r.id, r.status == "clean", 1) for r in results)
+        self.settled = rate((r.id, r.settled, r.due) for r in verified)
+        self.misfires = misfires(results)
+        self.unstable = unstable(results) if graded.run.manifest.plan.repeat > 1 else {}
+        drafted = [result for result in results if result.draft_right is not None]
+        self.drafts_fixed = rate((r.id, r.status == "clean", not r.draft_right) for r in drafted)
+        self.drafts_kept = rate((r.id, r.status == "clean", bool(r.draft_right)) for r in drafted)
+        self.reviews_right = rate((r.id, bool(r.review_right), r.review_right is not None) for r in drafted)
+        self.judge_agrees = rate(
+            (r.id, r.judged == "agrees", r.judged != "unchecked") for r in results if r.judged
+        )
+        self.failed_calls = sum(
+            r.finish == "failed" for saved in graded.run.replies.values() for r in saved.values()
+        )
+        self.unchecked = sum(result.judged == "unchecked" for result in results)
+        self.usage, self.judge_usage = usage(graded, judge=False), usage(graded, judge=True)

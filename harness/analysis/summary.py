@@ -1,0 +1,169 @@
+"""The one summary that every report renders: the verdict, why, and each error with its owner."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from harness.analysis.attempts import Graded
+from harness.analysis.figures import Figures, Rate
+from harness.analysis.grader import read_reply
+from harness.analysis.selftest import SelfTest
+from harness.records import OWNERS, SEVERITIES, Case, Finding, Json, Owner, Result
+
+EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
+
+
+class Issue(NamedTuple):
+    """A finding, counted once for its case however many repeats show it."""
+
+    result: Result  # the first that shows it
+    finding: Finding
+    times: int
+    known: bool
+
+
+def rank(finding: Finding) -> int:
+    """Worst first: a severity in its place, what stops grading next, suspicions last."""
+    if finding.severity:
+        return 2 * SEVERITIES.index(finding.severity)
+    return 9 if finding.certainty == "suspected" else 1
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class Summary:
+    def __init__(self, graded: Graded, self_test: SelfTest) -> None:
+        self.graded, self.self_test = graded, self_test
+        self.manifest, self.gate = graded.run.manifest, graded.run.manifest.gate
+        self.figures = Figures(graded)
+        self.known = {tuple(row) for row in self.gate.known or ()}
+        self.issues = self._issues()
+        self.tables = graded.exam.task.tables(self._answers())
+        failures, doubts = list(self._failures()), list(self._doubts())
+        self.verdict = "fail" if failures else "inconclusive" if doubts else "pass"
+        self.reasons = failures + doubts or [self._why_pass()]
+
+    def _issues(self) -> dict[Owner, list[Issue]]:
+        found: dict[tuple[str, Finding], Issue] = {}
+        for result in self.graded.results:
+            for finding in result.findings:
+                first = found.get((result.id, finding)) or Issue(
+                    result, finding, 0, self.is_known(result, finding)
+                )
+                found[result.id, finding] = first._replace(times=first.times + 1)
+        ranked = sorted(found.values(), key=lambda issue: (issue.known, rank(issue.finding)))
+        return {owner: [issue for issue in ranked if issue.finding.owner == owner] for owner in OWNERS}
+
+    def is_known(self, result: Result, finding: Finding) -> bool:
+        return bool(finding.severity) and (result.id, finding.kind, finding.subject) in self.known
+
+    def fails(self, result: Result, finding: Finding) -> bool:
+        """Whether this finding fails the gate."""
+        failing = SEVERITIES[: SEVERITIES.index(self.gate.fail_on) + 1]
+        return finding.severity in failing and not self.is_known(result, finding)
+
+    def errors(self, owner: Owner) -> list[Issue]:
+        return [issue for issue in self.issues[owner] if issue.finding.certainty != "suspected"]
+
+    def knowable(self) -> set[tuple[str, str, str]]:
+        """What `--known` can excuse in a later run."""
+        return {(r.id, f.kind, f.subject) for r, f, _, _ in self.issues["model"] if f.severity}
+
+    def fixed(self) -> list[tuple[str, ...]]:
+        """Known findings that are gone from a case whose every attempt was graded."""
+        results = self.graded.results if self.known else []
+        graded = {result.id for result in results} - {r.id for r in results if r.status == "unverified"}
+        return sorted(row for row in self.known - self.knowable() if row[0] in graded)
+
+    def _failures(self) -> Iterator[str]:
+        if failing := [
+            issue.finding for issue in self.issues["model"] if self.fails(issue.result, issue.finding)
+        ]:
+            kinds = _tally(finding.kind for finding in failing)
+            yield f"The model made {count(len(failing), 'error')} {self._at_level()}: {kinds}."
+        if self.settled_too_little:
+            yield self.settled_too_little
+
+    @property
+    def settled_too_little(self) -> str | None:
+        settled = self.figures.settled
+        if settled.count * 100 >= self.gate.min_settled * settled.total:
+            return None
+        return (
+            f"The model rightly settled only {settled.count} of {settled.total} ({settled.share:.1%}) "
+            f"of what the key settles; --min-settled asks for {self.gate.min_settled:g}%."
+        )
+
+    def _doubts(self) -> Iterator[str]:
+        if unverified := [result for result in self.graded.results if result.status == "unverified"]:
+            causes = _tally(f"{gap.kind} ({gap.owner})" for gap in map(cause, unverified))
+            yield f"{len(unverified):,} of {count(len(self.graded.results), 'attempt')} could not be verified: {causes}."
+        for name, errors in (("answer key", self.errors("key")), ("grader", self.errors("grader"))):
+            if errors:
+                yield f"The {name} has {count(len(errors), 'proven error')}."
+        if not self.self_test.passed:
+            yield f"The grader did not pass its self-test: it {self.self_test}."
+
+    def _why_pass(self) -> str:
+        new = "new " if any(issue.known for issue in self.issues["model"]) else ""
+        return f"Every attempt was graded, and the model made no {new}error {self._at_level()}."
+
+    def _at_level(self) -> str:
+        return f"rated {self.gate.fail_on}" + ("" if self.gate.fail_on == "critical" else " or worse")
+
+    def _answers(self) -> Iterator[tuple[Case, Any, Any, Result]]:
+        """Each graded attempt, read again."""
+        exam = self.graded.exam
+        for result in self.graded.results:
+            if result.status != "unverified":
+                answer = read_reply(exam.task, self.graded.saved(result)["answer"]).answer
+                yield exam.suite.cases[result.id], exam.truth(result.id), answer, result
+
+    def to_json(self) -> Json:
+        figures, plan = self.figures, self.manifest.plan
+        severities = Counter(issue.finding.severity for issue in self.issues["model"])
+        record = {
+            "verdict": self.verdict,
+            "reasons": self.reasons,
+            "suite": self.manifest.suite,
+            "model": plan.model,
+            "pipeline": plan.pipeline,
+            "cases": len(self.graded.exam.cases),
+            "attempts": len(self.graded.results),
+            **{status: figures.statuses[status] for status in ("clean", "flawed", "unverified")},
+            "repaired": figures.repaired,
+            "calls": figures.usage.calls + figures.judge_usage.calls,
+            "errors": {owner: len(self.errors(owner)) for owner in OWNERS},
+            "suspected": {
+                o: len(self.issues[o]) - len(self.errors(o)) for o in OWNERS if o in ("key", "grader")
+            },
+            "severities": {level: severities[level] for level in SEVERITIES},
+            "misfires": _rate_json(figures.misfires),
+            "settled": _rate_json(figures.settled),
+            "unstable": list(figures.unstable),
+            "grader": self.self_test.counts,
+            "usage": figures.usage._asdict(),
+        }
+        if figures.drafts_fixed.total or figures.drafts_kept.total:
+            record |= {"drafts_fixed": figures.drafts_fixed.count, "drafts_kept": figures.drafts_kept.count}
+        if self.gate.known is not None:
+            record["known"] = {"seen": len(self.known & self.knowable()), "fixed": self.fixed()}
+        if plan.judge:
+            agrees = {"agrees": _rate_json(figures.judge_agrees), "unchecked": figures.unchecked}
+            record["judge"] = {"model": plan.judge, **agrees, "usage": figures.judge_usage._asdict()}
+        return record
+
+
+def cause(unverified: Result) -> Finding:
+    """Why a result is unverified."""
+    return next(f for f in unverified.findings if not f.severity and f.certainty != "suspected")
+
+
+def _tally(words: Iterable[str]) -> str:
+    return ", ".join(f"{number:,} {word}" for word, number in Counter(words).most_common())
+
+
+def _rate_json(rate: Rate) -> Json:
+    return {"count": rate.count, "of": rate.total, "interval": [round(end, 4) for end in rate.interval or ()]}

@@ -1,0 +1,83 @@
+"""The command line. Each command is a module with `add_arguments` and `main`, imported only when named."""
+
+import argparse
+import gc
+import signal
+import sys
+from importlib import import_module
+
+from harness import __version__
+from harness.cli import console
+from harness.records import InputError, hint
+
+COMMANDS = {
+    "init": ("init", "copy the sample suites, or draft an exam from your catalog"),
+    "check": ("check", "audit the answer key and test the grader, with no model"),
+    "run": ("run", "examine a model, and write a run folder"),
+    "try": ("try_message", "see how one message is read"),
+    "regrade": ("regrade", "grade a run's saved replies again, with no calls"),
+    "merge": ("merge", "join the shards of one run"),
+    "compare": ("compare", "compare runs case by case"),
+    "add": ("add", "bring real messages into a suite"),
+    "review": ("review", "rule on disputes, and correct the key"),
+    "ledger": ("ledger", "count findings across runs, and promote rules"),
+}
+USAGE = """usage: harness COMMAND [options]
+
+An exam for a language model, and an exam for the exam.
+
+{commands}
+
+example:
+  harness init my-exam
+  harness run --cases my-exam/cases/orders.jsonl
+
+exit codes: 0 pass, 1 the model failed, 2 bad usage or input, 3 inconclusive, 130 interrupted
+`harness COMMAND --help` lists a command's options."""
+MAX_PROBLEMS = 50
+
+
+def main(argv: list[str] | None = None) -> int:
+    console.prepare()
+    gc.set_threshold(50_000)  # A large exam makes many long-lived objects and no cycles.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # A cancelled CI job stops like Ctrl-C.
+    try:
+        return _dispatch(sys.argv[1:] if argv is None else argv)
+    except InputError as error:
+        for problem in error.args[:MAX_PROBLEMS]:
+            console.warn(f"error: {problem}")
+        if len(error.args) > MAX_PROBLEMS:
+            console.warn(f"… and {len(error.args) - MAX_PROBLEMS:,} more problems")
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except OSError as error:
+        console.warn(f"error: {error}")
+    except Exception:  # Left alone, it would exit 1, which reads as a failed gate.
+        import traceback
+
+        console.warn(f"{traceback.format_exc()}harness crashed; this is our bug, and saved replies are safe")
+    return 3
+
+
+def _dispatch(argv: list[str]) -> int:
+    name = argv[0] if argv else ""
+    if name in ("", "-h", "--help"):
+        listed = "\n".join(f"  {command:9}{summary}" for command, (_, summary) in COMMANDS.items())
+        (console.say if name else console.warn)(USAGE.format(commands=listed))
+        return 0 if name else 2
+    if name == "--version":
+        console.say(f"harness {__version__}")
+        return 0
+    if name not in COMMANDS:
+        raise InputError(f'unknown command "{name}"; {hint(name, COMMANDS)}')
+    command = import_module(f"{__name__}.{COMMANDS[name][0]}")
+    parser = argparse.ArgumentParser(
+        f"harness {name}",
+        description=command.__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    command.add_arguments(parser)
+    code: int = command.main(parser.parse_args(argv[1:]))
+    return code

@@ -1,0 +1,47 @@
+"""Join the shards of one run into a new folder, and grade them as one. No model is called.
+
+example:
+  harness merge shard-1 shard-2 --out reports/whole
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from harness.analysis.attempts import open_exam
+from harness.analysis.grader import open_grader
+from harness.cli import options
+from harness.cli.sitting import sit
+from harness.files import digest
+from harness.records import InputError
+from harness.running.calls import Sitting
+from harness.running.cast import grader_name
+from harness.store.folder import claim, create_run, hold, open_run
+from harness.store.shards import join
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folders", type=Path, nargs="+", metavar="DIR", help="every shard's folder")
+    options.add_grader(parser, judge=False)
+    options.add_gate(parser)
+    parser.set_defaults(base_url=None)
+
+
+def main(args: Namespace) -> int:
+    shards = [open_run(folder) for folder in args.folders]
+    replies, first = join(shards), shards[0]
+    if first.manifest.plan.grader and not args.grader:
+        raise InputError(
+            f"name --grader again ({first.manifest.plan.grader}): a run folder cannot choose code"
+        )
+    manifest = first.manifest._replace(
+        plan=first.manifest.plan._replace(shard=None, grader=grader_name(args.grader)),
+        gate=options.gate(args, first.manifest.gate),
+        origin=digest(sorted(shard.manifest.origin for shard in shards)),
+    )
+    exam = open_exam(first._replace(manifest=manifest, replies=replies))
+    grader = open_grader(exam, args.grader)
+    folder = claim(args.out, f"{manifest.suite}-merged")
+    with hold(folder):
+        return sit(
+            args, grader, [Sitting(create_run(folder, manifest, first.source, exam.suite, replies), {})]
+        )[0]

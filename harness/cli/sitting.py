@@ -1,0 +1,64 @@
+"""What `run`, `regrade` and `merge` share: make the calls that are missing, then grade and report."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+
+from harness.analysis.attempts import grade_run
+from harness.analysis.grader import Grader
+from harness.analysis.selftest import sample, self_test
+from harness.analysis.summary import EXIT_CODES, Summary
+from harness.cli import console
+from harness.models.base import Halt
+from harness.reports import run as report
+from harness.reports.document import Heading
+from harness.reports.write import write_reports
+from harness.running.calls import Sitting, ask_all
+from harness.running.resume import flag, must_be_named
+
+TERMINAL_FINDINGS = 5  # of each owner
+
+
+def sit(args: Namespace, grader: Grader, sittings: Sequence[Sitting]) -> tuple[int, list[Summary]]:
+    """The exit code and each run's summary."""
+    exam, stopped = grader.exam, None
+    test = self_test(grader, sample(exam))
+    try:
+        with console.Progress() as progress:
+            if any(sitting.models for sitting in sittings):
+                ask_all(exam, sittings, args.concurrency, progress)
+    except Halt as halt:
+        stopped = f"Stopped: {halt}"
+    except OSError as error:
+        _tell_resume(f"Stopped: a reply could not be saved ({error.strerror}).", args, sittings)
+        return 3, []
+    except KeyboardInterrupt:
+        _tell_resume("Interrupted.", args, sittings)
+        return 130, []
+    summaries = [Summary(grade_run(sitting.run, grader), test) for sitting in sittings]
+    for summary in summaries:
+        write_reports(summary)
+        blocks = report.document(summary, TERMINAL_FINDINGS if len(sittings) == 1 and not stopped else 1)
+        console.show([Heading(report.title(summary)), *blocks])
+        console.say(f"\nReport: {summary.graded.run.folder / 'report.html'}" + "\n" * (len(sittings) > 1))
+    codes = {EXIT_CODES[summary.verdict] for summary in summaries}
+    if stopped or any(summary.figures.failed_calls for summary in summaries):
+        _tell_resume(stopped or "Some calls failed.", args, sittings)
+    return 1 if 1 in codes else 3 if stopped else max(codes), summaries
+
+
+def _tell_resume(why: str, args: Namespace, sittings: Sequence[Sitting]) -> None:
+    from harness.models.secrets import environment_secrets, secrets_in
+
+    console.warn(f"\n{why}\nEvery reply received is saved. To ask for the rest:")
+    for sitting in sittings:
+        words = ["run", "--resume", str(sitting.run.folder)]
+        for name in must_be_named(sitting.run.manifest.plan):
+            value = sitting.spec if name == "model" else getattr(args, name, None)
+            if (
+                not value
+                or secrets_in(value)
+                or any(secret and secret in value for secret in environment_secrets())
+            ):
+                value = f"THE_SAME_{name.upper()}"
+            words += [flag(name), value]
+        console.warn(f"  {console.command_line(*words)}")

@@ -1,0 +1,1 @@
+"""Reports. They format one computed summary, and work nothing out themselves."""

@@ -1,0 +1,38 @@
+"""What `harness check` says."""
+
+from collections.abc import Iterator
+
+from harness.analysis.check import Check
+from harness.analysis.summary import count
+from harness.records import Table
+from harness.reports import evidence
+from harness.reports.document import Block, Heading, Paragraph
+
+MAX_FINDINGS = 30
+
+
+def document(check: Check) -> Iterator[Block]:
+    exam, findings = check.exam, check.key_findings
+    yield Heading(f"{exam.suite.name}: {count(len(exam.cases), 'case')}, no model")
+    yield from map(Paragraph, exam.suite.catalog.notes if exam.suite.catalog else ())
+    yield Paragraph(
+        f"The answer key has {count(check.proven, 'proven error')} and {len(findings) - check.proven:,} suspected. "
+        f"The grader {check.self_test}.",
+        "PASS" if check.passed else "INCONCLUSIVE",
+    )
+    if findings:
+        yield Heading("Answer key errors")
+        yield from (
+            evidence.card(exam, exam.suite.cases[id], one, None) for id, one in findings[:MAX_FINDINGS]
+        )
+    if len(findings) > MAX_FINDINGS:
+        yield Paragraph(f"… and {len(findings) - MAX_FINDINGS:,} more; --json lists all.")
+    yield check.self_test.table("Grader self-test")
+    yield from evidence.self_test_failures(check.self_test)
+    if check.judge:
+        marks, unchecked = check.judge
+        yield marks.table("Judge self-test (advice only)")._replace(
+            remark=f"It {marks}; {unchecked:,} unchecked."
+        )
+    if check.untested:
+        yield Table("What this exam leaves untested", (), [(gap,) for gap in check.untested])

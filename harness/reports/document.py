@@ -1,0 +1,53 @@
+"""What a report says, apart from how a format shows it. All text in here is plain text."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harness.records import Table
+
+# Control characters, half surrogates, and the marks that reorder or break a line.
+UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+class Paragraph(NamedTuple):
+    text: str
+    badge: str = ""  # a verdict, severity or certainty, shown before the text
+
+
+class Card(NamedTuple):
+    """One finding, with its evidence."""
+
+    badge: str
+    title: str
+    fields: Sequence[tuple[str, str]]
+
+
+Block = Heading | Paragraph | Card | Table
+
+TONES = {
+    **dict.fromkeys(("pass", "clean", "fixed"), "good"),
+    **dict.fromkeys(("fail", "critical", "proven"), "bad"),
+    **dict.fromkeys(("inconclusive", "risky", "missed", "unverified"), "warn"),
+}
+
+
+def tone(badge: str) -> str:
+    return TONES.get(badge.lower(), "quiet")
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal or break a file. Tabs and newlines stay."""
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", " ⏎ ").replace("\t", " ")
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}… ({len(text) - limit:,} more characters)"

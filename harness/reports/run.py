@@ -1,0 +1,139 @@
+"""What the report on one run says, in the order in which a reader needs it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from harness.analysis.figures import Usage, tell_misfires
+from harness.analysis.summary import Issue, Summary, count
+from harness.records import OWNERS, Owner, Table
+from harness.reports import evidence
+from harness.reports.document import Block, Card, Heading, Paragraph
+
+SECTIONS: dict[Owner, str] = {
+    "model": "Model errors",
+    "key": "Answer key errors",
+    "grader": "Grader errors",
+    "provider": "Provider trouble",
+}
+
+
+def title(summary: Summary) -> str:
+    plan, cases = summary.manifest.plan, count(len(summary.graded.exam.cases), "case")
+    how = [plan.model, *([f"{plan.pipeline} pipeline"] if plan.pipeline != "direct" else [])]
+    size = f"{cases} × {plan.repeat} repeats" if plan.repeat > 1 else cases
+    shard = [f"shard {plan.shard[0]} of {plan.shard[1]}"] if plan.shard else []
+    return f"{summary.manifest.suite}: {', '.join([*how, size, *shard])}"
+
+
+def document(summary: Summary, limit: int) -> Iterator[Block]:
+    """The whole report, with at most `limit` findings of each owner."""
+    yield from map(Paragraph, remarks(summary))
+    yield Paragraph(" ".join(summary.reasons), summary.verdict.upper())
+    yield Paragraph(
+        "Errors: " + ", ".join(tally(summary, o) for o in OWNERS if o != "provider" or summary.issues[o])
+    )
+    yield figures(summary)
+    for owner, heading in SECTIONS.items():
+        if summary.issues[owner]:
+            yield Heading(heading)
+            yield from findings(summary, owner, limit)
+    yield from appendix(summary, limit)
+
+
+def remarks(summary: Summary) -> Iterator[str]:
+    manifest, plan = summary.manifest, summary.manifest.plan
+    yield from manifest.remarks
+    if plan.grader:
+        yield f"Graded by your own grader, {plan.grader}."
+    if plan.judge and plan.vendor and plan.judge_vendor == plan.vendor:
+        yield f"The judge and the examined model are from the same vendor ({plan.vendor}), so may share blind spots."
+    if changed := [
+        part for part in ("key", "catalog", "settings") if manifest.hashes[part] != manifest.asked[part]
+    ]:
+        yield f"Regraded from saved replies, after a change of the {' and '.join(changed)}."
+
+
+def tally(summary: Summary, owner: Owner) -> str:
+    """Such as "model 3 (1 critical, 2 harmless)" or "key 1 (and 2 suspected)"."""
+    issues, errors = summary.issues[owner], summary.errors(owner)
+    levels = Counter(
+        "known" if i.known else i.finding.severity or i.finding.kind for i in errors if owner == "model"
+    )
+    parts = [level if len(levels) == 1 else f"{number:,} {level}" for level, number in levels.items()]
+    parts += [f"and {len(issues) - len(errors):,} suspected"] if len(issues) > len(errors) else []
+    return f"{owner} {len(errors):,}" + (f" ({', '.join(parts)})" if parts else "")
+
+
+def figures(summary: Summary) -> Table:
+    found, plan = summary.figures, summary.manifest.plan
+    statuses = ", ".join(
+        f"{found.statuses[status]:,} {status}" for status in ("clean", "flawed", "unverified")
+    )
+    repaired = f"; {found.repaired:,} repaired" if found.repaired else ""
+    rates = {
+        "Settled without asking": found.settled,
+        "Clean attempts": found.clean,
+        "Wrong drafts fixed": found.drafts_fixed,
+        "Right drafts kept": found.drafts_kept,
+        "Reviewer's verdict right": found.reviews_right,
+    }
+    rows = {
+        "Attempts": f"{statuses} of {len(summary.graded.results):,}{repaired}",
+        "Cases with a critical misfire": tell_misfires(found.misfires),
+        **{name: str(rate) for name, rate in rates.items() if rate.total},
+        "Grader self-test": str(summary.self_test),
+    }
+    if plan.judge:
+        rows["Judge agrees"] = f"{found.judge_agrees}; {found.unchecked:,} unchecked"
+    for name, usage in (("Calls", found.usage), ("Judge's calls", found.judge_usage)):
+        if usage.calls:
+            rows[name] = _tell_usage(usage)
+    return Table("", (), list(rows.items()))
+
+
+def _tell_usage(usage: Usage) -> str:
+    parts = [f"{usage.calls:,}" + (f" in {usage.tries:,} tries" if usage.tries > usage.calls else "")]
+    if usage.input_tokens or usage.output_tokens:
+        parts += [
+            f"{usage.input_tokens:,} tokens in ({usage.cached_tokens:,} cached), {usage.output_tokens:,} out"
+        ]
+    if usage.median_seconds and usage.cold_seconds:
+        parts += [f"median {usage.median_seconds:.2f} s, first call {usage.cold_seconds:.2f} s"]
+    if usage.cost is not None:
+        parts += [f"cost {usage.cost:.4f}"]
+    return "; ".join(parts)
+
+
+def findings(summary: Summary, owner: Owner, limit: int) -> Iterator[Card | Paragraph]:
+    issues = summary.issues[owner]
+    yield from (_card(summary, issue) for issue in issues[:limit])
+    if rest := issues[limit:]:
+        left = Counter(evidence.badge(issue.finding) for issue in rest)
+        yield Paragraph(
+            f"… and {', '.join(f'{n:,} more {badge}' for badge, n in left.items())}, in results.jsonl."
+        )
+
+
+def _card(summary: Summary, issue: Issue) -> Card:
+    graded, repeats = summary.graded, summary.manifest.plan.repeat
+    remark = f", {issue.times} of {repeats} repeats" if repeats > 1 and issue.finding.owner != "key" else ""
+    remark += " (known, so only a warning)" if issue.known else ""
+    case, reply = graded.exam.suite.cases[issue.result.id], graded.saved(issue.result).get("answer")
+    return evidence.card(graded.exam, case, issue.finding, reply, remark)
+
+
+def appendix(summary: Summary, limit: int) -> Iterator[Table]:
+    yield from evidence.self_test_failures(summary.self_test)
+    if unstable := summary.figures.unstable:
+        rows = [(id, f"{rate.count} of {rate.total}") for id, rate in islice(unstable.items(), limit)]
+        yield Table("Unstable cases", ("case", "clean repeats"), rows, _more(len(unstable), limit))
+    if fixed := summary.fixed():
+        yield Table(
+            "Known findings now fixed", ("case", "kind", "SKU"), fixed[:limit], _more(len(fixed), limit)
+        )
+    yield from summary.tables
+
+
+def _more(total: int, limit: int) -> str:
+    return f"… and {total - limit:,} more, in summary.json." if total > limit else ""

@@ -1,0 +1,83 @@
+"""Asking for every missing step, saving each reply before anything else is done with it."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from harness.models.base import Request
+from harness.records import Case
+from harness.running.cast import Cast
+from harness.running.pool import Pool
+from harness.store.folder import Run
+from harness.store.journal import Journal
+from harness.tasks.exam import Exam
+from harness.tasks.steps import can_judge, is_usable, prompt_for, steps
+
+Progress = Callable[[int, int], None]  # attempts done, attempts in all
+
+
+class Sitting(NamedTuple):
+    """One run, and the model that takes each step. A step without a model is not asked for."""
+
+    run: Run
+    models: Cast
+    spec: str = ""  # the model as the user named it, for the command that resumes
+
+
+class Job(NamedTuple):
+    sitting: Sitting
+    journal: Journal
+    case: Case
+    repeat: int
+
+
+def ask_all(exam: Exam, sittings: Sequence[Sitting], concurrency: int | None, progress: Progress) -> None:
+    """Raises Halt, OSError or KeyboardInterrupt if it had to stop early; all that arrived is saved."""
+    models = {model for sitting in sittings for model in sitting.models.values()}
+    journals = [sitting.run.open_journal() for sitting in sittings]
+    total = len(exam.cases) * sum(sitting.run.manifest.plan.repeat for sitting in sittings)
+    pool = Pool(lambda job, stopped: _attempt(exam, job, stopped), _jobs(exam, sittings, journals))
+    try:
+        if len(sittings) > 1:
+            pool.work(
+                limit=len(sittings)
+            )  # Each model's cold call goes alone, so that it can be timed apart.
+        waiting = [model.concurrency for model in models if not model.instant]
+        threads = min(concurrency or min(waiting), total) if waiting else 1
+        pool.run(threads, lambda: progress(pool.done, total))
+    finally:
+        pool.stopped.set()
+        for closable in (*journals, *models):
+            closable.close()
+
+
+def _jobs(exam: Exam, sittings: Sequence[Sitting], journals: Sequence[Journal]) -> Iterator[Job]:
+    """The runs take turns at going first, so that none gains from a warm cache or a quiet server."""
+    turns = list(zip(sittings, journals, strict=True))
+    for repeat in range(1, sittings[0].run.manifest.plan.repeat + 1):
+        for case in exam.cases:
+            for sitting, journal in turns:
+                yield Job(sitting, journal, case, repeat)
+            turns.append(turns.pop(0))
+
+
+def _attempt(exam: Exam, job: Job, stopped: threading.Event) -> None:
+    (run, models, _), journal, case, repeat = job
+    pipeline = run.manifest.plan.pipeline
+    saved = run.replies.setdefault((case.id, repeat), {})
+    for step in (*steps(pipeline, case), "judge"):
+        if step not in saved or saved[step].finish == "failed":
+            if (
+                step not in models
+                or stopped.is_set()
+                or (step == "judge" and not can_judge(exam, case, saved))
+            ):
+                return
+            reply = models[step].ask(
+                Request(case, repeat, step, prompt_for(exam, pipeline, case, step, saved))
+            )
+            if not journal.append((case.id, repeat), step, reply):
+                return
+            saved[step] = reply
+        if not is_usable(saved[step]):
+            return

@@ -1,0 +1,57 @@
+"""What must be the same for a stopped run to go on."""
+
+from pathlib import Path
+
+from harness.models import is_data
+from harness.records import InputError
+from harness.store.folder import Run
+from harness.store.manifest import Plan
+from harness.suite.load import Overrides
+from harness.tasks.exam import Exam
+
+SEEN_BY_THE_MODEL = ("cases", "catalog", "prompt")
+
+
+def flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def must_be_named(plan: Plan) -> list[str]:
+    """The options that a run folder cannot supply: it is data, and so chooses no code and no address."""
+    models = [name for name in ("model", "reviewer", "judge") if not is_data(getattr(plan, name) or "")]
+    return models + [name for name in ("base_url", "body", "grader") if getattr(plan, name)]
+
+
+def check_plan(stored: Plan, now: Plan) -> None:
+    if problems := [
+        f"{flag(name)} has changed ({was} before, {value} now); resume as before, or start a new run"
+        for name, was, value in zip(Plan._fields, stored, now, strict=True)
+        if was != value and name not in ("own_catalog", "vendor", "judge_vendor")
+    ]:
+        raise InputError(*problems)
+
+
+def check_suite(run: Run, copy: Exam, cases: Path | None, named: Overrides) -> None:
+    """Neither the run's copy, nor the suite that it came from, nor files named now may differ from what was asked."""
+    if changed := _changed(run, copy, SEEN_BY_THE_MODEL):
+        raise InputError(f"{run.folder}: its {changed} is not what the model was given; start a new run")
+    parts = (
+        (*SEEN_BY_THE_MODEL, "key") if named.key else SEEN_BY_THE_MODEL
+    )  # A key mended since is for `regrade`.
+    if cases is None and run.source.cases.exists():
+        cases = run.source.cases
+        key, catalog, prompt = (
+            given or (found if found.exists() else None)
+            for given, found in zip(named[:3], run.source[1:], strict=True)
+        )
+        named = Overrides(key, catalog, prompt, run.manifest.source["overrides"] | (named.settings or {}))
+    if changed := _changed(run, Exam.load(cases or run.cases, named), parts):
+        raise InputError(
+            f"the {changed} has changed since this run began; start a new run, "
+            f"or finish this one as it was with --cases {run.cases}"
+        )
+
+
+def _changed(run: Run, exam: Exam, parts: tuple[str, ...]) -> str:
+    hashes = run.manifest.asked | {"key": run.manifest.hashes["key"]}
+    return " and ".join(part for part in parts if exam.hashes[part] != hashes[part])

@@ -1,0 +1,1 @@
+"""The run folder: what was asked, every raw reply, and the grades."""

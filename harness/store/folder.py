@@ -1,0 +1,93 @@
+"""Creating and opening run folders. None is ever overwritten."""
+
+import os
+import re
+import time
+from itertools import count
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from harness.files import lock, write_text
+from harness.records import InputError, Json
+from harness.store.journal import Journal, Replies, format_row, read_journal
+from harness.store.manifest import Manifest, now, read_manifest
+from harness.suite.contents import Paths, Suite
+from harness.suite.save import save_suite
+
+
+class Run(NamedTuple):
+    folder: Path
+    manifest: Manifest
+    replies: Replies
+    journal_length: int
+
+    @property
+    def cases(self) -> Path:
+        """The cases file of the run's own copy of the suite."""
+        return self.folder / "suite" / "cases" / f"{self.manifest.suite}.jsonl"
+
+    @property
+    def source(self) -> Paths:
+        """Where the suite lay when the run was made."""
+        here = self.folder.resolve()
+        return Paths(*(Path(os.path.normpath(here / self.manifest.source[part])) for part in Paths._fields))
+
+    def open_journal(self) -> Journal:
+        return Journal(self.folder / "replies.jsonl", self.journal_length)
+
+
+def file_name(text: str) -> str:
+    """Text cut down to a name that every system allows."""
+    return re.sub(r"[^\w-]+", "-", text).strip("-")[:60] or "run"
+
+
+def claim(out: Path | None, name: str) -> Path:
+    """Make the folder `out`, which must hold nothing, or else a new one under reports/."""
+    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{file_name(name)}"
+    for number in count(1):
+        folder = out or Path("reports", stem if number == 1 else f"{stem}-{number}")
+        try:
+            folder.mkdir(parents=True)
+        except FileExistsError:
+            if not out:
+                continue
+            if not out.is_dir() or any(out.iterdir()):
+                raise InputError(
+                    f"{out}: exists already, and a run is never overwritten; name a new folder, or use --resume"
+                ) from None
+        except OSError as error:
+            raise InputError(
+                f"{folder}: cannot be made ({error.strerror}); name another with --out"
+            ) from None
+        break
+    return folder
+
+
+def hold(folder: Path) -> BinaryIO:
+    """Keep every other process from writing here until the returned file is closed."""
+    return lock(folder / ".lock", f"{folder}: another harness process is working here; wait for it to end")
+
+
+def _locate(paths: Paths, folder: Path) -> Json:
+    """Paths as `run.json` keeps them: relative, so that a project can move."""
+    here = folder.resolve()
+    resolved = {part: path.resolve() for part, path in paths._asdict().items()}
+    return {
+        part: Path(os.path.relpath(path, here) if path.drive == here.drive else path).as_posix()
+        for part, path in resolved.items()
+    }
+
+
+def create_run(folder: Path, manifest: Manifest, source: Paths, suite: Suite, replies: Replies) -> Run:
+    manifest = manifest._replace(source=manifest.source | _locate(source, folder), created=now())
+    journal = folder / "replies.jsonl"
+    if journal.exists():  # Another process claimed the same empty folder, and was quicker.
+        raise InputError(f"{folder}: holds a run already; name a new folder")
+    save_suite(suite, folder / "suite")
+    write_text(journal, (format_row(at, *saved) for at, steps in replies.items() for saved in steps.items()))
+    manifest.save(folder)  # Last: a folder with a run.json is whole.
+    return Run(folder, manifest, replies, journal.stat().st_size)
+
+
+def open_run(folder: Path) -> Run:
+    return Run(folder, read_manifest(folder), *read_journal(folder / "replies.jsonl"))

@@ -1,0 +1,95 @@
+"""`replies.jsonl`: each call's raw reply, appended as it arrives and never changed."""
+
+import json
+import os
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import get_args
+
+from harness.files import dumps, to_bytes
+from harness.records import Finish, InputError, Reply, Step
+
+Attempt = tuple[str, int]  # case id, repeat
+Replies = dict[Attempt, dict[Step, Reply]]
+
+STEPS = {step: step for step in get_args(Step)}
+FINISHES = {finish: finish for finish in get_args(Finish)}
+USAGE = Reply._fields[3:]
+
+
+def format_row(attempt: Attempt, step: Step, reply: Reply) -> str:
+    row = {"id": attempt[0], "repeat": attempt[1], "step": step, "reply": reply.text, "finish": reply.finish}
+    return dumps(row | {name: v for name, v in zip(Reply._fields[2:], reply[2:], strict=True) if v}) + "\n"
+
+
+def _parse_row(line: bytes) -> tuple[Attempt, Step, Reply]:
+    row = json.loads(line)
+    usage = {name: row[name] for name in USAGE if name in row}
+    reply = Reply(row["reply"], FINISHES[row["finish"]], row.get("error", ""), **usage)
+    texts, numbers = (row["id"], reply.text, reply.error), (row["repeat"], *usage.values())
+    if not all(isinstance(text, str) for text in texts) or not all(type(n) in (int, float) for n in numbers):
+        raise TypeError("a field has the wrong type")
+    return (row["id"], row["repeat"]), STEPS[row["step"]], reply
+
+
+def read_journal(path: Path) -> tuple[Replies, int]:
+    """The replies, and the length of the file without a torn last line."""
+    replies: Replies = {}
+    length = 0
+    for number, line in enumerate(_lines(path), 1):
+        try:
+            if line.strip():
+                attempt, step, reply = _parse_row(line)
+                saved = replies.setdefault(attempt, {})
+                if step in saved and saved[step].finish != "failed":
+                    raise ValueError("it repeats an earlier line")
+                saved[step] = reply
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            if not line.endswith(b"\n"):
+                break
+            raise InputError(
+                f"{path}:{number}: the journal is damaged ({error}); restore it, or remove that line to ask again"
+            ) from None
+        length += len(line)
+    return replies, length
+
+
+def _lines(path: Path) -> Iterator[bytes]:
+    if not path.is_file():
+        raise InputError(f"{path}: the journal is missing; restore it, or start a new run")
+    with path.open("rb") as file:
+        yield from file
+
+
+class Journal:
+    """Appends from any thread. Each line reaches the system at once, so a kill cannot lose it."""
+
+    def __init__(self, path: Path, length: int) -> None:
+        """`length` is what `read_journal` found sound."""
+        self._file = path.open("a+b", buffering=0)
+        self._lock = threading.Lock()
+        self._file.truncate(length)
+        self._file.seek(max(length - 1, 0))
+        if self._file.read(1) not in (b"", b"\n"):
+            self._file.write(b"\n")
+
+    def append(self, attempt: Attempt, step: Step, reply: Reply) -> bool:
+        """False once the journal is closed."""
+        data = to_bytes(format_row(attempt, step, reply))
+        with self._lock:
+            if self._file.closed:
+                return False
+            try:
+                while data:
+                    data = data[self._file.write(data) :]
+            except OSError:
+                self._file.close()  # A line after a torn one would damage the journal.
+                raise
+        return True
+
+    def close(self) -> None:
+        with self._lock:
+            if not self._file.closed:
+                with self._file:
+                    os.fsync(self._file.fileno())

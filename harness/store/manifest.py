@@ -1,0 +1,92 @@
+"""`run.json`: how a run was made. It holds no secret, and nothing in it is ever executed."""
+
+import json
+import os
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from harness import __version__
+from harness.files import read_text, write_text
+from harness.records import SEVERITIES, InputError, Json, Severity
+
+FORMAT = 1
+
+
+class Plan(NamedTuple):
+    """What decides the replies. A resumed run and all shards of one run must agree on it."""
+
+    model: str
+    pipeline: str = "direct"
+    reviewer: str | None = None
+    judge: str | None = None
+    grader: str | None = None
+    repeat: int = 1
+    only: Sequence[str] | None = None
+    tag: Sequence[str] | None = None
+    shard: Sequence[int] | None = None  # I, N
+    max_tokens: int | None = None
+    temperature: float | None = None
+    param: Json | None = None
+    body: str | None = None  # its hash
+    base_url: bool = False  # whether one was named
+    own_catalog: bool = False
+    vendor: str = ""
+    judge_vendor: str = ""
+
+
+class Gate(NamedTuple):
+    """What turns the grades into a verdict and a cost."""
+
+    fail_on: Severity = "critical"
+    min_settled: float = 50
+    known: Sequence[Sequence[str]] | None = None  # id, kind, SKU
+    prices: Sequence[float] | None = None  # per million input, output and cached tokens
+
+
+class Manifest(NamedTuple):
+    suite: str
+    plan: Plan
+    gate: Gate
+    hashes: dict[str, str]  # of the suite's copy
+    asked: dict[str, str]  # of the suite that the model saw; a regrade keeps these
+    source: Json  # the suite's files, relative to the run folder, and the settings that they were read with
+    remarks: Sequence[str]
+    origin: str  # shared by a run and its regrades
+    created: str = ""
+
+    def save(self, folder: Path) -> None:
+        fields = self._asdict() | {"plan": self.plan._asdict(), "gate": self.gate._asdict()}
+        record = {"format": FORMAT, "harness": __version__, **fields}
+        write_text(folder / "run.json", [json.dumps(record, ensure_ascii=False, indent=2), "\n"])
+
+
+def new_origin() -> str:
+    return os.urandom(8).hex()
+
+
+def now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / "run.json"
+    if not path.is_file():
+        raise InputError(
+            f"{folder}: not a run folder (it has no run.json); name one that `harness run` wrote"
+        )
+    try:
+        record = json.loads(read_text(path))
+        if record["format"] > FORMAT:
+            raise InputError(
+                f"{path}: written by a newer harness ({record.get('harness')}); upgrade to read it"
+            )
+        fields = {name: record[name] for name in Manifest._fields}
+        manifest = Manifest(**fields | {"plan": Plan(**record["plan"]), "gate": Gate(**record["gate"])})
+        plain_name = Path(manifest.suite).name == manifest.suite
+        if not (plain_name and manifest.plan.repeat >= 1 and manifest.gate.fail_on in SEVERITIES):
+            raise ValueError("a setting is out of range")
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: damaged ({error}); restore it, or start a new run") from None
+    return manifest
