@@ -22,6 +22,12 @@ def _remaining(deadline: float) -> float:
     return seconds
 
 
+def _expire_at(deadline: float, sock: socket.socket) -> None:
+    seconds = _remaining(deadline)
+    if abs((sock.gettimeout() or 0) - seconds) > seconds / 100:  # setting it costs a switch of threads
+        sock.settimeout(seconds)
+
+
 class _TimedReader(RawIOBase):
     """Reads against a deadline. A socket's own timeout starts again with each byte that drips in."""
 
@@ -32,7 +38,7 @@ class _TimedReader(RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        self._sock.settimeout(_remaining(self._deadline))
+        _expire_at(self._deadline, self._sock)
         return self._sock.recv_into(buffer)
 
     def close(self) -> None:
@@ -95,7 +101,7 @@ class Client:
 
         connection.response_class = timed_response  # type: ignore[assignment]
         try:
-            connection.sock.settimeout(_remaining(deadline))
+            _expire_at(deadline, connection.sock)
             connection.request("POST", self._prefix + target, body, self._headers)
             return connection.getresponse()
         except BaseException:

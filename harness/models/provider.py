@@ -58,9 +58,7 @@ class Provider(Remote):
             raise InputError(
                 f"{self.name} needs a key: set {self.credentials}, or --base-url for a local server"
             )
-        self.params = _nest(options.params or {})
-        if self.params.get("stream"):
-            raise InputError("--param stream is not supported: replies are read whole; leave it out")
+        self.params = _params(options.params or {})
         super().__init__(base.below(self.route()), self.headers(key), [key], options)
         self.reframe()
 
@@ -92,9 +90,7 @@ class Provider(Remote):
     def _frame(self, shared: str) -> tuple[bytes, bytes]:
         """The request on either side of a case's own text, so that a long catalog is encoded once."""
         body = given(**_overlay(self.body(Prompt(shared, _SLOT)), self.params))
-        head, slot, tail = to_bytes(dumps(body)).partition(_SLOT.encode())
-        if not slot:
-            raise Failure(Cause.FATAL, "--param replaces the prompt", fix="use --prompt to change it")
+        head, _, tail = to_bytes(dumps(body)).partition(_SLOT.encode())
         return head, tail
 
     def decode(self, response: Response, document: Any) -> Reply:
@@ -122,13 +118,17 @@ class Provider(Remote):
         return "length", f"the reply may be cut: {ending}; if it is, {self.cut_fix}"
 
 
-def _nest(params: Json) -> Json:
+def _params(params: Json) -> Json:
     """`options.seed=1` means `options={"seed": 1}`."""
     nested: Json = {}
     for path, value in params.items():
         for name in reversed(path.split(".")):
             value = {name: value}
         nested = _overlay(nested, value)
+    if nested.get("stream"):
+        raise InputError("--param stream is not supported: replies are read whole; leave it out")
+    if nested.keys() & {"model", "messages", "contents"}:
+        raise InputError("--param cannot replace the model or the prompt; use --model or --prompt")
     return nested
 
 
