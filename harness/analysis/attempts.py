@@ -28,9 +28,7 @@ def open_exam(run: Run, overrides: Overrides = Overrides()) -> Exam:
     exam.select(plan.only or (), plan.tag or (), plan.shard)
     for id, repeat in run.replies:
         if id not in exam.suite.cases or not 1 <= repeat <= plan.repeat:
-            raise InputError(
-                f'{run.folder}: the journal is damaged: case "{id}", repeat {repeat} is not of this run'
-            )
+            raise InputError(f'{run.folder}: the journal is damaged: case "{id}", repeat {repeat} is not of this run')
     return exam
 
 
@@ -60,9 +58,7 @@ def _grade(run: Run, grader: Grader, case: Case, repeat: int) -> Result:
         judged, disputes = _judged(exam, case, saved, findings)
         findings += disputes
     findings += gaps + (exam.audits[case.id].findings if case.id in exam.audits else ())
-    return Result(
-        case.id, repeat, status, repaired, findings, settled, due, *_draft(grader, case, saved), judged
-    )
+    return Result(case.id, repeat, status, repaired, findings, settled, due, *_draft(grader, case, saved), judged)
 
 
 def _final(pipeline: str, case: Case, saved: Mapping[Step, Reply]) -> Reply | None:

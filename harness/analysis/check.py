@@ -15,19 +15,12 @@ class Check:
         self.key_findings = sorted(found, key=lambda pair: pair[1].certainty != "proven")
         self.proven = sum(finding.certainty == "proven" for _, finding in found)
         self.self_test = self_test(grader, exam.cases)
-        self.untested = exam.task.untested(
-            {id: exam.entries[id] for id in exam.suite.cases if id in exam.entries}
-        )
+        self.untested = exam.task.untested({id: exam.entries[id] for id in exam.suite.cases if id in exam.entries})
         if orphans := [id for id in exam.suite.key if id not in exam.suite.cases]:
-            self.untested.append(
-                f"{len(orphans):,} of the key's entries have no case: {', '.join(orphans[:5])}"
-            )
+            self.untested.append(f"{len(orphans):,} of the key's entries have no case: {', '.join(orphans[:5])}")
         self.passed = not self.proven and self.self_test.passed
 
     def to_json(self) -> Json:
-        findings = [
-            {"id": id, **finding_json(finding)}
-            for id, finding in (*self.key_findings, *self.self_test.misses)
-        ]
+        findings = [{"id": id, **finding_json(finding)} for id, finding in (*self.key_findings, *self.self_test.misses)]
         judge = {"judge": {**self.judge[0].counts, "unchecked": self.judge[1]}} if self.judge else {}
         return {"findings": findings, "grader": self.self_test.counts, **judge, "untested": self.untested}

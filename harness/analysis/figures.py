@@ -11,13 +11,13 @@ from harness.tasks.steps import steps
 
 
 class Rate(NamedTuple):
-    count: int
+    part: int
     total: int
     cases: int  # how many independent cases stand behind it
 
     @property
     def share(self) -> float:
-        return self.count / self.total if self.total else 0
+        return self.part / self.total if self.total else 0
 
     @property
     def interval(self) -> tuple[float, float] | None:
@@ -26,7 +26,7 @@ class Rate(NamedTuple):
     def __str__(self) -> str:
         if not (interval := self.interval):
             return "0 of 0"
-        return f"{self.count} of {self.total} ({self.share:.1%}; 95% interval {interval[0]:.1%} to {interval[1]:.1%})"
+        return f"{self.part} of {self.total} ({self.share:.1%}; 95% interval {interval[0]:.1%} to {interval[1]:.1%})"
 
 
 def by_case(results: Iterable[Result]) -> dict[str, list[Result]]:
@@ -55,7 +55,7 @@ def misfires(results: Sequence[Result]) -> Rate:
 
 
 def tell_misfires(misfired: Rate) -> str:
-    if misfired.count or not misfired.total:
+    if misfired.part or not misfired.total:
         return str(misfired)
     bound, needed = bound_for_none(misfired.cases), cases_for_bound(0.01)
     advice = f"; {needed} cases would bring that under 1%" if misfired.cases < needed else ""
@@ -66,12 +66,7 @@ def unstable(results: Sequence[Result]) -> dict[str, Rate]:
     """The clean share of each case whose graded repeats differ."""
     found = {}
     for id, attempts in by_case(result for result in results if result.status != "unverified").items():
-        if (
-            len(
-                {frozenset((f.kind, f.subject) for f in result.findings if f.severity) for result in attempts}
-            )
-            > 1
-        ):
+        if len({frozenset((f.kind, f.subject) for f in result.findings if f.severity) for result in attempts}) > 1:
             found[id] = Rate(sum(result.status == "clean" for result in attempts), len(attempts), 1)
     return found
 
@@ -106,13 +101,9 @@ def usage(graded: Graded, judge: bool) -> Usage:
     """The judge's calls, or all the others."""
     run, first = graded.run, graded.exam.cases[0]
     replies = [r for saved in run.replies.values() for step, r in saved.items() if (step == "judge") == judge]
-    cold = run.replies.get((first.id, 1), {}).get(
-        "judge" if judge else steps(run.manifest.plan.pipeline, first)[0]
-    )
+    cold = run.replies.get((first.id, 1), {}).get("judge" if judge else steps(run.manifest.plan.pipeline, first)[0])
     warm = sorted(reply.seconds for reply in replies if reply is not cold and reply.finish != "failed")
-    total = Reply(
-        "", "stop", "", *(sum(getattr(reply, name) for reply in replies) for name in Reply._fields[3:])
-    )
+    total = Reply("", "stop", "", *(sum(getattr(reply, name) for reply in replies) for name in Reply._fields[3:]))
     cost = None
     if (prices := run.manifest.gate.prices) and not judge and total.input_tokens:
         amounts = total.input_tokens - total.cached_tokens, total.output_tokens, total.cached_tokens
@@ -145,11 +136,7 @@ class Figures:
         self.drafts_fixed = rate((r.id, r.status == "clean", not r.draft_right) for r in drafted)
         self.drafts_kept = rate((r.id, r.status == "clean", bool(r.draft_right)) for r in drafted)
         self.reviews_right = rate((r.id, bool(r.review_right), r.review_right is not None) for r in drafted)
-        self.judge_agrees = rate(
-            (r.id, r.judged == "agrees", r.judged != "unchecked") for r in results if r.judged
-        )
-        self.failed_calls = sum(
-            r.finish == "failed" for saved in graded.run.replies.values() for r in saved.values()
-        )
+        self.judge_agrees = rate((r.id, r.judged == "agrees", r.judged != "unchecked") for r in results if r.judged)
+        self.failed_calls = sum(r.finish == "failed" for saved in graded.run.replies.values() for r in saved.values())
         self.unchecked = sum(result.judged == "unchecked" for result in results)
         self.usage, self.judge_usage = usage(graded, judge=False), usage(graded, judge=True)

@@ -103,9 +103,7 @@ class UserGrader(Grader):
     def _call(self, case: Case, reply: str) -> tuple[Finding, ...]:
         try:
             with redirect_stdout(sys.stderr):  # Its prints must not land in our JSON.
-                returned = self.function(
-                    deepcopy(case.to_json()), deepcopy(self.exam.truth_json(case.id)), reply
-                )
+                returned = self.function(deepcopy(case.to_json()), deepcopy(self.exam.truth_json(case.id)), reply)
         except (Exception, SystemExit) as error:
             raise GraderCrash(f"the grader raised {error!r}") from None
         if not isinstance(returned, list | tuple) or not all(

@@ -33,20 +33,14 @@ class SelfTest:
         if wrongly:
             self.missed[kind] += 1
             if self.missed[kind] == 1:
-                name, what = (
-                    ("missed_fault", "planted fault") if probe.severity else ("over_blocked", "right reply")
-                )
+                name, what = ("missed_fault", "planted fault") if probe.severity else ("over_blocked", "right reply")
                 detail = f"{wrongly} on the {what} {probe.kind}: {probe.reply[:300]}"
                 self.misses.append(Miss(case.id, Finding("grader", name, detail, certainty="proven")))
 
     @property
     def counts(self) -> Json:
-        planted, controls = (
-            sum(n for (fault, _), n in self.tried.items() if fault is f) for f in (True, False)
-        )
-        uncaught, blocked = (
-            sum(n for (fault, _), n in self.missed.items() if fault is f) for f in (True, False)
-        )
+        planted, controls = (sum(n for (fault, _), n in self.tried.items() if fault is f) for f in (True, False))
+        uncaught, blocked = (sum(n for (fault, _), n in self.missed.items() if fault is f) for f in (True, False))
         return {
             "planted": planted,
             "caught": planted - uncaught,

@@ -49,9 +49,7 @@ class Summary:
         found: dict[tuple[str, Finding], Issue] = {}
         for result in self.graded.results:
             for finding in result.findings:
-                first = found.get((result.id, finding)) or Issue(
-                    result, finding, 0, self.is_known(result, finding)
-                )
+                first = found.get((result.id, finding)) or Issue(result, finding, 0, self.is_known(result, finding))
                 found[result.id, finding] = first._replace(times=first.times + 1)
         ranked = sorted(found.values(), key=lambda issue: (issue.known, rank(issue.finding)))
         return {owner: [issue for issue in ranked if issue.finding.owner == owner] for owner in OWNERS}
@@ -78,9 +76,7 @@ class Summary:
         return sorted(row for row in self.known - self.knowable() if row[0] in graded)
 
     def _failures(self) -> Iterator[str]:
-        if failing := [
-            issue.finding for issue in self.issues["model"] if self.fails(issue.result, issue.finding)
-        ]:
+        if failing := [issue.finding for issue in self.issues["model"] if self.fails(issue.result, issue.finding)]:
             kinds = _tally(finding.kind for finding in failing)
             yield f"The model made {count(len(failing), 'error')} {self._at_level()}: {kinds}."
         if self.settled_too_little:
@@ -89,10 +85,10 @@ class Summary:
     @property
     def settled_too_little(self) -> str | None:
         settled = self.figures.settled
-        if settled.count * 100 >= self.gate.min_settled * settled.total:
+        if settled.part * 100 >= self.gate.min_settled * settled.total:
             return None
         return (
-            f"The model rightly settled only {settled.count} of {settled.total} ({settled.share:.1%}) "
+            f"The model rightly settled only {settled.part} of {settled.total} ({settled.share:.1%}) "
             f"of what the key settles; --min-settled asks for {self.gate.min_settled:g}%."
         )
 
@@ -136,9 +132,7 @@ class Summary:
             "repaired": figures.repaired,
             "calls": figures.usage.calls + figures.judge_usage.calls,
             "errors": {owner: len(self.errors(owner)) for owner in OWNERS},
-            "suspected": {
-                o: len(self.issues[o]) - len(self.errors(o)) for o in OWNERS if o in ("key", "grader")
-            },
+            "suspected": {o: len(self.issues[o]) - len(self.errors(o)) for o in OWNERS if o in ("key", "grader")},
             "severities": {level: severities[level] for level in SEVERITIES},
             "misfires": _rate_json(figures.misfires),
             "settled": _rate_json(figures.settled),
@@ -147,7 +141,7 @@ class Summary:
             "usage": figures.usage._asdict(),
         }
         if figures.drafts_fixed.total or figures.drafts_kept.total:
-            record |= {"drafts_fixed": figures.drafts_fixed.count, "drafts_kept": figures.drafts_kept.count}
+            record |= {"drafts_fixed": figures.drafts_fixed.part, "drafts_kept": figures.drafts_kept.part}
         if self.gate.known is not None:
             record["known"] = {"seen": len(self.known & self.knowable()), "fixed": self.fixed()}
         if plan.judge:
@@ -166,4 +160,4 @@ def _tally(words: Iterable[str]) -> str:
 
 
 def _rate_json(rate: Rate) -> Json:
-    return {"count": rate.count, "of": rate.total, "interval": [round(end, 4) for end in rate.interval or ()]}
+    return {"count": rate.part, "of": rate.total, "interval": [round(end, 4) for end in rate.interval or ()]}

@@ -19,9 +19,7 @@ from harness.tasks.exam import Exam
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, with every finding")
-    parser.add_argument(
-        "--out", type=Path, metavar="DIR", help="where --judge saves replies, or has saved them"
-    )
+    parser.add_argument("--out", type=Path, metavar="DIR", help="where --judge saves replies, or has saved them")
     options.add_suite(parser)
     options.add_grader(parser)
     options.add_calls(parser)

@@ -30,9 +30,7 @@ def main(args: Namespace) -> int:
     shards = [open_run(folder) for folder in args.folders]
     replies, first = join(shards), shards[0]
     if first.manifest.plan.grader and not args.grader:
-        raise InputError(
-            f"name --grader again ({first.manifest.plan.grader}): a run folder cannot choose code"
-        )
+        raise InputError(f"name --grader again ({first.manifest.plan.grader}): a run folder cannot choose code")
     manifest = first.manifest._replace(
         plan=first.manifest.plan._replace(shard=None, grader=grader_name(args.grader)),
         gate=options.gate(args, first.manifest.gate),
@@ -42,6 +40,4 @@ def main(args: Namespace) -> int:
     grader = open_grader(exam, args.grader)
     folder = claim(args.out, f"{manifest.suite}-merged")
     with hold(folder):
-        return sit(
-            args, grader, [Sitting(create_run(folder, manifest, first.source, exam.suite, replies), {})]
-        )[0]
+        return sit(args, grader, [Sitting(create_run(folder, manifest, first.source, exam.suite, replies), {})])[0]

@@ -33,16 +33,10 @@ def number(kind: Callable[[str], float], low: float, high: float) -> Callable[[s
 
 def add_suite(parser: ArgumentParser, required: bool = True) -> None:
     group = parser.add_argument_group("the suite")
-    group.add_argument(
-        "--cases", type=Path, metavar="FILE", required=required, help="such as cases/orders.jsonl"
-    )
+    group.add_argument("--cases", type=Path, metavar="FILE", required=required, help="such as cases/orders.jsonl")
     group.add_argument("--key", type=Path, metavar="FILE", help="default: ../answer_keys/NAME.jsonl")
-    group.add_argument(
-        "--catalog", type=Path, metavar="FILE", help="default: ../catalogs/NAME.csv, .tsv or .xlsx"
-    )
-    group.add_argument(
-        "--prompt", type=Path, metavar="FILE", help="default: NAME.prompt.md, else the task's own"
-    )
+    group.add_argument("--catalog", type=Path, metavar="FILE", help="default: ../catalogs/NAME.csv, .tsv or .xlsx")
+    group.add_argument("--prompt", type=Path, metavar="FILE", help="default: NAME.prompt.md, else the task's own")
     group.add_argument("--task", choices=TASKS, help="default: the suite's setting, else orders")
     group.add_argument("--encoding", help="of the catalog, such as cp949; default: Unicode")
 
@@ -62,9 +56,7 @@ def default_model(exam: Exam) -> str:
         return spec
     settings = exam.suite.paths.settings
     if not (spec := str(exam.suite.settings.get("model", "")).strip()):
-        raise InputError(
-            f"no model is named; pass --model, set HARNESS_MODEL, or set model in {settings} ({MODELS})"
-        )
+        raise InputError(f"no model is named; pass --model, set HARNESS_MODEL, or set model in {settings} ({MODELS})")
     if not is_data(spec):
         raise InputError(f"{settings}: a suite cannot name a command, plug-in or URL; pass it with --model")
     file = spec.removeprefix("replay:")
@@ -78,9 +70,7 @@ def add_calls(parser: ArgumentParser) -> None:
     add("--body", metavar="JSON", help='what to POST to your own service, such as {"text": "{{input}}"}')
     add("--max-tokens", type=number(int, 1, 10**7), metavar="N", help="limit on each reply")
     add("--temperature", type=number(float, 0, 100), metavar="T", help="default: the provider's")
-    add(
-        "--param", type=_parameter, action="append", metavar="KEY=JSON", help="any other field of the request"
-    )
+    add("--param", type=_parameter, action="append", metavar="KEY=JSON", help="any other field of the request")
     add("--concurrency", type=number(int, 1, 1024), metavar="N", help="calls in flight (default: by adapter)")
     add(
         "--timeout",

@@ -27,9 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--key", type=Path, metavar="FILE", help="another answer key")
     parser.add_argument("--catalog", type=Path, metavar="FILE", help="another catalog")
     parser.add_argument("--encoding", help="of that catalog, such as cp949")
-    parser.add_argument(
-        "--settings", type=Path, metavar="FILE", help="other settings, such as a mended [reply]"
-    )
+    parser.add_argument("--settings", type=Path, metavar="FILE", help="other settings, such as a mended [reply]")
     options.add_grader(parser)
     options.add_gate(parser)
     options.add_calls(parser)
@@ -44,20 +42,14 @@ def main(args: Namespace) -> int:
     )
     plan = old.manifest.plan._replace(grader=grader_name(args.grader))
     if judge := models.get("judge"):
-        plan = plan._replace(
-            judge=judge.name, judge_vendor=judge.vendor, base_url=plan.base_url or bool(args.base_url)
-        )
+        plan = plan._replace(judge=judge.name, judge_vendor=judge.vendor, base_url=plan.base_url or bool(args.base_url))
     if old.manifest.plan.judge:
         _drop_stale_opinions(old, exam, everything=plan.judge != old.manifest.plan.judge)
-    manifest = old.manifest._replace(
-        plan=plan, gate=options.gate(args, old.manifest.gate), hashes=exam.hashes
-    )
+    manifest = old.manifest._replace(plan=plan, gate=options.gate(args, old.manifest.gate), hashes=exam.hashes)
     source = old.source._replace(key=args.key or old.source.key, catalog=args.catalog or old.source.catalog)
     folder = claim(args.out, f"{manifest.suite}-regraded")
     with hold(folder):
-        return sit(
-            args, grader, [Sitting(create_run(folder, manifest, source, exam.suite, old.replies), models)]
-        )[0]
+        return sit(args, grader, [Sitting(create_run(folder, manifest, source, exam.suite, old.replies), models)])[0]
 
 
 def _overrides(args: Namespace, old: Run) -> Overrides:
@@ -76,10 +68,6 @@ def _drop_stale_opinions(old: Run, exam: Exam, everything: bool) -> None:
     for (id, _), saved in old.replies.items():
         if "judge" in saved:
             case = exam.suite.cases[id]
-            asked = [
-                prompt_for(one, "", case, "judge", saved)
-                for one in (before, exam)
-                if can_judge(one, case, saved)
-            ]
+            asked = [prompt_for(one, "", case, "judge", saved) for one in (before, exam) if can_judge(one, case, saved)]
             if everything or len(asked) < 2 or asked[0] != asked[1]:
                 del saved["judge"]

@@ -88,9 +88,7 @@ def main(args: Namespace) -> int:
             name = f"{number}-{file_name(manifest.plan.model)}-{pipeline}"
             folder = out if len(entrants) == 1 else claim(out / name, name)
             held.enter_context(hold(folder))
-            sittings.append(
-                Sitting(create_run(folder, manifest, exam.suite.paths, exam.suite, {}), casts[spec], spec)
-            )
+            sittings.append(Sitting(create_run(folder, manifest, exam.suite.paths, exam.suite, {}), casts[spec], spec))
         code, summaries = sit(args, grader, sittings)
     if len(summaries) > 1:
         from harness.cli.compare import present
@@ -143,9 +141,7 @@ def _manifest(args: Namespace, exam: Exam, models: Cast, plan: Plan, gate: Gate)
 
 def _resume(args: Namespace) -> int:
     if args.out or args.dry_run or len(args.model or ()) > 1 or len(args.pipeline or ()) > 1:
-        raise InputError(
-            "--resume finishes one run in its own folder; drop --out, --dry-run and further models"
-        )
+        raise InputError("--resume finishes one run in its own folder; drop --out, --dry-run and further models")
     stored = read_manifest(args.resume).plan
     with hold(args.resume):
         run = open_run(args.resume)
@@ -172,9 +168,7 @@ def _recall(args: Namespace, stored: Plan) -> None:
     if "model" in needed:
         args.model = args.model or os.environ.get("HARNESS_MODEL")
     if missing := [flag(name) for name in needed if not getattr(args, name)]:
-        raise InputError(
-            f"name {' and '.join(missing)} again: a run folder is data, and cannot choose code or a URL"
-        )
+        raise InputError(f"name {' and '.join(missing)} again: a run folder is data, and cannot choose code or a URL")
     for name in (
         "model",
         "reviewer",

@@ -54,11 +54,7 @@ def _tell_resume(why: str, args: Namespace, sittings: Sequence[Sitting]) -> None
         words = ["run", "--resume", str(sitting.run.folder)]
         for name in must_be_named(sitting.run.manifest.plan):
             value = sitting.spec if name == "model" else getattr(args, name, None)
-            if (
-                not value
-                or secrets_in(value)
-                or any(secret and secret in value for secret in environment_secrets())
-            ):
+            if not value or secrets_in(value) or any(secret and secret in value for secret in environment_secrets()):
                 value = f"THE_SAME_{name.upper()}"
             words += [flag(name), value]
         console.warn(f"  {console.command_line(*words)}")

@@ -28,9 +28,7 @@ def main(args: Namespace) -> int:
         raise InputError("the message is empty")
     exam = options.load_exam(args)
     task, case = exam.task, Case("try", normalize("NFC", args.message))
-    with closing(
-        open_model(args.model or options.default_model(exam), options.call_options(args, exam))
-    ) as model:
+    with closing(open_model(args.model or options.default_model(exam), options.call_options(args, exam))) as model:
         try:
             reply = model.ask(Request(case, 1, "answer", task.prompt(case)))
         except Halt as halt:

@@ -22,17 +22,13 @@ def document(check: Check) -> Iterator[Block]:
     )
     if findings:
         yield Heading("Answer key errors")
-        yield from (
-            evidence.card(exam, exam.suite.cases[id], one, None) for id, one in findings[:MAX_FINDINGS]
-        )
+        yield from (evidence.card(exam, exam.suite.cases[id], one, None) for id, one in findings[:MAX_FINDINGS])
     if len(findings) > MAX_FINDINGS:
         yield Paragraph(f"… and {len(findings) - MAX_FINDINGS:,} more; --json lists all.")
     yield check.self_test.table("Grader self-test")
     yield from evidence.self_test_failures(check.self_test)
     if check.judge:
         marks, unchecked = check.judge
-        yield marks.table("Judge self-test (advice only)")._replace(
-            remark=f"It {marks}; {unchecked:,} unchecked."
-        )
+        yield marks.table("Judge self-test (advice only)")._replace(remark=f"It {marks}; {unchecked:,} unchecked.")
     if check.untested:
         yield Table("What this exam leaves untested", (), [(gap,) for gap in check.untested])

@@ -44,6 +44,4 @@ def card(exam: Exam, case: Case, finding: Finding, reply: Reply | None, remark: 
 def self_test_failures(test: SelfTest) -> Iterator[Table]:
     if test.misses:
         rows = [(id, finding.detail) for id, finding in test.misses]
-        yield Table(
-            "Grader self-test failures (made-up replies, not the model's)", ("case", "what happened"), rows
-        )
+        yield Table("Grader self-test failures (made-up replies, not the model's)", ("case", "what happened"), rows)

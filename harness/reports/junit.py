@@ -17,9 +17,7 @@ def escape(text: str) -> str:
 def render(summary: Summary) -> Iterator[str]:
     """One test for each attempt, and one more for each reason to stop that no attempt shows."""
     repeated, suite = summary.manifest.plan.repeat > 1, escape(summary.manifest.suite)
-    tests = [
-        (f"{r.id} #{r.repeat}" if repeated else r.id, *_outcome(summary, r)) for r in summary.graded.results
-    ]
+    tests = [(f"{r.id} #{r.repeat}" if repeated else r.id, *_outcome(summary, r)) for r in summary.graded.results]
     if summary.settled_too_little:
         tests.append(
             (
@@ -29,9 +27,7 @@ def render(summary: Summary) -> Iterator[str]:
             )
         )
     if not summary.self_test.passed:
-        tests.append(
-            ("grader self-test", "error", _element("error", "self_test", f"The grader {summary.self_test}."))
-        )
+        tests.append(("grader self-test", "error", _element("error", "self_test", f"The grader {summary.self_test}.")))
     tags = Counter(tag for _, tag, _ in tests)
     counts = f'tests="{len(tests)}" failures="{tags["failure"]}" errors="{tags["error"]}"'
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites {counts}>\n<testsuite name="{suite}" {counts}>\n'

@@ -30,9 +30,7 @@ def document(summary: Summary, limit: int) -> Iterator[Block]:
     """The whole report, with at most `limit` findings of each owner."""
     yield from map(Paragraph, remarks(summary))
     yield Paragraph(" ".join(summary.reasons), summary.verdict.upper())
-    yield Paragraph(
-        "Errors: " + ", ".join(tally(summary, o) for o in OWNERS if o != "provider" or summary.issues[o])
-    )
+    yield Paragraph("Errors: " + ", ".join(tally(summary, o) for o in OWNERS if o != "provider" or summary.issues[o]))
     yield figures(summary)
     for owner, heading in SECTIONS.items():
         if summary.issues[owner]:
@@ -48,18 +46,14 @@ def remarks(summary: Summary) -> Iterator[str]:
         yield f"Graded by your own grader, {plan.grader}."
     if plan.judge and plan.vendor and plan.judge_vendor == plan.vendor:
         yield f"The judge and the examined model are from the same vendor ({plan.vendor}), so may share blind spots."
-    if changed := [
-        part for part in ("key", "catalog", "settings") if manifest.hashes[part] != manifest.asked[part]
-    ]:
+    if changed := [part for part in ("key", "catalog", "settings") if manifest.hashes[part] != manifest.asked[part]]:
         yield f"Regraded from saved replies, after a change of the {' and '.join(changed)}."
 
 
 def tally(summary: Summary, owner: Owner) -> str:
     """Such as "model 3 (1 critical, 2 harmless)" or "key 1 (and 2 suspected)"."""
     issues, errors = summary.issues[owner], summary.errors(owner)
-    levels = Counter(
-        "known" if i.known else i.finding.severity or i.finding.kind for i in errors if owner == "model"
-    )
+    levels = Counter("known" if i.known else i.finding.severity or i.finding.kind for i in errors if owner == "model")
     parts = [level if len(levels) == 1 else f"{number:,} {level}" for level, number in levels.items()]
     parts += [f"and {len(issues) - len(errors):,} suspected"] if len(issues) > len(errors) else []
     return f"{owner} {len(errors):,}" + (f" ({', '.join(parts)})" if parts else "")
@@ -67,9 +61,7 @@ def tally(summary: Summary, owner: Owner) -> str:
 
 def figures(summary: Summary) -> Table:
     found, plan = summary.figures, summary.manifest.plan
-    statuses = ", ".join(
-        f"{found.statuses[status]:,} {status}" for status in ("clean", "flawed", "unverified")
-    )
+    statuses = ", ".join(f"{found.statuses[status]:,} {status}" for status in ("clean", "flawed", "unverified"))
     repaired = f"; {found.repaired:,} repaired" if found.repaired else ""
     rates = {
         "Settled without asking": found.settled,
@@ -95,9 +87,7 @@ def figures(summary: Summary) -> Table:
 def _tell_usage(usage: Usage) -> str:
     parts = [f"{usage.calls:,}" + (f" in {usage.tries:,} tries" if usage.tries > usage.calls else "")]
     if usage.input_tokens or usage.output_tokens:
-        parts += [
-            f"{usage.input_tokens:,} tokens in ({usage.cached_tokens:,} cached), {usage.output_tokens:,} out"
-        ]
+        parts += [f"{usage.input_tokens:,} tokens in ({usage.cached_tokens:,} cached), {usage.output_tokens:,} out"]
     if usage.median_seconds and usage.cold_seconds:
         parts += [f"median {usage.median_seconds:.2f} s, first call {usage.cold_seconds:.2f} s"]
     if usage.cost is not None:
@@ -110,9 +100,7 @@ def findings(summary: Summary, owner: Owner, limit: int) -> Iterator[Card | Para
     yield from (_card(summary, issue) for issue in issues[:limit])
     if rest := issues[limit:]:
         left = Counter(evidence.badge(issue.finding) for issue in rest)
-        yield Paragraph(
-            f"… and {', '.join(f'{n:,} more {badge}' for badge, n in left.items())}, in results.jsonl."
-        )
+        yield Paragraph(f"… and {', '.join(f'{n:,} more {badge}' for badge, n in left.items())}, in results.jsonl.")
 
 
 def _card(summary: Summary, issue: Issue) -> Card:
@@ -126,12 +114,10 @@ def _card(summary: Summary, issue: Issue) -> Card:
 def appendix(summary: Summary, limit: int) -> Iterator[Table]:
     yield from evidence.self_test_failures(summary.self_test)
     if unstable := summary.figures.unstable:
-        rows = [(id, f"{rate.count} of {rate.total}") for id, rate in islice(unstable.items(), limit)]
+        rows = [(id, f"{rate.part} of {rate.total}") for id, rate in islice(unstable.items(), limit)]
         yield Table("Unstable cases", ("case", "clean repeats"), rows, _more(len(unstable), limit))
     if fixed := summary.fixed():
-        yield Table(
-            "Known findings now fixed", ("case", "kind", "SKU"), fixed[:limit], _more(len(fixed), limit)
-        )
+        yield Table("Known findings now fixed", ("case", "kind", "SKU"), fixed[:limit], _more(len(fixed), limit))
     yield from summary.tables
 
 

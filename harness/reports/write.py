@@ -14,8 +14,6 @@ def write_reports(summary: Summary) -> None:
     folder = summary.graded.run.folder
     write_results(folder, summary.graded.results)
     write_known(folder, summary.knowable())
-    write_text(
-        folder / "report.md", [markdown.render(run.title(summary), run.document(summary, MARKDOWN_FINDINGS))]
-    )
+    write_text(folder / "report.md", [markdown.render(run.title(summary), run.document(summary, MARKDOWN_FINDINGS))])
     write_text(folder / "junit.xml", junit.render(summary))
     write_text(folder / "summary.json", [json.dumps(summary.to_json(), ensure_ascii=False, indent=2), "\n"])

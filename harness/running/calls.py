@@ -39,16 +39,16 @@ def ask_all(exam: Exam, sittings: Sequence[Sitting], concurrency: int | None, pr
     pool = Pool(lambda job, stopped: _attempt(exam, job, stopped), _jobs(exam, sittings, journals))
     try:
         if len(sittings) > 1:
-            pool.work(
-                limit=len(sittings)
-            )  # Each model's cold call goes alone, so that it can be timed apart.
+            pool.work(limit=len(sittings))  # Each model's cold call goes alone, so that it can be timed apart.
         waiting = [model.concurrency for model in models if not model.instant]
         threads = min(concurrency or min(waiting), total) if waiting else 1
         pool.run(threads, lambda: progress(pool.done, total))
     finally:
         pool.stopped.set()
-        for closable in (*journals, *models):
-            closable.close()
+        for journal in journals:
+            journal.close()
+        for model in models:
+            model.close()
 
 
 def _jobs(exam: Exam, sittings: Sequence[Sitting], journals: Sequence[Journal]) -> Iterator[Job]:
@@ -67,15 +67,9 @@ def _attempt(exam: Exam, job: Job, stopped: threading.Event) -> None:
     saved = run.replies.setdefault((case.id, repeat), {})
     for step in (*steps(pipeline, case), "judge"):
         if step not in saved or saved[step].finish == "failed":
-            if (
-                step not in models
-                or stopped.is_set()
-                or (step == "judge" and not can_judge(exam, case, saved))
-            ):
+            if step not in models or stopped.is_set() or (step == "judge" and not can_judge(exam, case, saved)):
                 return
-            reply = models[step].ask(
-                Request(case, repeat, step, prompt_for(exam, pipeline, case, step, saved))
-            )
+            reply = models[step].ask(Request(case, repeat, step, prompt_for(exam, pipeline, case, step, saved)))
             if not journal.append((case.id, repeat), step, reply):
                 return
             saved[step] = reply

@@ -22,9 +22,7 @@ def examine_judge(
     path.touch()
     saved, length = read_journal(path)
     planted = [(*_request(exam, judge, *one), one[2]) for one in probes(exam, sample(exam))]
-    missing = {
-        at: request for at, request, _ in planted if at not in saved or saved[at]["judge"].finish == "failed"
-    }
+    missing = {at: request for at, request, _ in planted if at not in saved or saved[at]["judge"].finish == "failed"}
     journal = Journal(path, length)
 
     def ask(attempt: Attempt, _: threading.Event) -> None:
@@ -40,20 +38,14 @@ def examine_judge(
     test, unchecked = SelfTest(), 0
     for attempt, request, probe in planted:
         reply = saved[attempt]["judge"]
-        opinion = (
-            exam.task.judge_opinion(request.case, probe.reply, reply.text, ())
-            if reply.finish == "stop"
-            else None
-        )
+        opinion = exam.task.judge_opinion(request.case, probe.reply, reply.text, ()) if reply.finish == "stop" else None
         if opinion is None:
             unchecked += 1
             if probe.severity:  # Silence is no catch; nor does it pass a control.
                 test.record(request.case, probe, "the judge gave no readable answer")
         else:
             right = bool(opinion.severity) == bool(probe.severity)
-            test.record(
-                request.case, probe, None if right else f"the judge said {opinion.severity or 'clean'}"
-            )
+            test.record(request.case, probe, None if right else f"the judge said {opinion.severity or 'clean'}")
     return test, unchecked
 
 

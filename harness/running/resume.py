@@ -35,14 +35,11 @@ def check_suite(run: Run, copy: Exam, cases: Path | None, named: Overrides) -> N
     """Neither the run's copy, nor the suite that it came from, nor files named now may differ from what was asked."""
     if changed := _changed(run, copy, SEEN_BY_THE_MODEL):
         raise InputError(f"{run.folder}: its {changed} is not what the model was given; start a new run")
-    parts = (
-        (*SEEN_BY_THE_MODEL, "key") if named.key else SEEN_BY_THE_MODEL
-    )  # A key mended since is for `regrade`.
+    parts = (*SEEN_BY_THE_MODEL, "key") if named.key else SEEN_BY_THE_MODEL  # A key mended since is for `regrade`.
     if cases is None and run.source.cases.exists():
         cases = run.source.cases
         key, catalog, prompt = (
-            given or (found if found.exists() else None)
-            for given, found in zip(named[:3], run.source[1:], strict=True)
+            given or (found if found.exists() else None) for given, found in zip(named[:3], run.source[1:], strict=True)
         )
         named = Overrides(key, catalog, prompt, run.manifest.source["overrides"] | (named.settings or {}))
     if changed := _changed(run, Exam.load(cases or run.cases, named), parts):

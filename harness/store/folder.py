@@ -56,9 +56,7 @@ def claim(out: Path | None, name: str) -> Path:
                     f"{out}: exists already, and a run is never overwritten; name a new folder, or use --resume"
                 ) from None
         except OSError as error:
-            raise InputError(
-                f"{folder}: cannot be made ({error.strerror}); name another with --out"
-            ) from None
+            raise InputError(f"{folder}: cannot be made ({error.strerror}); name another with --out") from None
         break
     return folder
 

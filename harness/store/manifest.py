@@ -73,17 +73,13 @@ def now() -> str:
 def read_manifest(folder: Path) -> Manifest:
     path = folder / "run.json"
     if not path.is_file():
-        raise InputError(
-            f"{folder}: not a run folder (it has no run.json); name one that `harness run` wrote"
-        )
+        raise InputError(f"{folder}: not a run folder (it has no run.json); name one that `harness run` wrote")
     try:
         record = json.loads(read_text(path))
         if record["format"] > FORMAT:
-            raise InputError(
-                f"{path}: written by a newer harness ({record.get('harness')}); upgrade to read it"
-            )
-        fields = {name: record[name] for name in Manifest._fields}
-        manifest = Manifest(**fields | {"plan": Plan(**record["plan"]), "gate": Gate(**record["gate"])})
+            raise InputError(f"{path}: written by a newer harness ({record.get('harness')}); upgrade to read it")
+        record |= {"plan": Plan(**record["plan"]), "gate": Gate(**record["gate"])}
+        manifest = Manifest(*(record[name] for name in Manifest._fields))
         plain_name = Path(manifest.suite).name == manifest.suite
         if not (plain_name and manifest.plan.repeat >= 1 and manifest.gate.fail_on in SEVERITIES):
             raise ValueError("a setting is out of range")

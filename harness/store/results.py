@@ -26,7 +26,7 @@ def write_results(folder: Path, results: Iterable[Result]) -> None:
 
 
 def _format_result(result: Result) -> str:
-    row = {name: value for name, value in zip(Result._fields, result, strict=True) if value is not None}
+    row: Json = {name: value for name, value in zip(Result._fields, result, strict=True) if value is not None}
     row["findings"] = [finding_json(finding) for finding in result.findings]
     return dumps(row) + "\n"
 
@@ -38,9 +38,7 @@ def read_results(folder: Path) -> list[Result]:
     try:
         with path.open("rb") as file:
             rows = map(json.loads, file)
-            return [
-                Result(**row | {"findings": tuple(Finding(**f) for f in row["findings"])}) for row in rows
-            ]
+            return [Result(**row | {"findings": tuple(Finding(**f) for f in row["findings"])}) for row in rows]
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path}: damaged ({error}); `harness regrade {folder}` makes it anew") from None
 
@@ -56,9 +54,7 @@ def read_known(path: Path) -> list[list[str]]:
     for line, row in read_jsonl(path, problems):
         id, kind, sku = as_text(row.get("id")), as_text(row.get("kind")), as_text(row.get("sku") or "")
         if not id or not kind or sku is None:
-            raise InputError(
-                f'{path}:{line}: expected "id", "kind" and "sku"; use the known.jsonl of a run folder'
-            )
+            raise InputError(f'{path}:{line}: expected "id", "kind" and "sku"; use the known.jsonl of a run folder')
         known.append([id, kind, sku])
     if problems:
         raise InputError(*problems)

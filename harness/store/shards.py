@@ -1,6 +1,7 @@
 """Joining the shards of one run."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from harness.records import InputError
 from harness.store.folder import Run
@@ -16,7 +17,8 @@ def join(shards: Sequence[Run]) -> Replies:
 
 
 def _problems(shards: Sequence[Run]) -> Iterator[str]:
-    first, seen, total = shards[0], {}, 0
+    first, total = shards[0], 0
+    seen: dict[int, Path] = {}
     for run in shards:
         if not (shard := run.manifest.plan.shard):
             yield f"{run.folder}: not a shard; only runs made with --shard can be merged"
@@ -33,10 +35,10 @@ def _problems(shards: Sequence[Run]) -> Iterator[str]:
 
 def _differences(one: Run, other: Run) -> Iterator[str]:
     ours, theirs = one.manifest, other.manifest
+    if ours.plan.shard and theirs.plan.shard and ours.plan.shard[1] != theirs.plan.shard[1]:
+        yield "number of shards"
     for name, a, b in zip(Plan._fields, ours.plan, theirs.plan, strict=True):
-        if name == "shard" and a and a[1] != b[1]:
-            yield "number of shards"
-        elif name != "shard" and a != b:
+        if name != "shard" and a != b:
             yield name.replace("_", " ")
     for part in ours.hashes:
         if (ours.hashes[part], ours.asked[part]) != (theirs.hashes[part], theirs.asked[part]):

@@ -137,13 +137,9 @@ class Task(ABC, Generic[Entry, Answer]):
         return ()
 
     def judge_prompt(self, case: Case, entry: Entry, reply: str) -> Prompt:
-        return judging.prompt(
-            self.grading_rules, self.severity, self.prompt(case), self.show_entry(entry), reply
-        )
+        return judging.prompt(self.grading_rules, self.severity, self.prompt(case), self.show_entry(entry), reply)
 
-    def judge_opinion(
-        self, case: Case, reply: str, judged: str, findings: Sequence[Finding]
-    ) -> judging.Opinion | None:
+    def judge_opinion(self, case: Case, reply: str, judged: str, findings: Sequence[Finding]) -> judging.Opinion | None:
         """The judge's text, set against the code's `findings`. None: unreadable or partial, so unchecked."""
         return judging.opinion(judged, findings)
 

@@ -60,9 +60,7 @@ class Exam:
         cases = self.suite.cases
         known_tags = {tag for case in cases.values() for tag in case.tags} if tags else set()
         problems = [f'--only: no case has the id "{id}"; {hint(id, cases)}' for id in only if id not in cases]
-        problems += [
-            f'--tag: no case has "{t}"; {hint(t, sorted(known_tags))}' for t in tags if t not in known_tags
-        ]
+        problems += [f'--tag: no case has "{t}"; {hint(t, sorted(known_tags))}' for t in tags if t not in known_tags]
         ids = set(only)
         chosen = [
             case
@@ -111,9 +109,7 @@ class Exam:
 
     def _contradiction(self, twins: list[Case]) -> list[tuple[str, Audit]]:
         audits = {case.id: self.audit(case) for case in twins}
-        meanings = {
-            id: self.task.show_entry(self.entries[id]) for id in audits if not is_proven(audits[id].findings)
-        }
+        meanings = {id: self.task.show_entry(self.entries[id]) for id in audits if not is_proven(audits[id].findings)}
         holders = {meaning: id for id, meaning in reversed(meanings.items())}
         found = []
         for id, meaning in meanings.items():

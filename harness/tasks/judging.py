@@ -46,7 +46,5 @@ def opinion(judged: str, findings: Sequence[Finding]) -> Opinion | None:
         return None
     if levels[word] == (graded := worst(findings)):
         return Opinion(graded, ())
-    detail = (
-        f"the judge says {word}, the grader {graded or 'none'}: {ruling.get('reason', 'no reason given')}"
-    )
+    detail = f"the judge says {word}, the grader {graded or 'none'}: {ruling.get('reason', 'no reason given')}"
     return Opinion(levels[word], (Finding("grader", "judge_disagrees", detail, certainty="suspected"),))

@@ -28,11 +28,7 @@ def is_usable(reply: Reply | None) -> bool:
 
 
 def can_judge(exam: Exam, case: Case, saved: Mapping[Step, Reply]) -> bool:
-    return (
-        is_usable(saved.get("answer"))
-        and saved["answer"].finish == "stop"
-        and exam.truth(case.id) is not None
-    )
+    return is_usable(saved.get("answer")) and saved["answer"].finish == "stop" and exam.truth(case.id) is not None
 
 
 def draft_of(case: Case, saved: Mapping[Step, Reply]) -> Reply | None:
@@ -50,17 +46,13 @@ def prompt_for(exam: Exam, pipeline: str, case: Case, step: Step, saved: Mapping
     if step == "answer" and "review" in saved:
         sections["Review of the draft"] = saved["review"].text
     sections["What to do"] = REVIEW if step == "review" else REVISE
-    return prompt._replace(
-        own=prompt.own + "".join(f"\n\n## {title}\n{text}" for title, text in sections.items())
-    )
+    return prompt._replace(own=prompt.own + "".join(f"\n\n## {title}\n{text}" for title, text in sections.items()))
 
 
 def reviewer_approves(review: str) -> bool | None:
     """None: the review gives no verdict that can be read."""
     try:
-        verdict = extract(review, lambda value: isinstance(value, dict) and "draft" in value).value.get(
-            "draft"
-        )
+        verdict = extract(review, lambda value: isinstance(value, dict) and "draft" in value).value.get("draft")
     except Unreadable:
         return None
     return {"right": True, "wrong": False}.get(str(verdict).strip().lower())

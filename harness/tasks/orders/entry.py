@@ -17,9 +17,7 @@ def parse_entry(entry: Json) -> Order:
         raise InputError(f'"intent" is missing; {fix}')
     written = entry["intent"] if isinstance(entry["intent"], list) and entry["intent"] else [entry["intent"]]
     intents = tuple(dict.fromkeys(str(intent).strip().lower() for intent in written))
-    problems = [
-        f'unknown intent "{intent}"; {hint(intent, INTENTS)}' for intent in intents if intent not in INTENTS
-    ]
+    problems = [f'unknown intent "{intent}"; {hint(intent, INTENTS)}' for intent in intents if intent not in INTENTS]
     lines = entry.get("lines")
     if lines is None and "order" not in intents and not any(map(_holds_objects, entry.values())):
         lines = []
@@ -60,6 +58,4 @@ def _parse_line(line: Json) -> Line:
         problems.append('"candidates" must be a list of SKUs')
     if problems:
         raise InputError(*problems)
-    return Line(
-        verdict == "confirm", sku, quantity, unit.strip(), text, tuple(str(c).strip() for c in candidates)
-    )
+    return Line(verdict == "confirm", sku, quantity, unit.strip(), text, tuple(str(c).strip() for c in candidates))

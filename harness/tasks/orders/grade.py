@@ -48,9 +48,7 @@ def grade(items: Mapping[str, Item], message: str, key: Order, reply: Order, fla
         elif (surplus := _surplus(have, want)) > 0 and (ask := _asking_about(sku, expected)):
             expected.remove(ask)
             findings.append(flaw("guessed", f"confirmed more of {sku} where the key says: {ask}", sku))
-        elif (
-            surplus < 0 and (ask := _asking_about(sku, got)) and amount(items.get(sku), [*sent, ask]) == want
-        ):
+        elif surplus < 0 and (ask := _asking_about(sku, got)) and amount(items.get(sku), [*sent, ask]) == want:
             got.remove(ask)
             findings.append(flaw("needless_ask", f"asked about part of {sku}, which the key confirms", sku))
         elif surplus >= 0 or reply.whole:  # What is short may have stood in a line that was cut off.

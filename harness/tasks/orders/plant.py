@@ -49,9 +49,7 @@ def controls(catalog: Catalog, entry: Order) -> Iterator[tuple[str, Order]]:
     if len(entry.lines) > 1:
         yield "reordered", entry._replace(lines=entry.lines[::-1])
     if not all(line.confirmed for line in entry.lines):
-        lines = (
-            line if line.confirmed else line._replace(sku=_likeliest(catalog, line)) for line in entry.lines
-        )
+        lines = (line if line.confirmed else line._replace(sku=_likeliest(catalog, line)) for line in entry.lines)
         yield "ask_with_likely_sku", entry._replace(lines=tuple(lines))
 
 
@@ -66,6 +64,4 @@ def _other_unit(catalog: Catalog, line: Line) -> str | None:
     pack = pack_of(item)
     right = selling_quantity(item, 1, line.unit)
     units = [pack.unit if pack else "", item.unit, "pallet"]
-    return next(
-        (u for u in units if u not in ("", line.unit) and selling_quantity(item, 1, u) != right), None
-    )
+    return next((u for u in units if u not in ("", line.unit) and selling_quantity(item, 1, u) != right), None)

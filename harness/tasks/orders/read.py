@@ -47,9 +47,7 @@ class Reader:
     def _is_answer(self, value: Any) -> bool:
         if not self.shape.paths["lines"]:
             return isinstance(value, list) and all(isinstance(member, dict) for member in value)
-        return (
-            isinstance(value, dict) and any(path[0] in value for path in self.graded)
-        ) or self._is_order_like(value)
+        return (isinstance(value, dict) and any(path[0] in value for path in self.graded)) or self._is_order_like(value)
 
     def read(self, reply: str, cut: bool) -> Reading[Order]:
         try:
@@ -64,9 +62,7 @@ class Reader:
         intents = self._intents(value, gaps)
         if self.shape.ships is not None and not any(intent in self.shape.ships for intent in intents):
             lines = [line for line in lines if not line.confirmed]
-        return Reading(
-            Order(intents, tuple(lines), whole and bool(intents)), repaired, tuple(dict.fromkeys(gaps))
-        )
+        return Reading(Order(intents, tuple(lines), whole and bool(intents)), repaired, tuple(dict.fromkeys(gaps)))
 
     def _is_whole(self, value: Any, open_at: tuple[str | int, ...]) -> bool:
         """Whether a reply that was left open still has every graded field in full."""
@@ -90,9 +86,7 @@ class Reader:
             if self.shape.default_intent and has_lines and not (self.shape.has_intents and CUT_OFF in gaps):
                 return (self.shape.default_intent,)
             if not gaps:
-                gaps.append(
-                    unreadable("the reply has no intent (for a system without any, set default_intent)")
-                )
+                gaps.append(unreadable("the reply has no intent (for a system without any, set default_intent)"))
             return ()
         words = written if isinstance(written, list) else [written]
         if unknown := [one for one in words if word(one) not in self.shape.intents]:
@@ -104,9 +98,7 @@ class Reader:
             else tuple(dict.fromkeys(self.shape.intents[word(one)] for one in words))
         )
 
-    def _lines(
-        self, value: Any, path: Path, open_at: tuple[str | int, ...] | None, gaps: Gaps
-    ) -> Iterator[Line]:
+    def _lines(self, value: Any, path: Path, open_at: tuple[str | int, ...] | None, gaps: Gaps) -> Iterator[Line]:
         members = dig(value, path)
         if members is None:
             return
@@ -126,9 +118,7 @@ class Reader:
     def line(self, member: Json, gaps: Gaps) -> Line | None:
         paths = self.shape.paths
         verdict = dig(member, paths["verdict"])
-        confirmed = (
-            self.shape.default_confirmed if verdict is None else self.shape.verdicts.get(word(verdict))
-        )
+        confirmed = self.shape.default_confirmed if verdict is None else self.shape.verdicts.get(word(verdict))
         if confirmed is None:
             gaps.append(
                 unreadable("a line has no verdict (for a system without any, set default_verdict)")
@@ -147,16 +137,12 @@ class Reader:
             return None
         quantity, unit = self._amount(member)
         if quantity is None and not unread:
-            gaps.append(
-                unreadable(f"the confirmed line for {_text(sku) or 'no SKU'} has no readable quantity")
-            )
+            gaps.append(unreadable(f"the confirmed line for {_text(sku) or 'no SKU'} has no readable quantity"))
         return Line(True, _text(sku), quantity, unit, _text(dig(member, paths["text"])))
 
     def _question(self, member: Json, text: object) -> Line:
         written = dig(member, self.shape.paths["candidates"]) or []
-        candidates = tuple(
-            filter(None, map(self._candidate, written if isinstance(written, list) else [written]))
-        )
+        candidates = tuple(filter(None, map(self._candidate, written if isinstance(written, list) else [written])))
         likeliest = self._candidate(dig(member, self.shape.paths["sku"]))
         return Line(False, likeliest, *self._amount(member), _text(text), candidates)
 

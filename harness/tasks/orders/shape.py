@@ -52,18 +52,14 @@ class Shape:
         self.ships: list[str] | None = settings.get("ships")  # None: lines ship under every intent
         self.default_confirmed = {"confirm": True, "ask": False}.get(settings.get("default_verdict", ""))
         self.default_intent: str | None = settings.get("default_intent")
-        self.has_verdicts = self.default_confirmed is None or bool(
-            {"verdict", "confirm", "ask"} & set(settings)
-        )
+        self.has_verdicts = self.default_confirmed is None or bool({"verdict", "confirm", "ask"} & set(settings))
         self.has_intents = self.default_intent is None or bool({"intent", "intents"} & set(settings))
         # The user's words come first, so they are the ones written; the usual words are still read.
         self._verdict_words = {
             True: [*settings.get("confirm", []), "confirm"],
             False: [*settings.get("ask", []), "ask"],
         }
-        self._intent_words = {
-            name: [*_listed(settings.get("intents", {}).get(name, [])), name] for name in INTENTS
-        }
+        self._intent_words = {name: [*_listed(settings.get("intents", {}).get(name, [])), name] for name in INTENTS}
         self.verdicts = _meanings(self._verdict_words)
         self.intents = _meanings(self._intent_words)
 
@@ -110,7 +106,11 @@ def _meanings(words: dict[Any, list[Any]]) -> dict[str, Any]:
 def _problems(settings: Any) -> list[str]:
     if not isinstance(settings, dict):
         return ["must be a table, with the settings on the lines below it"]
-    forms = {str: "a text in quotes", list: "a list in brackets", dict: 'a table such as {order = ["new"]}'}
+    forms: dict[type, str] = {
+        str: "a text in quotes",
+        list: "a list in brackets",
+        dict: 'a table such as {order = ["new"]}',
+    }
     problems = []
     for name, value in settings.items():
         if name not in SETTINGS:
@@ -138,7 +138,5 @@ def _problems(settings: Any) -> list[str]:
         settings.get("intents", {}).values(),
     ):
         words = [one for group in groups for one in {*map(word, _listed(group))}]
-        problems += [
-            f'gives "{one}" two meanings; keep one' for one in sorted({*words}) if words.count(one) > 1
-        ]
+        problems += [f'gives "{one}" two meanings; keep one' for one in sorted({*words}) if words.count(one) > 1]
     return problems

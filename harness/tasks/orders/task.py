@@ -96,9 +96,7 @@ class Orders(Task[Order, Order]):
             if self.shape.can_write(order):
                 yield Probe(name, self._write(order), self.severity[kind])
         if self.shape.can_write(entry):
-            yield from (
-                Probe(name, self._write(order)) for name, order in plant.controls(self.catalog, entry)
-            )
+            yield from (Probe(name, self._write(order)) for name, order in plant.controls(self.catalog, entry))
             right = self._write(entry)
             yield Probe("fenced", f"```json\n{right}\n```")
             if right.endswith("}"):
@@ -129,11 +127,7 @@ class Orders(Task[Order, Order]):
             named = (*line.candidates, line.sku) if line.candidates and line.sku else line.candidates
             return line._replace(sku="", candidates=tuple(dict.fromkeys(named)))
         item = self.catalog.items.get(line.sku)
-        if (
-            keyed
-            and amount(item, [line]) == amount(item, [keyed])
-            and (line.unit or keyed.quantity != line.quantity)
-        ):
+        if keyed and amount(item, [line]) == amount(item, [keyed]) and (line.unit or keyed.quantity != line.quantity):
             return line._replace(quantity=keyed.quantity, unit=keyed.unit or (item.unit if item else ""))
         return line
 
@@ -160,9 +154,7 @@ class Orders(Task[Order, Order]):
 
     def explain(self, answer: Order) -> list[tuple[str, str]]:
         items = self.catalog.items
-        return [
-            (sku, items[sku].label if sku in items else "not in the catalog") for sku in sorted(answer.skus)
-        ]
+        return [(sku, items[sku].label if sku in items else "not in the catalog") for sku in sorted(answer.skus)]
 
     def propose(self, answer: Order) -> Json | None:
         lines = tuple(line if line.confirmed else line._replace(sku="") for line in answer.lines)
