@@ -73,3 +73,18 @@ def vocabulary() -> dict[str, Roles]:
 def roles_of(word: str) -> Roles:
     words = vocabulary()
     return words.get(word) or words.get(stem(word)) or {}
+
+
+def synonyms(word: str) -> list[str]:
+    """All the words for a colour or a grade of size, in any language; none for any other word."""
+    roles = roles_of(word)
+    return _synonyms().get(roles.get("colour") or roles.get("grade") or "", [])
+
+
+@cache
+def _synonyms() -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for word, roles in vocabulary().items():
+        if meaning := roles.get("colour") or roles.get("grade"):
+            groups.setdefault(meaning, []).append(word)
+    return groups

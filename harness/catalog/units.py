@@ -14,7 +14,7 @@ class Unit(NamedTuple):
 
 
 class Pack(NamedTuple):
-    count: float
+    count: float  # type: ignore[assignment]  # hides tuple.count
     unit: str  # as the catalog writes it; empty for a bare count
 
 
@@ -28,9 +28,7 @@ def known_unit(word: str) -> Unit | None:
     if "measure" in roles:
         scale, name = roles["measure"].split()
         return Unit("measure", name, float(scale))
-    return next(
-        (Unit(kind, roles[kind]) for kind in ("counter", "container", "label") if kind in roles), None
-    )
+    return next((Unit(kind, roles[kind]) for kind in ("counter", "container", "label") if kind in roles), None)
 
 
 def _words(text: str) -> list[str]:
@@ -46,8 +44,6 @@ def unit_of(text: str) -> Unit | None:
     unit = next(filter(None, map(known_unit, words)), Unit("counter", stem(words[0])))
     if unit.kind == "measure" and (pack := _read_pack(text, "")):  # sold by "100 g", or by the "5 kg bag"
         return known_unit(words[-1]) if len(words) > 1 else unit._replace(scale=unit.scale * pack.count)
-    if "12" in roles_of(words[0]).get("multiplier", ""):
-        return Unit("container", "dozen")
     return unit
 
 
@@ -63,9 +59,7 @@ def _read_pack(cell: str, selling: str) -> Pack | None:
     for atom, after in zip(atoms, [*atoms[1:], ""], strict=False):
         if count := figure(atom):
             word = after.removesuffix("들이").removesuffix("입") if after.isalpha() else ""
-            packs.append(
-                Pack(int(count) if count.is_integer() else count, "" if word in ("x", "per") else word)
-            )
+            packs.append(Pack(int(count) if count.is_integer() else count, "" if word in ("x", "per") else word))
     sold_by = unit_of(selling)
     packs = [pack for pack in packs if not (sold_by and unit_of(pack.unit) == sold_by)]
     # Of "500 ml x 12", or of "100 sheets x 10 packs", the outer count is what a customer converts from.
@@ -81,20 +75,24 @@ def is_divisible(item: Item) -> bool:
 
 def selling_quantity(item: Item, quantity: float, unit: str) -> float | None:
     """An amount in the item's selling unit, or None if `unit` cannot be converted. "" is the catalog's."""
+    return selling_amount(item, quantity, unit_of(unit))
+
+
+def selling_amount(item: Item, quantity: float, unit: Unit | None) -> float | None:
     rate = _rate(unit, item.unit, item.pack)
     return None if rate is None else round(quantity * rate[0] / rate[1], 9)
 
 
 @lru_cache(maxsize=4096)
-def _rate(stated: str, selling: str, pack_cell: str) -> tuple[float, float] | None:
+def _rate(unit: Unit | None, selling: str, pack_cell: str) -> tuple[float, float] | None:
     """The conversion as a fraction, so that whole packs come out whole."""
-    unit, sold_by, pack = unit_of(stated), unit_of(selling), _read_pack(pack_cell, selling)
+    sold_by, pack = unit_of(selling), _read_pack(pack_cell, selling)
     if unit is None or unit == SELLING_UNIT:
         return 1, 1
     if sold_by and unit.name == sold_by.name:
         return unit.scale, sold_by.scale
     if unit.name == "dozen":
-        rate = _rate("piece", selling, pack_cell)
+        rate = _rate(PIECE, selling, pack_cell)
         return rate and (12 * rate[0], rate[1])
     if sold_by and sold_by.name == "dozen" and not pack:
         pack = Pack(12, "")

@@ -1,16 +1,129 @@
-"""Checking a key entry against the catalog and the message."""
+"""Checking a key entry against the catalog, the message and itself. docs/audit.md lists the rules."""
 
 from harness.catalog.items import Catalog
+from harness.catalog.mentions import Mention
+from harness.catalog.message import Message
 from harness.records import Case, Finding
 from harness.tasks.base import Audit
-from harness.tasks.orders.order import Order
+from harness.tasks.orders.audit_amounts import check_amount
+from harness.tasks.orders.audit_items import check_asked, check_confirmed
+from harness.tasks.orders.baseline import order_in
+from harness.tasks.orders.evidence import intent_of, is_plain
+from harness.tasks.orders.flaws import Flaw, Scene, amount, named, quoted
+from harness.tasks.orders.order import Line, Order
+from harness.tasks.orders.pairing import pair, quotes
+
+SOUND = Audit()
+MAX_REPAIRS = 3  # Mending a line's first mistake can bring its next to light.
+Flaws = dict[tuple[int, ...], Flaw]  # by the positions of the lines concerned
 
 
 def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
-    unknown = [line.sku for line in entry.lines if line.confirmed and line.sku not in catalog.items]
-    return Audit(
-        tuple(
-            Finding("key", "unknown_sku", f"{sku} is not in the catalog", None, "proven", sku)
-            for sku in unknown
+    message = catalog.index.read(case.input, case.aliases)
+    flaws = _examine(catalog, message, entry)
+    if not flaws:
+        return SOUND
+    findings = tuple(
+        Finding(
+            "key",
+            flaw.kind,
+            flaw.detail,
+            certainty="proven" if flaw.proven else "suspected",
+            subject=flaw.subject or (entry.lines[at[0]].sku if at else ""),
         )
+        for at, flaw in sorted(flaws.items())
     )
+    fixed = _repair(catalog, message, entry, _proven(flaws) or flaws)
+    return Audit(findings, fixed and fixed.to_json())
+
+
+def _proven(flaws: Flaws) -> Flaws:
+    return {at: flaw for at, flaw in flaws.items() if flaw.proven}
+
+
+def _repair(catalog: Catalog, message: Message, entry: Order, flaws: Flaws) -> Order | None:
+    """The entry with its flaws mended, if the evidence says how and nothing in the result is proven wrong."""
+    for _ in range(MAX_REPAIRS):
+        lines: list[tuple[Line, ...]] = [(line,) for line in entry.lines] + [()]
+        for at, flaw in flaws.items():
+            if flaw.fix is None:
+                return None
+            first, *rest = at or (-1,)
+            lines[first] = flaw.fix
+            for position in rest:
+                lines[position] = ()
+        mended = tuple(line for group in lines for line in group)
+        if not mended:
+            return None
+        entry = Order(entry.intents if "order" in entry.intents else ("order",), mended)
+        if not (flaws := _proven(_examine(catalog, message, entry))):
+            return entry
+    return None
+
+
+def _examine(catalog: Catalog, message: Message, entry: Order) -> Flaws:
+    lines = entry.lines
+    paired = pair(catalog, message, lines) if lines else []
+    scene = Scene(catalog, message, [mention for mention in message.mentions if mention not in paired])
+    flaws: Flaws = {}
+    by_sku: dict[str, list[int]] = {}
+    for at, (line, mention) in enumerate(zip(lines, paired, strict=True)):
+        if flaw := _check_line(scene, line, mention):
+            flaws[at,] = flaw
+        if line.confirmed and not (flaw and flaw.proven):
+            by_sku.setdefault(line.sku, []).append(at)
+    for sku, positions in by_sku.items():
+        mentions = list(dict.fromkeys(filter(None, [paired[at] for at in positions])))
+        mentions += [spare for spare in scene.spare if spare.amounts and spare.match.best == {sku}]
+        doubts = [(at,) for at in positions if (at,) in flaws]
+        if mentions and (flaw := check_amount(scene, catalog.items[sku], [lines[at] for at in positions], mentions)):
+            if not doubts:
+                flaws[tuple(positions)] = flaw
+            elif flaw.proven and len(positions) == 1 and sku in mentions[0].match.fit:
+                flaws[doubts[0]] = flaw
+    return flaws or _check_whole(scene, entry, paired)
+
+
+def _check_line(scene: Scene, line: Line, mention: Mention | None) -> Flaw | None:
+    items = scene.catalog.items
+    if unknown := [sku for sku in (line.sku, *line.candidates) if sku not in items and (sku or line.confirmed)]:
+        return _unknown_sku(scene, line, mention, unknown[0])
+    if line.text and not quotes(scene.message, line.text):
+        supported = mention is not None and (not line.confirmed or bool(mention.match.fit))
+        detail = f"the key quotes {quoted(line.text)}, which is not in the message"
+        return Flaw("misquoted_text", detail, True, (line._replace(text=""),) if supported else None)
+    if line.confirmed:
+        return check_confirmed(scene, line, mention)
+    return check_asked(scene, line, mention) if mention else None
+
+
+def _unknown_sku(scene: Scene, line: Line, mention: Mention | None, sku: str) -> Flaw:
+    items = scene.catalog.items
+    detail, fix = f"{sku} is not in the catalog", None
+    if not line.confirmed or line.sku in items:
+        known = tuple(candidate for candidate in line.candidates if candidate in items)
+        fix = (line._replace(sku=line.sku if line.sku in items else "", candidates=known),)
+    elif mention and mention.match.best and is_plain(mention):
+        detail += f"; {scene.said(mention)} fits {named(scene.catalog, mention.match.best)}"
+        fix = (scene.answer(mention, line),)
+    return Flaw("unknown_sku", detail, True, fix, sku)
+
+
+def _check_whole(scene: Scene, entry: Order, paired: list[Mention | None]) -> Flaws:
+    """An intent rests on cue words, so a doubt about it, or about a line left out, is never a proof."""
+    for at, (line, mention) in enumerate(zip(entry.lines, paired, strict=True)):
+        if mention and line.confirmed and "order" not in mention.sentence:
+            intent = intent_of(mention.sentence)
+            if intent in mention.sentence and intent not in entry.intents:
+                detail = f"the key confirms {line.sku}, but the words around {scene.said(mention)} read as {intent}"
+                return {(at,): Flaw("doubtful_intent", detail, False)}
+    if not any("order" in mention.sentence and mention.match.whole for mention in scene.spare):
+        return {}
+    keyed = {sku for line in entry.lines for sku in (line.sku, *line.candidates)}
+    ordered = order_in(scene.catalog, scene.message).lines
+    omitted = tuple(line for line in ordered if line.confirmed and line.sku not in keyed)
+    if not omitted:
+        return {}
+    line = omitted[0]
+    detail = f"the key has no line for {quoted(line.text)}: {amount(line.quantity, line.unit)} of {line.sku}"
+    return {(): Flaw("omitted_line", detail, False, omitted, line.sku)}

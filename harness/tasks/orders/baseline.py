@@ -1,10 +1,86 @@
-"""A cautious rule-based reader of orders."""
+"""A cautious rule-based reader of orders: it confirms what the words settle, and asks about the rest."""
+
+from collections import Counter
 
 from harness.catalog.items import Catalog
+from harness.catalog.mentions import Mention
+from harness.catalog.message import Message
+from harness.catalog.units import unit_of
 from harness.records import Case
+from harness.tasks.orders.evidence import NOT_ORDERS, intent_of, is_plain, question, rivals, settled_quantity
 from harness.tasks.orders.order import Line, Order
 
 
 def read_order(catalog: Catalog, case: Case) -> Order:
-    candidates = catalog.index.shortlist(case.input, case.aliases, 12)
-    return Order(("order",), (Line(False, candidates=tuple(candidates)),))
+    return order_in(catalog, catalog.index.read(case.input, case.aliases))
+
+
+def order_in(catalog: Catalog, message: Message) -> Order:
+    others = [intent for intent in NOT_ORDERS if intent in message.cues]
+    if any(mention.opener == "correction" and not mention.terms for mention in message.mentions[:1]):
+        others = others or ["change"]  # It corrects something that this message does not hold.
+    wanted = [mention for mention in message.mentions if _is_wanted(mention, others)]
+    if not wanted:
+        return Order(tuple(others[:1]) or ("inquiry" if "question" in message.cues else "other",))
+    # An item named twice, or an amount of nothing after it, may add to the first amount or replace it.
+    named = Counter(mention.match.best for mention in wanted)
+    lines = []
+    for mention, following in zip(wanted, [*wanted[1:], None], strict=True):
+        text = message.quote(mention)
+        alone = named[mention.match.best] == 1 and not (following and _is_bare_amount(following))
+        line = _confirm(catalog, mention, text) if alone and _is_ordered(mention, others) else None
+        lines.append(line or question(mention, text))
+    return Order(("order", *others), tuple(lines))
+
+
+def _is_wanted(mention: Mention, others: list[str]) -> bool:
+    """Whether the mention may be part of a new order."""
+    sentence = mention.sentence
+    intent = intent_of(sentence)
+    if intent == "inquiry":
+        return "order" in sentence and bool(mention.amounts)
+    if "cancel" in others or "change" in others:
+        return intent == "order" and "order" in sentence and "past" not in sentence and bool(mention.terms)
+    if "reference" in mention.cues:
+        return "order" in sentence or bool(mention.amounts) or intent == "order"
+    counted = any(amount.role == "number" for amount in mention.amounts)
+    return intent == "order" and (counted or "order" in sentence or mention.match.whole)
+
+
+def _is_bare_amount(mention: Mention) -> bool:
+    if any("another" in amount.roles for amount in mention.amounts):
+        return not mention.match.fit
+    return bool(mention.amounts) and not (mention.terms or mention.unknown or "reference" in mention.cues)
+
+
+def _is_ordered(mention: Mention, others: list[str]) -> bool:
+    """Whether the mention is surely part of a new order."""
+    sentence = mention.sentence
+    if "cancel" in others or "change" in others or not sentence.isdisjoint(("inquiry", "past", "hedge")):
+        return False
+    return "order" in sentence or not (others or sentence & {"remark", "unknown"})
+
+
+def _confirm(catalog: Catalog, mention: Mention, text: str) -> Line | None:
+    match, best = mention.match, rivals(catalog, mention)
+    if not best or mention.unknown or match.strays or match.narrowly or "pointer" in mention.cues:
+        return None
+    item = catalog.items[min(best)]
+    if len(best) > 1 or any(catalog.items[sku].label != item.label for sku in match.best):
+        return None
+    if not match.whole and not (is_plain(mention) and _is_enough(mention)):
+        return None
+    if any(item.sku not in remark.skus and not match.fit.isdisjoint(remark.skus) for remark in mention.remarks):
+        return None
+    quantity = settled_quantity(mention, item)
+    unit = quantity and mention.amounts[0].size.unit
+    if not quantity or (unit and unit.kind == "container" and unit.name != "pack" and not unit_of(item.unit)):
+        return None
+    return Line(True, item.sku, quantity, item.unit, text)
+
+
+def _is_enough(mention: Mention) -> bool:
+    """Whether part of a name will do: not a colour or a number alone, and not a guess at a typo."""
+    terms = [*mention.terms, *mention.borrowed]
+    nouns = [term for term in terms if term.role == "word" and len(term.spellings) == 1]
+    return len(terms) > 1 or any(not noun.typo for noun in nouns)

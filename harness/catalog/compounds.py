@@ -1,0 +1,72 @@
+"""Cutting a run of Hangul, written without spaces, into catalog words, numerals and grammar."""
+
+from typing import NamedTuple
+
+from harness.catalog.language import Roles, vocabulary
+from harness.catalog.lexicon import Lexicon
+from harness.catalog.units import known_unit
+
+LONGEST_PIECE = 16
+NUMERALS = frozenset(("number", "bound", "digit", "multiplier"))
+_SUFFIXES = frozenset(("particle", "ending", "linking", "adverbial"))
+_AFTER_NUMBERS = frozenset(("counter", "container", "measure", "label", "time", "describing"))
+
+
+class Piece(NamedTuple):
+    text: str
+    kind: str  # known (to the language or the catalog), suffix, numeral, head, or unknown
+
+
+def numeral_words(text: str) -> list[Roles]:
+    """The number words that `text` is made of; none if it is anything else."""
+    words, known = [], vocabulary()
+    while text:
+        size = 2 if NUMERALS.intersection(known.get(text[:2], ())) else 1
+        roles, text = known.get(text[:size], {}), text[size:]
+        if NUMERALS.isdisjoint(roles):
+            return []
+        words.append(roles)
+    if any("digit" in roles or "multiplier" in roles for roles in words):
+        # A Sino-Korean digit alone is nearly always a syllable of some other word.
+        sound = all("digit" in roles or "multiplier" in roles for roles in words)
+        return words if sound and any("multiplier" in roles for roles in words) else []
+    tens = len(words) == 2 and float(words[0].get("number", 0)) >= 10
+    return words if len(words) == 1 or tens else []
+
+
+def split(run: str, before: str, lexicon: Lexicon) -> list[Piece]:
+    """The cheapest cut. `before` is the kind of piece that the run is attached to, if any."""
+    best: dict[int, tuple[float, list[Piece]]] = {0: (0, [])}
+    for start in range(len(run)):
+        spent, pieces = best[start]
+        last = pieces[-1] if pieces else Piece("", before)
+        for end in range(start + 1, len(run) + 1):
+            cost, kind = _price(run, start, end, last, lexicon)
+            if end not in best or spent + cost < best[end][0]:
+                best[end] = spent + cost, [*pieces, Piece(run[start:end], kind)]
+    return best[len(run)][1]
+
+
+def _price(run: str, start: int, end: int, last: Piece, lexicon: Lexicon) -> tuple[float, str]:
+    text, rest = run[start:end], run[end:]
+    unknown = 2 + 0.6 * len(text), "unknown"
+    if len(text) > LONGEST_PIECE:
+        return unknown
+    roles = vocabulary().get(text, {})
+    if last.kind == "numeral" and (text in lexicon.units or not _AFTER_NUMBERS.isdisjoint(roles)):
+        return 0.5, "known"
+    if len(text) > 1 and text in lexicon.words:
+        return 0.9, "known"
+    if last.kind and not _SUFFIXES.isdisjoint(roles) and not (text == "만" and known_unit(rest[:1])):
+        return 1, "suffix"
+    if numeral_words(text) and (not rest or any(lexicon.unit(rest[:size]) for size in (1, 2, 3))):
+        return 1.05, "numeral"
+    if len(text) > 1:
+        return (1, "known") if roles else (1.2, "known") if lexicon.containing(text) else unknown
+    if len(last.text) == 1 and last.kind != "numeral":  # Any word can be spelt from words of one syllable.
+        return unknown
+    if text in lexicon.words or roles.keys() - _SUFFIXES - _AFTER_NUMBERS - {"digit", "bound", "multiplier"}:
+        return 1.3, "known"
+    if not start and lexicon.ending_in(text):
+        return 1.5, "head"
+    return (1.5, "known") if text == run and roles else unknown

@@ -1,0 +1,103 @@
+"""A mention: the words with which a message names one item, and how much of it."""
+
+from collections.abc import Callable, Iterable
+
+from harness.catalog.lexicon import Skus
+from harness.catalog.matching import Match
+from harness.catalog.words import Token
+
+Matcher = Callable[[tuple[Token, ...]], Match]
+NO_MATCH = Match()
+
+
+def counts(number: Token) -> bool:
+    """Whether a number has a counter, such as "boxes", and not a measure or nothing."""
+    return number.size.unit is not None and number.size.unit.kind != "measure"
+
+
+class Mention:
+    def __init__(self, opener: str, sentence: set[str], start: int) -> None:
+        self.opener = opener  # the role of what parts it from the words before
+        self.sentence = sentence  # the roles in its sentence
+        self.start = self.end = start
+        self.terms: list[Token] = []  # what describes the item
+        self.numbers: list[Token] = []  # sizes or amounts: `settle` decides
+        self.unknown: list[Token] = []  # words that neither the catalog nor the language explains
+        self.remarks: list[Token] = []  # what is said about it on the side
+        self.cues: set[str] = set()  # the roles of its other words
+        self.fit: Skus | None = None  # the items that fit every term so far
+        self.leads = False  # its first number comes before its first word
+        self.amounts: list[Token] = []
+        self.match = NO_MATCH
+        self.borrowed: tuple[Token, ...] = ()  # terms that it leaves to a neighbour to say
+        self.withdrawn: list[Mention] = []  # what it corrects
+        self.unsure = False  # the message may take it back or alter it
+
+    def add_term(self, term: Token) -> None:
+        self.terms.append(term)
+        self.fit = term.skus if self.fit is None else self.fit & term.skus
+
+    def fits(self, token: Token) -> bool:
+        return bool(token.skus) and (self.fit is None or not self.fit.isdisjoint(token.skus))
+
+    @property
+    def has_amount(self) -> bool:
+        """Whether one of its numbers can hardly be a size."""
+        return any(not self.fits(n) and (counts(n) or not n.size.unit) for n in self.numbers)
+
+    def absorb(self, other: "Mention") -> None:
+        for term in other.terms:
+            self.add_term(term)
+        self.numbers += other.numbers
+        self.unknown += other.unknown
+        self.remarks += other.remarks
+        self.cues |= other.cues
+        if other.sentence is not self.sentence:
+            self.sentence = self.sentence | other.sentence
+        self.end = other.end
+
+    def settle(self, match: Matcher, sold_by_measure: Callable[[Token, Skus], bool], among: Skus | None = None) -> None:
+        """Tell sizes from amounts, and find the items. Numbers that fit the words describe, if an amount remains."""
+        fit = match(tuple(self.terms)).fit if self.terms else among
+        sizes, rest = [], []
+        for number in self.numbers:
+            narrower = number.skus if fit is None else fit & number.skus
+            if narrower:
+                sizes.append(number)
+                fit = narrower
+            else:
+                rest.append(number)
+        stated = [number for number in rest if number.role != "article"]
+        self.amounts = (
+            [number for number in stated if counts(number)]
+            or [number for number in stated if not number.size.unit]
+            or [number for number in stated if fit is None or sold_by_measure(number, fit)]
+            or [number for number in rest if number.role == "article"][:1]
+            or self._amount_among(sizes, fit)
+        )
+        described = [number for number in self.numbers if number.role != "article"]
+        for amount in self.amounts:
+            if amount in described:
+                described.remove(amount)
+        self.terms += described
+        self.match = match(tuple(self.terms)) if self.terms else NO_MATCH
+
+    def _amount_among(self, sizes: list[Token], fit: Skus | None) -> list[Token]:
+        """The likeliest amount when every number fits as a size."""
+        counted = [number for number in sizes if counts(number)]
+        bare = [number for number in sizes if not number.size.unit]
+        if counted or not bare:
+            return counted[:1] if self.leads else counted[-1:]
+        if self.leads and self.terms and bare[0] is self.numbers[0] and self.terms[0].text.isascii():
+            return bare[:1]
+        return bare[-1:] if fit and fit.isdisjoint(bare[-1].best) else []
+
+    def borrow(self, terms: Iterable[Token], match: Matcher) -> tuple[Token, ...]:
+        """Complete it with those of another's terms that agree with its own, and return them."""
+        fit, taken = self.match.fit, []
+        for term in terms:
+            if not fit.isdisjoint(term.skus) and term not in self.terms:
+                fit &= term.skus
+                taken.append(term)
+        self.match = match((*taken, *self.terms))
+        return tuple(taken)

@@ -1,0 +1,114 @@
+"""Does the message hold the amount that a key confirms? Lines count as they would ship: summed per SKU."""
+
+from harness.catalog.items import Item
+from harness.catalog.mentions import Mention
+from harness.catalog.units import PIECE, is_divisible, pack_of, selling_quantity, unit_of
+from harness.tasks.orders.evidence import can_ship, converted, is_counted_singly, settled_quantity
+from harness.tasks.orders.flaws import Flaw, Scene, amount, sold, words
+from harness.tasks.orders.order import Line
+
+
+def check_amount(scene: Scene, item: Item, lines: list[Line], mentions: list[Mention]) -> Flaw | None:
+    """The flaw's fix stands for all of `lines`."""
+    total = 0.0
+    for line in lines:
+        if (quantity := selling_quantity(item, line.quantity or 0, line.unit)) is None:
+            detail = f"the key confirms {amount(line.quantity, line.unit)}, but {sold(item)}"
+            settled = all(settled_quantity(mention, item) for mention in mentions)
+            return Flaw("contradicted_unit", detail, settled, _fix(item, lines, mentions))
+        total = round(total + quantity, 9)
+    if not can_ship(item, total) and (item.unit or item.pack):
+        detail = f"the key confirms {amount(total, item.unit)}, but {sold(item)} and comes only whole"
+        return Flaw("fraction_of_pack", detail, True, _fix(item, lines, mentions))
+    readings = [_readings(mention, item) for mention in mentions]
+    if total == round(sum(each[0] for each in readings if each), 9) and all(readings):
+        return None
+    if any(total in each for each in readings) or total == sum(each[-1] for each in readings if each):
+        return None
+    return _unexplained(scene, item, lines, mentions, total)
+
+
+def _readings(mention: Mention, item: Item) -> list[float]:
+    """What the mention may order, in selling units, the plainest reading first."""
+    if not mention.amounts:  # Naming one thing orders one; "flour 10 kg" orders 10 kg.
+        weights = [converted(mention, term, item) for term in mention.terms if term.size.unit]
+        one = [1.0] * (is_counted_singly(item) and "reference" not in mention.cues)
+        return one + [weight for weight in weights if weight]
+    found = [quantity for number in mention.amounts if (quantity := converted(mention, number, item))]
+    if len(found) > 1:
+        found.append(round(sum(found), 9))
+    value, unit = mention.amounts[0].size
+    if unit is None and (pack := pack_of(item)):
+        found += [value, round(value / pack.count, 9)]
+    return found
+
+
+def _unexplained(scene: Scene, item: Item, lines: list[Line], mentions: list[Mention], total: float) -> Flaw | None:
+    loose = [spare for spare in scene.spare if spare.amounts and (not spare.match.whole or item.sku in spare.match.fit)]
+    extra = [converted(spare, spare.amounts[0], item) or 0 for spare in loose if not spare.unknown]
+    stated = sum(_readings(mention, item)[0] for mention in mentions if _readings(mention, item))
+    if extra and total in (stated + sum(extra), sum(extra)):
+        return None  # "one with lid and another without"
+    fix = _fix(item, lines, mentions)
+    key = f"the key confirms {amount(total, item.unit)} of {item.sku}"
+    numbers = [number for mention in mentions for number in mention.amounts]
+    proven = not loose and all(_is_firm(mention, item, total) for mention in mentions)
+    if not numbers:
+        referred = any("reference" in mention.cues for mention in mentions)
+        detail = f"{key}, but {scene.said(mentions[0])} states no quantity"
+        return Flaw("contradicted_quantity", detail, proven and (referred or total != 1), fix)
+    detail = f"{key}, but the message says {words(numbers)}"
+    if withdrawn := [
+        number for m in mentions for old in m.withdrawn for number in old.amounts if number not in numbers
+    ]:
+        detail += f", correcting {words(withdrawn)}"
+    if any(number.size.unit and number.size.unit != unit_of(item.unit) for number in numbers):
+        detail += f"; {sold(item)}"
+    return Flaw("contradicted_quantity", detail, proven, fix)
+
+
+def _is_firm(mention: Mention, item: Item, total: float) -> bool:
+    """Whether no other reading of the mention could give `total`."""
+    if mention.unsure or len(mention.amounts) > 1 or not mention.cues.isdisjoint(("hedge", "pointer")):
+        return False
+    # A number taken for a size, or said on the side, may be the amount or multiply it.
+    aside = [t for t in (*mention.remarks, *mention.match.strays) if t.role == "number"]
+    sizes = [term for term in mention.terms if term.role == "number"]
+    if aside and (
+        "each" in mention.cues or any(total % number.size.value == 0 for number in aside if number.size.value)
+    ):
+        return False
+    unknown = mention.unknown or any(remark.role == "unknown" for remark in mention.remarks)
+    if not mention.amounts or mention.amounts[0].role == "article":
+        return not unknown and all(size.size.value != total for size in sizes)
+    number = mention.amounts[0]
+    value, unit = number.size
+    if unit is None and (value < 1 or any(size.size.value == total and size.size.unit is None for size in sizes)):
+        return False
+    if "each" in mention.cues and unknown:
+        return False
+    if converted(mention, number, item) is None:
+        # The catalog cannot convert the unit, but no conversion makes 5 boxes of 7 pieces.
+        return unit == PIECE and total > value
+    if unit == PIECE and not is_divisible(item) and total == value:
+        return False  # People do count boxes with a generic counter.
+    return bool(item.unit or item.pack) or unit is None or unit.kind != "container" or total % value != 0
+
+
+def _fix(item: Item, lines: list[Line], mentions: list[Mention]) -> tuple[Line, ...]:
+    first = lines[0]
+    quantities = [settled_quantity(mention, item) or _bare(mention, item) for mention in mentions]
+    if all(quantities):
+        return (
+            first._replace(
+                quantity=sum(quantities), unit=first.unit and item.unit, text=first.text * (len(mentions) == 1)
+            ),
+        )
+    return (Line(False, text=first.text, candidates=(item.sku,)),)
+
+
+def _bare(mention: Mention, item: Item) -> float:
+    """A number without a unit, where it is too few to be anything but selling units."""
+    pack = pack_of(item)
+    value, unit = mention.amounts[0].size if len(mention.amounts) == 1 else (0, None)
+    return value if unit is None and can_ship(item, value) and not (pack and value >= pack.count) else 0

@@ -1,0 +1,201 @@
+"""Does the message name the item that a line confirms, or leave open what a line asks?"""
+
+from harness.catalog.items import Item
+from harness.catalog.language import fold, is_hangul, roles_of
+from harness.catalog.lexicon import Lexicon
+from harness.catalog.matching import MAX_RIVALS
+from harness.catalog.mentions import Mention
+from harness.catalog.words import Token
+from harness.tasks.orders.evidence import (
+    converted,
+    intent_of,
+    is_plain,
+    loose_words,
+    question,
+    rivals,
+    settled_quantity,
+)
+from harness.tasks.orders.flaws import Flaw, Scene, amount, deciding, named, words
+from harness.tasks.orders.order import Line
+
+
+def check_confirmed(scene: Scene, line: Line, mention: Mention | None) -> Flaw | None:
+    if mention is None:
+        return _unmentioned(scene, line)
+    match = mention.match
+    if match.strays and (flaw := _contradicted(scene, line, mention)):
+        return flaw
+    if line.sku not in match.fit:
+        return _other_item(scene, line, mention) if match.fit else _unnamed(scene, line, mention)
+    if match.narrowly or (len(match.best) > 1 and line.sku in match.best):
+        return _ambiguous(scene, line, mention)
+    if line.sku not in match.best:
+        return _other_item(scene, line, mention)
+    if not match.whole and mention.unknown and len(mention.terms) == 1:
+        detail = f"{scene.said(mention)} is only in part {named(scene.catalog, [line.sku])}"
+        return Flaw("unsupported_item", detail + _unless(mention), False)
+    return None
+
+
+def _unless(mention: Mention) -> str:
+    loose = loose_words(mention)
+    return f"; the catalog does not explain {words(loose)}" if loose else ""
+
+
+def _side_words(scene: Scene, mention: Mention) -> list[Token]:
+    """The catalog's words that were not taken to describe the item, but might."""
+    sizes = [number for number in mention.amounts if number.size.unit]
+    return [*mention.remarks, *sizes, *(term for spare in scene.spare for term in spare.terms)]
+
+
+def _is_open(scene: Scene) -> bool:
+    """Whether the message has words left over that could name any item."""
+    return any(spare.unknown or not spare.match.fit for spare in scene.spare if spare.amounts)
+
+
+def _ambiguous(scene: Scene, line: Line, mention: Mention) -> Flaw | None:
+    catalog, match = scene.catalog, mention.match
+    equals = match.fit if match.narrowly else match.best
+    left = rivals(catalog, mention) if line.sku in match.best else equals
+    label = catalog.items[line.sku].label
+    if left == {line.sku} and all(catalog.items[sku].label == label for sku in equals):
+        return None  # One product in several units, and the customer named the unit.
+    for token in _side_words(scene, mention):
+        left = left & token.skus if line.sku in token.skus else left
+    nouns = {spelling for number in mention.amounts for spelling in number.spellings if spelling.isascii()}
+    by_noun = left & catalog.index.lexicon.posted(*nouns) == {line.sku}  # "200 cups, 12 oz"
+    barest = all(set(label.split()) < set(catalog.items[sku].label.split()) for sku in equals if sku != line.sku)
+    proven = left != {line.sku} and is_plain(mention) and not (by_noun or (barest and match.whole))
+    proven = proven and not any(
+        not remark.skus.isdisjoint(equals)
+        for remark in mention.remarks
+        if remark.role != "unknown" and not equals <= remark.skus
+    )
+    detail = (
+        f"the key confirms {line.sku}, but {scene.said(mention)} fits {len(equals):,} items: "
+        f"{named(catalog, equals)}; {deciding(catalog, equals)}{_unless(mention)}"
+    )
+    return Flaw("ambiguous_item", detail, proven, (question(mention, line.text),))
+
+
+def _other_item(scene: Scene, line: Line, mention: Mention) -> Flaw:
+    catalog, match = scene.catalog, mention.match
+    item = catalog.items[line.sku]
+    against = [term for term in mention.terms if line.sku not in term.skus]
+    is_variant = any(sku in match.best for sku in catalog.index.lexicon.family(line.sku)[:MAX_RIVALS])
+    if against and is_variant:  # A stated size or colour is not undone by an unknown word beside it.
+        clear = not mention.unsure and not any(line.sku in stray.skus for stray in match.strays)
+    else:
+        clear = is_plain(mention) and (match.whole or len(mention.terms) > 1 or not against)
+    excuses = (
+        _is_open(scene) and not line.text,
+        any(term.typo for term in against) and not match.whole,
+        bool(mention.borrowed) and not against,
+        not mention.amounts and any(term.role == "number" and converted(mention, term, item) for term in against),
+        any(line.sku in token.skus for token in _side_words(scene, mention) if token.role == "word"),
+    )
+    detail = (
+        f"the key confirms {named(catalog, [line.sku])}, but {scene.said(mention)} "
+        f"{'is' if len(match.best) == 1 else 'is one of'} {named(catalog, match.best)}{_unless(mention)}"
+    )
+    return Flaw("contradicted_item", detail, clear and not any(excuses), (scene.answer(mention, line),))
+
+
+def _contradicted(scene: Scene, line: Line, mention: Mention) -> Flaw | None:
+    """The customer states a size or colour in which the catalog does not have the keyed item."""
+    item, lexicon = scene.catalog.items[line.sku], scene.catalog.index.lexicon
+    if not any(line.sku in term.skus for term in mention.terms if term.role in ("word", "alias")):
+        return None
+    for stray in mention.match.strays:
+        restates_amount = stray.size.unit and mention.amounts and converted(mention, stray, item) == line.quantity
+        if line.sku not in stray.skus and not restates_amount and _differs(lexicon, stray, item):
+            detail = f"the key confirms {named(scene.catalog, [line.sku])}, but the message says {words([stray])}"
+            # A second size or colour beside the right one may be a second item.
+            doubled = any(_is_like(stray, term) and line.sku in term.skus for term in mention.terms)
+            proven = not (mention.unsure or mention.unknown or doubled)
+            return Flaw("contradicted_item", detail, proven, (Line(False, text=line.text),))
+    return None
+
+
+def _is_like(one: Token, other: Token) -> bool:
+    if one.size.value:
+        return one.role == other.role == "number" and one.size.unit == other.size.unit
+    return any(kind in one.roles and kind in other.roles for kind in ("colour", "grade"))
+
+
+def _differs(lexicon: Lexicon, stray: Token, item: Item) -> bool:
+    """Whether the item has a size or colour of the same sort as `stray`, so that the two can be compared."""
+    cells = [lexicon.cell(cell) for cell in (item.name, *item.attributes)]
+    value, unit = stray.size
+    if value:
+        sizes = [size for cell in cells for size in cell.sizes]
+        if any(value * scale == size.value for size in sizes for scale in (0.001, 0.1, 10, 100, 1000) if not unit):
+            return False
+        return any(size.unit == unit if unit else len(f"{size.value:g}") == len(f"{value:g}") for size in sizes)
+    own = [roles_of(w) or roles_of(fold(w)[:2] * is_hangul(w)) for cell in cells for w in cell.words]
+    if colour := stray.roles.get("colour"):
+        hues = {_hue(roles["colour"]) for roles in own if "colour" in roles}
+        return bool(hues) and _hue(colour) not in hues
+    return "grade" in stray.roles and any("grade" in roles for roles in own)
+
+
+def _hue(colour: str) -> str:
+    """Colours that people call by each other's names have one hue."""
+    return roles_of(colour).get("hue", colour)
+
+
+def _unnamed(scene: Scene, line: Line, mention: Mention) -> Flaw:
+    if "reference" not in mention.cues:
+        detail = f"nothing in {scene.said(mention)} is the catalog's word for {named(scene.catalog, [line.sku])}"
+        return Flaw("unsupported_item", detail, False)
+    elsewhere = any(line.sku in token.skus for token in _side_words(scene, mention) if token.role == "word")
+    proven = not (loose_words(mention) or elsewhere or any(spare.unknown for spare in scene.spare))
+    detail = (
+        f"the key confirms {line.sku}, but {scene.said(mention)} points to an earlier order and names no item; "
+        f"only the customer can say which is meant{_unless(mention)}"
+    )
+    return Flaw("bare_reference", detail, proven, (Line(False, text=line.text),))
+
+
+def _unmentioned(scene: Scene, line: Line) -> Flaw:
+    message = scene.message
+    understood = message.mentions and message.cues.isdisjoint(("unknown", "pointer", "reference", "each"))
+    proven = bool(understood) and not any(line.sku in t.skus for t in message.tokens if t.role != "number")
+    detail = f"the key confirms {named(scene.catalog, [line.sku])}, which the message does not name"
+    return Flaw("unsupported_item", detail, proven, () if proven else None)
+
+
+def check_asked(scene: Scene, line: Line, mention: Mention) -> Flaw | None:
+    catalog, match = scene.catalog, mention.match
+    if not match.best or len(match.best) > MAX_RIVALS or mention.unknown or match.strays:
+        return None
+    sure = is_plain(mention) and "reference" not in mention.cues and not (mention.borrowed or match.narrowly)
+    sure = sure and not any(not match.best.isdisjoint(remark.skus) for remark in mention.remarks)
+    if len(match.best) == 1 and (flaw := _needless(scene, line, mention, sure)):
+        return flaw
+    omitted = rivals(catalog, mention).difference(line.candidates)
+    if not (line.candidates and omitted):
+        return None
+    detail = f"{scene.said(mention)} also fits {named(catalog, omitted)}, which the key's candidates omit"
+    fix = line._replace(candidates=(*line.candidates, *sorted(match.best.difference(line.candidates))))
+    proven = sure and not match.best.isdisjoint(line.candidates)
+    return Flaw("missing_candidate", detail, proven, (fix,), min(omitted))
+
+
+def _needless(scene: Scene, line: Line, mention: Mention, sure: bool) -> Flaw | None:
+    match, sentence = mention.match, mention.sentence
+    item = scene.catalog.items[min(match.best)]
+    quantity = settled_quantity(mention, item)
+    if not quantity or match.narrowly or intent_of(sentence) != "order" or "hedge" in sentence:
+        return None
+    stated = mention.amounts[0]
+    has_unit = stated.size.unit is not None or (mention.leads and stated.text.isascii())
+    later = [spare for spare in scene.spare if spare.start >= mention.end or not spare.match.fit]
+    calm = scene.message.cues.isdisjoint(("cancel", "change", "hedge")) and "past" not in sentence
+    all_named = match.whole or len(mention.terms) > 1 or line.candidates == (item.sku,)
+    proven = sure and has_unit and calm and all_named and not (later or mention.remarks)
+    detail = (
+        f"the key asks, but {scene.said(mention)} settles item, quantity and unit: "
+        f"{amount(quantity, item.unit)} of {named(scene.catalog, [item.sku])}"
+    )
+    return Flaw("needless_ask", detail, proven, (Line(True, item.sku, quantity, "", line.text),), item.sku)
