@@ -1,0 +1,188 @@
+"""Two JSON parsers that refuse the same things: the standard one, and one that forgives slips of syntax."""
+
+import json
+import math
+import re
+from typing import Any, NoReturn
+
+from harness.files import canonical
+from harness.records import Json
+
+MAX_DEPTH = 64
+MAX_DIGITS = 300  # more would not fit a float
+TOO_DEEP = f"it is nested more than {MAX_DEPTH} deep"
+LITERALS = {"true": True, "false": False, "null": None, "True": True, "False": False, "None": None}
+FENCE = "```"
+
+# Patterns are compiled on first use, which a run of valid replies never reaches.
+SPACE = r"(?:\s+|//[^\n]*|#[^\n]*|/\*[^*]*\*/)*"
+STRING = r'(?s)"[^"\\]*(?:\\.[^"\\]*)*"' r"|'[^'\\]*(?:\\.[^'\\]*)*'"
+NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
+
+Path = tuple[str | int, ...]
+
+
+def _number(written: str) -> int | float:
+    if len(written) > MAX_DIGITS or math.isinf(float(written)):
+        raise ValueError(f"the number {written[:12]}… is absurdly long or large")
+    return int(written) if written.lstrip("-").isdecimal() else float(written)
+
+
+def _no_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a JSON value")
+
+
+def _put(fields: Json, name: str, value: Any) -> None:
+    if name in fields and canonical(fields[name]) != canonical(value):  # As text, since True == 1.
+        raise ValueError(f'"{name[:40]}" is given twice, with different values')
+    fields[name] = value
+
+
+def _fields(pairs: list[tuple[str, Any]]) -> Json:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        fields = {}
+        for name, value in pairs:
+            _put(fields, name, value)
+    return fields
+
+
+_decode = json.JSONDecoder(
+    object_pairs_hook=_fields, parse_int=_number, parse_float=_number, parse_constant=_no_constant
+).decode
+
+
+def parse_strictly(text: str) -> Any:
+    """Raises JSONDecodeError for bad syntax, and another ValueError for a value that cannot be trusted."""
+    try:
+        value = _decode(text)
+    except RecursionError:
+        raise ValueError(TOO_DEEP) from None
+    if text.count("{") + text.count("[") > MAX_DEPTH and _depth(value) > MAX_DEPTH:
+        raise ValueError(TOO_DEEP)
+    return value
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [one for one in level if isinstance(one, dict | list)]:
+        depth += 1
+        level = [member for one in level for member in (one.values() if isinstance(one, dict) else one)]
+    return depth
+
+
+def _unquote(written: str) -> str:
+    body = written[1:-1]
+    if "\\" not in body:
+        return body
+    quotes = {"\\'": "'", '"': '\\"'}
+    escaped = re.sub(r'(?s)\\.|"', lambda found: quotes.get(found[0], found[0]), body)
+    try:
+        return str(json.loads(f'"{escaped}"', strict=False))
+    except ValueError:  # Its writer was not escaping: beside \( or C:\d, the \t of \times is no tab.
+        return body.replace("\\" + written[0], written[0])
+
+
+class Parser:
+    """Reads the object or list at `start`, as far as it can be read with no guess.
+
+    It forgives raw newlines, stray backslashes, single quotes, bare keys, Python's literals, comments,
+    trailing commas, a comma missing at a line's end, and a brace missing before a list's bracket.
+    """
+
+    def __init__(self, text: str, start: int) -> None:
+        self.text, self.at = text, start
+        self.value: Any = {} if text[start] == "{" else []
+        self.depth = 0  # containers open where it stopped
+        self.open_at: Path | None = None  # where the text ended, if it did
+        self.error = ""  # why it stopped, if the text is broken
+        self._path: list[str | int] = []
+        try:
+            self._fill(self.value)
+        except EOFError:
+            self.open_at = tuple(self._path)
+        except ValueError as error:
+            self.error = str(error)
+
+    def _fill(self, container: Any) -> None:
+        """Members are added as they are read, so that a cut keeps the whole ones."""
+        self.at, self.depth = self.at + 1, self.depth + 1
+        if self.depth > MAX_DEPTH:
+            raise ValueError(TOO_DEEP)
+        is_object = isinstance(container, dict)
+        closers = "]" if not is_object else "}]" if self._path and isinstance(self._path[-1], int) else "}"
+        while self._peek() not in closers:
+            if is_object:
+                self._field(container)
+            else:
+                self._path.append(len(container))
+                self._member(container)
+            self._path.pop()
+            self._separator(closers)
+        self.at += self.text[self.at] == closers[0]  # Another closer is the parent's.
+        self.depth -= 1
+
+    def _field(self, fields: Json) -> None:
+        name = self._string() if self._peek() in "\"'" else self._take(r"[^\W\d]\w*", "a field's name")
+        self._path.append(name)
+        earlier = {name: fields.pop(name)} if name in fields else {}  # A repeat that is cut may have differed.
+        self._peek()
+        self._take(":", "a colon")
+        read: list[Any] = []
+        try:
+            self._member(read)
+        finally:
+            fields.update((name, value) for value in read)
+        if earlier:
+            _put(earlier, name, read[0])
+
+    def _member(self, members: list[Any]) -> None:
+        first = self._peek()
+        if first in "{[":
+            members.append({} if first == "{" else [])
+            self._fill(members[-1])
+        else:
+            members.append(self._string() if first in "\"'" else self._word())
+
+    def _separator(self, closers: str) -> None:
+        before = self.at
+        following = self._peek()
+        if following == ",":
+            self.at += 1
+        elif following not in closers and not (following in '"{' and "\n" in self.text[before : self.at]):
+            raise self._expected("a comma")
+
+    def _string(self) -> str:
+        found = re.compile(STRING).match(self.text, self.at)
+        if not found:
+            self.at = len(self.text)
+            raise EOFError
+        self.at = found.end()
+        return _unquote(found[0])
+
+    def _word(self) -> Any:
+        word = self._take(r"[-+.\w]+", "a value")
+        if word in LITERALS:
+            return LITERALS[word]
+        if re.compile(r"\s*\Z").match(self.text, self.at):
+            raise EOFError  # 1 may have been 15.
+        if not re.fullmatch(NUMBER, word):
+            _no_constant(word[:40])
+        return _number(word)
+
+    def _peek(self) -> str:
+        """The next character that matters. A closing fence ends the text as well."""
+        self._take(SPACE, "space")
+        if FENCE.startswith(self.text[self.at : self.at + 3]):
+            raise EOFError
+        return self.text[self.at]
+
+    def _take(self, pattern: str, what: str) -> str:
+        found = re.compile(pattern).match(self.text, self.at)
+        if not found:
+            raise self._expected(what)
+        self.at = found.end()
+        return found[0]
+
+    def _expected(self, what: str) -> ValueError:
+        return ValueError(f"expected {what} near {self.text[max(self.at - 20, 0) : self.at + 15]!r}")
