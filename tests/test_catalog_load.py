@@ -180,9 +180,7 @@ def test_a_wide_export_is_cut_to_what_tells_items_apart(load):
 
 
 def test_shopify_variants_take_their_products_name(load):
-    catalog = load(
-        "Handle,Title,Option1 Value,Variant SKU,Image Src\nmug,Mug,Red,M-R,\nmug,,Blue,M-B,\nmug,,,,b.png\n"
-    )
+    catalog = load("Handle,Title,Option1 Value,Variant SKU,Image Src\nmug,Mug,Red,M-R,\nmug,,Blue,M-B,\nmug,,,,b.png\n")
     assert [item.label for item in catalog.items.values()] == ["Mug Red", "Mug Blue"]
 
 

@@ -33,14 +33,10 @@ def find_sheet(path: Path, sheets: dict[str, Rows], mapping: Json) -> Sheet:
     """The one sheet that holds the catalog, from its header down."""
     if "sheet" in mapping and "" not in sheets:
         if mapping["sheet"] not in sheets:
-            raise InputError(
-                f'{path}: there is no sheet "{mapping["sheet"]}"; {hint(mapping["sheet"], sheets)}'
-            )
+            raise InputError(f'{path}: there is no sheet "{mapping["sheet"]}"; {hint(mapping["sheet"], sheets)}')
         sheets = {mapping["sheet"]: sheets[mapping["sheet"]]}
     if not sheets:
-        raise InputError(
-            f"{path}: the catalog is empty; it needs a header with sku and name, and a row an item"
-        )
+        raise InputError(f"{path}: the catalog is empty; it needs a header with sku and name, and a row an item")
     found = {name: _below_titles(path, rows, mapping) for name, rows in sheets.items()}
     fitting = [name for name, sheet in found.items() if _has_required(sheet.header, mapping)]
     if len(fitting) > 1:
@@ -133,9 +129,7 @@ def _listed(names: list[str]) -> str:
 
 def _setting(values: Json) -> str:
     lines = "".join(f"\n{name} = {dumps(value)}" for name, value in values.items())
-    return (
-        f"if this is right, put it in the settings (for init, a file named by --settings):\n[catalog]{lines}"
-    )
+    return f"if this is right, put it in the settings (for init, a file named by --settings):\n[catalog]{lines}"
 
 
 def find_attributes(sheet: Sheet, roles: dict[str, int], mapping: Json) -> list[int]:
@@ -174,9 +168,7 @@ def _deciding(sheet: Sheet, roles: dict[str, int], columns: list[int]) -> list[i
     # A column with few values is a property; one with many is more likely a text about each item.
     for at in sorted(set(columns) - set(kept), key=lambda at: (len(set(sheet.column(at))), at)):
         cells = sheet.column(at)
-        worded = {
-            (look, cell) for look, cell in zip(looks, cells, strict=True) if cell[1:] and _is_words(cell)
-        }
+        worded = {(look, cell) for look, cell in zip(looks, cells, strict=True) if cell[1:] and _is_words(cell)}
         if len(worded) > len({look for look, _ in worded}):
             kept.append(at)
             looks = [(*look, cell) for look, cell in zip(looks, cells, strict=True)]

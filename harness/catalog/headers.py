@@ -20,8 +20,7 @@ SYNONYMS = {
         "description itemdescription productdescription desc",
     ),
     "unit": (
-        "sellingunit salesunit saleunit orderunit unitofsale soldby soldas soldper "
-        "판매단위 주문단위 발주단위",
+        "sellingunit salesunit saleunit orderunit unitofsale soldby soldas soldper 판매단위 주문단위 발주단위",
         "uom um unitofmeasure 단위",
     ),
     "pack": (

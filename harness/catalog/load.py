@@ -13,9 +13,7 @@ SETTINGS = (*ROLES, "attributes", "sheet")
 TOTALS = ("total", "totals", "subtotal", "grand total", "합계", "총계", "소계", "계")
 MAX_LISTED = 20
 MAX_NAMELESS_SHARE = 0.1
-DAMAGE = (
-    "a spreadsheet damaged a long number; format the SKU column as text, and export it from the source again"
-)
+DAMAGE = "a spreadsheet damaged a long number; format the SKU column as text, and export it from the source again"
 
 
 def load_catalog(path: Path, mapping: Json, encoding: str | None) -> Catalog:
@@ -146,10 +144,7 @@ def _places(lines: list[int]) -> str:
 def _column_notes(sheet: Sheet, roles: dict[str, int], attributes: list[int]) -> Iterator[str]:
     """Which columns were kept, unless all were and each goes by its own name."""
     header = sheet.header
-    kept = [
-        header[at] if header[at].casefold() == role else f"{header[at]} ({role})"
-        for role, at in roles.items()
-    ]
+    kept = [header[at] if header[at].casefold() == role else f"{header[at]} ({role})" for role, at in roles.items()]
     left = len(header) - header.count("") - len({*roles.values(), *attributes})
     if left or not set(kept) <= set(header):
         note = f"{sheet.path.name}: kept the columns {', '.join([*kept, *(header[at] for at in attributes)])}"

@@ -17,9 +17,7 @@ MAX_LINES = 1_000_000
 DELIMITERS = ",;\t"
 FORMULA_STARTS = ("=", "+", "-", "@")
 OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".json", ".jsonl", ".gz", ".zip")
-ENCODING_FIX = (
-    "save it as CSV UTF-8, or name its encoding: --encoding cp949 (Korean Excel) or cp1252 (Western)"
-)
+ENCODING_FIX = "save it as CSV UTF-8, or name its encoding: --encoding cp949 (Korean Excel) or cp1252 (Western)"
 CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\t"), ord("\n")}, " ")
 
 

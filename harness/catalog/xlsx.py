@@ -44,9 +44,7 @@ class Workbook:
         self.strings = [_text(string) for string in self.find("xl/sharedStrings.xml", "si")]
         codes = {f.get("numFmtId"): f.get("formatCode", "") for f in self.find("xl/styles.xml", "numFmt")}
         self.formats = [
-            codes.get(style.get("numFmtId"), "")
-            for styles in self.find("xl/styles.xml", "cellXfs")
-            for style in styles
+            codes.get(style.get("numFmtId"), "") for styles in self.find("xl/styles.xml", "cellXfs") for style in styles
         ]
 
     def find(self, part: str, *tags: str) -> Iterator[Element]:

@@ -1,0 +1,191 @@
+"""Words that a customer could use for a catalog's items, and which items those words name."""
+
+import re
+import tomllib
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+from itertools import count
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from harness.catalog.headers import is_trait
+from harness.catalog.items import Catalog, Item
+from harness.files import read_text
+from harness.records import Json
+
+MAX_TRIED = 300  # each try reads the whole catalog
+MAX_OF_A_KIND = 2
+RARE_SHARE = 0.02
+MAX_NAME_CHARS = 28  # a longer name is an advertisement, or was cut short by the shop's system
+HANGUL = re.compile("[가-힣]+")
+TOKEN = re.compile(r"\d+(?:\.\d+)?|[^\W\d_가-힣]+")
+
+
+class Mention(NamedTuple):
+    words: str
+    items: tuple[Item, ...]  # one if the words are exact; else the look-alikes that they fit
+
+
+def phrasebook(catalog: Catalog) -> Json:
+    """The sentences and words of the catalog's language."""
+    korean = sum(bool(HANGUL.search(item.name)) for item in catalog.items.values())
+    code = "ko" if 4 * korean >= len(catalog.items) else "en"  # Korean shops list many names in Latin letters.
+    return tomllib.loads(read_text(Path(__file__).with_name(f"draft.{code}.toml")))
+
+
+class Mentions:
+    """Decides by itself, and broadly, what words fit, so that a drafted key does not rest on the audit."""
+
+    def __init__(self, catalog: Catalog, book: Json, random: Random) -> None:
+        self.book, self.headers = book, catalog.attributes
+        self.variant_words = set(book["variant_words"].split())
+        self.noise_words = set(book["noise_words"].split())
+        self.traits = [at for at, header in enumerate(self.headers) if is_trait(header)]
+        self.items = random.sample(list(catalog.items.values()), len(catalog.items))
+        self.rows = [(item, _row_text(item)) for item in self.items]
+        self.names = {name: self._without_promotion(name) for name in {item.name for item in self.items}}
+        self.stems = {name: self._stem(spoken) for name, spoken in self.names.items()}
+        self.heads = Counter(stem.rpartition(" ")[2] for stem in set(self.stems.values()))
+
+    def exact(self, items: list[Item]) -> Iterator[Mention]:
+        """Words that fit one item only. Those that need more than its name and traits come last."""
+        wordy = []
+        for item in self._most_natural(items)[:MAX_TRIED]:
+            if len(self._fitting(words := self._describe(item, self.traits))) == 1:
+                yield Mention(words, (item,))
+            else:
+                wordy.append(item)
+        yield from filter(None, map(self._single_out, wordy))
+
+    def by_code(self) -> Iterator[Mention]:
+        """For rows that nothing but their SKU tells apart."""
+        for item in self.items:
+            yield Mention(self.book["by_code"].format(name=self.names[item.name], sku=item.sku), (item,))
+
+    def vague(self) -> Iterator[Mention]:
+        """Words that fit several items of one unit: a name without its size, or else its last word alone."""
+        for words, kin in self._families()[:MAX_TRIED]:
+            # A whole name means the rows that bear it, and no longer name: Latte, beside Chai Latte.
+            named = [item for item in self._fitting(words) if self._is_called(item, words)]
+            if len(meant := [item for item in named if item in kin] if named else kin) > 1:
+                yield Mention(words, tuple(meant))
+
+    def _families(self) -> list[tuple[str, list[Item]]]:
+        families: dict[tuple[str, str], list[Item]] = defaultdict(list)
+        stems = set(self.stems.values())
+        for item in self.items:
+            stem = self.stems[item.name]
+            families[stem, item.unit].append(item)
+            if (head := stem.rpartition(" ")[2]) not in stems:
+                families[head, item.unit].append(item)
+        found = [(words, kin) for (words, _), kin in families.items() if words and len(kin) > 1]
+        return sorted(found, key=lambda f: (self._noise(f[0]) + (f[0] not in stems), self._is_unusual(f[0])))
+
+    def _most_natural(self, items: list[Item]) -> list[Item]:
+        """Plain names and sizes first, items with look-alikes before others, and one of a kind in turn."""
+        twins = Counter(map(self._look, self.items))
+        kin = Counter(self.stems[item.name] for item in self.items)
+        forms = Counter(_form(item.attributes[at]) for item in self.items for at in self.traits)
+        noise = {name: self._noise(spoken) for name, spoken in self.names.items()}
+
+        def oddness(item: Item) -> tuple[int, bool, bool]:
+            look, stem = self._look(item), self.stems[item.name]
+            # In a large export, a size written as few others are is a slip of the pen.
+            slips = sum(not _is_plain(v) or forms[_form(v)] < RARE_SHARE * len(self.items) for v in look[1:])
+            return noise[item.name] + slips + 2 * (twins[look] > 1), kin[stem] == 1, self._is_unusual(stem)
+
+        turns: dict[str, Iterator[int]] = defaultdict(count)
+        ranked = [(oddness(item), item) for item in items]
+        ranked.sort(key=lambda pair: pair[0])
+        dealt = [(odd[0], next(turns[self.stems[item.name]]), item) for odd, item in ranked]
+        return [item for *_, item in sorted(dealt, key=lambda row: (row[0], row[1] >= MAX_OF_A_KIND))]
+
+    def _is_unusual(self, stem: str) -> bool:
+        """Names that end as several others do (cheese, sauce) are mostly goods, not brands or shelves."""
+        return " " not in stem or self.heads[stem.rpartition(" ")[2]] < 4
+
+    def _look(self, item: Item) -> tuple[str, ...]:
+        return (self.names[item.name], *(item.attributes[at] for at in self.traits))
+
+    def _is_called(self, item: Item, words: str) -> bool:
+        return _parts(words) in map(_parts, (self.names[item.name], *item.aliases))
+
+    def _single_out(self, item: Item) -> Mention | None:
+        """The item's name and traits, and as few of its other attributes as leave no rival."""
+        said, rivals = self.traits, len(self._fitting(self._describe(item, self.traits)))
+        for at in range(len(self.headers)):
+            if at not in said and (fewer := len(self._fitting(self._describe(item, [*said, at])))) < rivals:
+                said, rivals = [*said, at], fewer
+        return Mention(self._describe(item, said), (item,)) if rivals == 1 else None
+
+    def _describe(self, item: Item, columns: list[int]) -> str:
+        name, details = self.names[item.name], []
+        for at in columns:
+            value = _spoken(item.attributes[at])
+            if value not in self.book["blank_values"] and not set(_parts(value)) <= set(_parts(name)):
+                bare = value.replace(".", "").isdigit()  # It could be taken for the quantity.
+                details.append(f"{_spoken(self.headers[at].replace('_', ' '))} {value}" if bare else value)
+        return self.book["detail"].format(name=name, details=" ".join(details)) if details else name
+
+    def _fitting(self, words: str) -> list[Item]:
+        """Every item whose row holds all the words, in any column. A header's words fit any row."""
+        headers = _parts(" ".join(self.headers))
+        rows = self.rows
+        for part in sorted(_parts(words), key=len, reverse=True):
+            rows = rows if part in headers else [row for row in rows if part in row[1]]
+        return [item for item, _ in rows]
+
+    def _without_promotion(self, name: str) -> str:
+        words = _spoken(re.sub(f"(?i){self.book['promotion']}|[!★☆♥※]", " ", name))
+        return words.strip(" -–,") or name
+
+    def _stem(self, name: str) -> str:
+        """What kind of thing a name is, without its sizes and colours."""
+        words = [word for word in name.split() if word.casefold() not in self.variant_words]
+        return " ".join(word for word in words if not any(map(str.isdigit, word)))
+
+    def _noise(self, name: str) -> int:
+        """How unlikely a customer is to type this."""
+        words = name.casefold().split()
+        shorthand = [w for w in words if w.isascii() and w.isalpha() and not set(w) & set("aeiouy")]
+        return (
+            2 * (not _is_plain(name))
+            + 2 * len(set(shorthand) - self.variant_words)
+            + 2 * len(self.noise_words.intersection(words))
+            + (len(name) > MAX_NAME_CHARS or len(words) > 4 or len(set(words)) < len(words))
+            + 9 * (not self._stem(name))
+        )
+
+
+@cache
+def _spoken(name: str) -> str:
+    """A name without its leading [tags], its brackets and its capitals."""
+    name = re.sub(r"^(?:\[[^\]]*\]\s*)+(?=.)", "", name)
+    name = re.sub(r"[\[\]()]|(?<=[가-힣])(?=\d)", " ", name)
+    shouted = name.isupper() and not HANGUL.search(name) and len(name) > 3
+    return " ".join(word.lower() if shouted or (word[1:] and word.istitle()) else word for word in name.split())
+
+
+def _is_plain(text: str) -> bool:
+    return not re.search(r"[^\w .%'-]|(?<!\d)\.| -", text)
+
+
+@cache
+def _form(value: str) -> str:
+    return re.sub(r"[\d.]+", "0", value)
+
+
+@cache
+def _parts(text: str) -> list[str]:
+    """What to look for: Hangul anywhere, since it compounds freely, and other words and numbers whole."""
+    tokens = [
+        str(float(token)) if token.isascii() and token[0].isdigit() else token[:2] + token[2:].removesuffix("s")
+        for token in TOKEN.findall(text.casefold())
+    ]
+    return [*HANGUL.findall(text), *(f" {token} " for token in tokens)]
+
+
+def _row_text(item: Item) -> str:
+    return "".join(part for cell in (item.name, item.pack, *item.aliases, *item.attributes) for part in _parts(cell))
