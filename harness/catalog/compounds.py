@@ -69,4 +69,4 @@ def _price(run: str, start: int, end: int, last: Piece, lexicon: Lexicon) -> tup
         return 1.3, "known"
     if not start and lexicon.ending_in(text):
         return 1.5, "head"
-    return (1.5, "known") if text == run and roles else unknown
+    return (1.5, "known") if not start and (lexicon.unit(text) or (roles and not rest)) else unknown

@@ -104,7 +104,7 @@ class Lexicon:
 
     def _row_keys(self, item: Item, sizes: list[Size]) -> list[Hashable]:
         keys: list[Hashable] = [("leading", sizes[0].value)] if sizes else []
-        keys += [("leading", size.base, size.unit.name) for size in _first_in_each_unit(sizes) if size.unit]
+        keys += [("leading", size.base, name) for name, size in _first_in_each_unit(sizes)]
         for one, other in pairwise(sizes):
             keys += [("pair", one.value, other.value), ("pair", one.base, other.base)]
         if item.pack and (pack := pack_of(item)):
@@ -163,18 +163,18 @@ class Lexicon:
             return self.posted(("number", value)), self.posted(("leading", value))
         names = ("mm", "ml") if unit.name == "milli" else ()
         keys = [(size.base, name) for name in (unit.name, *names)]
-        bare = (value, size.base) if unit.kind in ("measure", "label") else ()
-        return (
-            self.posted(*(("size", *key) for key in keys), *(("size", number, "") for number in bare)),
-            self.posted(*(("leading", *key) for key in keys), *(("leading", number) for number in bare)),
-        )
+        keys += [(value, ""), (size.base, "")] if unit.kind in ("measure", "label") else []
+        return self.posted(*(("size", *key) for key in keys)), self.posted(*(("leading", *key) for key in keys))
 
     def pair(self, one: Size, other: Size) -> Skus:
         """The items in which `other` is the number after `one`."""
         return self.posted(("pair", one.value, other.value), ("pair", one.base, other.base))
 
+    def sku(self, folded: str) -> str | None:
+        return self._skus.get(folded)
+
     @cached_property
-    def skus(self) -> dict[str, str]:
+    def _skus(self) -> dict[str, str]:
         return {fold(sku): sku for sku in self.items}
 
     @cached_property
@@ -191,5 +191,5 @@ class Lexicon:
         return found
 
 
-def _first_in_each_unit(sizes: list[Size]) -> Iterable[Size]:
-    return {size.unit and size.unit.name: size for size in reversed(sizes)}.values()
+def _first_in_each_unit(sizes: list[Size]) -> Iterable[tuple[str, Size]]:
+    return {size.unit.name if size.unit else "": size for size in reversed(sizes)}.items()

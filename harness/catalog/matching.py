@@ -38,7 +38,7 @@ def _grow(lexicon: Lexicon, terms: tuple[Token, ...], order: list[Token]) -> Mat
         fit = fit & term.skus or fit
     strays = tuple(term for term in terms if fit.isdisjoint(term.skus))
     kept = [term for term in terms if term not in strays]
-    strays = tuple(term for term in strays if "grade" in term.roles or not lexicon.unit(term.text))
+    strays = tuple(term for term in strays if "grade" in term.roles or not term.unit)
     best = fit
     for term in sorted(kept, key=lambda term: term.role != "alias"):
         best = best & term.best or best
@@ -63,7 +63,7 @@ def _by_whole_name(lexicon: Lexicon, found: Match, terms: list[Token]) -> Match:
                     only_aliased.add(item.sku)
     best = frozenset(only_aliased or named | aliased)
     if not best:
-        if any(lexicon.skus.get(term.text) in found.best for term in terms):
+        if any(lexicon.sku(term.text) in found.best for term in terms):
             return found._replace(whole=True)
         # "Tape" is more likely a kind of tape than a tape dispenser.
         heads = frozenset(item.sku for item in items if lexicon.name(item.name)[1].endswith(tuple(said)))

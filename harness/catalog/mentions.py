@@ -45,6 +45,11 @@ class Mention:
         """Whether one of its numbers can hardly be a size."""
         return any(not self.fits(n) and (counts(n) or not n.size.unit) for n in self.numbers)
 
+    @property
+    def has_noun(self) -> bool:
+        """Whether it has a word of the catalog other than a size or a colour."""
+        return any(term.role != "size" and not term.size.value and not term.is_variant for term in self.terms)
+
     def absorb(self, other: "Mention") -> None:
         for term in other.terms:
             self.add_term(term)
@@ -88,16 +93,17 @@ class Mention:
         bare = [number for number in sizes if not number.size.unit]
         if counted or not bare:
             return counted[:1] if self.leads else counted[-1:]
-        if self.leads and self.terms and bare[0] is self.numbers[0] and self.terms[0].text.isascii():
+        if self.leads and bare[0] is self.numbers[0] and any(w.text.isascii() for w in self.terms + self.unknown):
             return bare[:1]
         return bare[-1:] if fit and fit.isdisjoint(bare[-1].best) else []
 
     def borrow(self, terms: Iterable[Token], match: Matcher) -> tuple[Token, ...]:
         """Complete it with those of another's terms that agree with its own, and return them."""
-        fit, taken = self.match.fit, []
-        for term in terms:
-            if not fit.isdisjoint(term.skus) and term not in self.terms:
-                fit &= term.skus
+        taken: list[Token] = []
+        for term in sorted(terms, key=lambda term: bool(term.size.value)):
+            # A size must also suit the item that its own sizes lead to: 250 after 300 is not 300x250.
+            among = self.match.best if term.size.value else self.match.fit
+            if not among.isdisjoint(term.skus) and term not in self.terms:
                 taken.append(term)
-        self.match = match((*taken, *self.terms))
+                self.match = match((*self.terms, *taken))
         return tuple(taken)

@@ -12,7 +12,7 @@ from harness.catalog.words import Token
 
 _TERMS = frozenset(("word", "size", "alias", "sku"))
 _NUMBERS = frozenset(("number", "article"))
-_BREAKS = frozenset(("stop", "ending", "linking", "comma", "joiner", "correction", "negation"))
+_BREAKS = frozenset(("stop", "thanks", "ending", "linking", "comma", "joiner", "correction", "negation"))
 _SILENT = frozenset(("filler", "particle", "times", "code", "adverbial", "describing"))
 _STRONG_OPENERS = ("joiner", "correction", "negation")
 LONGEST_MENTION = 40  # in terms and numbers
@@ -76,6 +76,7 @@ class Reader:
             size = new.amounts[0].size._replace(unit=old.amounts[0].size.unit)
             new.amounts = [new.amounts[0].but(size=size)]
         new.amounts = new.amounts or old.amounts
+        new.unsure |= "addition" in new.cues
         new.unknown += old.unknown
         new.cues |= old.cues
         new.sentence = new.sentence | old.sentence
@@ -88,13 +89,16 @@ class Reader:
         """Fill in what a list says only once: "gloves M 2, L 3", or "48 and 60, 2 boxes each"."""
         for at, mention in enumerate(mentions):
             for other in (*mentions[max(at - 1, 0) : at], *mentions[at + 1 : at + 2]):
-                open_ended = len(mention.match.best) > 1 and not mention.match.whole
-                if open_ended and not _shares_a_word(mention, other):
+                open_ended = len(mention.match.best) > 1 or not (mention.borrowed or mention.has_noun)
+                if open_ended and not mention.match.whole and not _shares_a_word(mention, other):
                     lent = [term for term in (*other.borrowed, *other.terms) if term.role != "sku"]
-                    if any(t.role in ("word", "alias") and not t.skus.isdisjoint(mention.match.best) for t in lent):
-                        mention.borrowed += mention.borrow([*mention.borrowed, *lent], self.match)
+                    if any(t.role in ("word", "alias") and not t.skus.isdisjoint(mention.match.fit) for t in lent):
+                        mention.borrowed = mention.borrow([*mention.borrowed, *lent], self.match)
             if "each" in mention.cues and mention.amounts:
-                for other in reversed(mentions[max(at - REACH, 0) : at]):
+                later = (
+                    mention.leads and mention.terms and mention.numbers[:1] == mention.amounts
+                )  # "2 boxes each of this and that"
+                for other in mentions[at + 1 : at + REACH] if later else reversed(mentions[max(at - REACH, 0) : at]):
                     if other.amounts:
                         break
                     other.amounts = mention.amounts
@@ -134,10 +138,10 @@ def _phrases(tokens: list[Token]) -> list[Mention]:
             if phrase.start < phrase.end or phrase.cues:
                 phrases.append(phrase)
                 opener = ""
-            if role in ("stop", "ending"):
+            if role in ("stop", "thanks", "ending"):
                 sentence.update(token.roles)
                 sentence = set()
-            keep = opener in _STRONG_OPENERS and role not in _STRONG_OPENERS
+            keep = (opener in _STRONG_OPENERS or opener == "thanks") and role not in _STRONG_OPENERS
             phrase, aside, last = Mention(opener if keep else role, sentence, at), "", ""
             continue
         if role in _TERMS or role in _NUMBERS or role == "unknown" or role == "reference":
@@ -158,12 +162,14 @@ def _phrases(tokens: list[Token]) -> list[Mention]:
         elif role in _NUMBERS:
             phrase.leads |= not (phrase.terms or phrase.numbers or phrase.unknown)
             phrase.numbers.append(token)
+            if last == "number" and len(phrase.numbers) > 1 and "another" in phrase.numbers[-2].roles:
+                phrase.cues.add("addition")
         elif role == "unknown":
             phrase.unknown.append(token)
         elif role in ("aside", "with"):
             aside = role if aside != "with" else aside
         else:
-            phrase.cues.add(role)
+            phrase.cues.update(token.roles, (role,))
             aside = "" if role == "order" else aside
     return [*phrases, phrase]
 
@@ -214,7 +220,9 @@ def _remark(mention: Mention, phrase: Mention) -> None:
     """Words that name no item may still qualify, or take back, the mention before them."""
     mention.remarks += phrase.terms + phrase.numbers + phrase.remarks
     mention.cues |= phrase.cues & {"hedge", "each"}
-    if phrase.sentence is mention.sentence:
+    # A later sentence counts only if it is a fragment, and no signature.
+    fragment = len(phrase.unknown) <= 2 and phrase.opener != "thanks" and phrase.sentence <= {"unknown", "stop"}
+    if fragment or phrase.sentence is mention.sentence:
         mention.remarks += phrase.unknown
     if phrase.opener == "correction" and (phrase.unknown or phrase.cues - {"order"}):
         mention.unsure = True

@@ -104,5 +104,5 @@ def _rate(unit: Unit | None, selling: str, pack_cell: str) -> tuple[float, float
     if sold_by is None:  # The catalog does not say, so any way of counting will do.
         return None if unit.kind == "measure" else (1, 1)
     # A generic counter stands for one thing, never for a container of things.
-    generic = unit == PIECE or sold_by in (PIECE, SELLING_UNIT)
+    generic = unit == PIECE or (sold_by in (PIECE, SELLING_UNIT) and unit.name != "pair")
     return (1, 1) if generic and unit.kind == sold_by.kind == "counter" else None

@@ -6,13 +6,15 @@ from functools import lru_cache
 from harness.catalog import compounds
 from harness.catalog.language import ATOM, Roles, figure, fold, is_hangul, roles_of, stem, synonyms
 from harness.catalog.lexicon import NONE, Lexicon, Size, Skus
+from harness.catalog.units import Unit
 
 # Where the language gives a word several roles, the first of these holds until its neighbours say otherwise.
 ROLES = (
-    *("correction", "negation", "stop", "comma", "joiner", "with", "aside", "number", "article", "cancel"),
-    *("change", "inquiry", "order", "past", "reference", "hedge", "each", "pointer", "ending", "linking"),
+    *("correction", "negation", "stop", "thanks", "comma", "joiner", "with", "aside", "number", "article", "cancel"),
+    *("change", "inquiry", "order", "past", "reference", "hedge", "each", "addition", "pointer", "ending", "linking"),
     *("adverbial", "pronoun", "code", "times", "filler", "particle", "describing"),
 )
+NOUNS = frozenset(("word", "unknown", "alias", "sku"))
 LONGEST_SKU = 12  # in atoms
 _NEW_LINE = re.compile(r"[^\S\n]*\n\s*(?:\(?\d{1,3}[.)](?!\d))?")  # with its number in a list
 _CHUNK = re.compile(r"\s*\S{1,200}|\s+")
@@ -24,7 +26,7 @@ class Token:
     Besides the language's roles there are `word` (of the catalog), `sku`, `alias`, `size` and `unknown`.
     """
 
-    __slots__ = ("best", "raw", "role", "roles", "size", "skus", "spellings", "text", "typo")
+    __slots__ = ("best", "raw", "role", "roles", "size", "skus", "spellings", "text", "typo", "unit")
 
     def __init__(self, raw: str, text: str, role: str, skus: Skus = NONE, best: Skus = NONE) -> None:
         self.raw = raw  # as written, with the spaces and marks before it
@@ -35,7 +37,12 @@ class Token:
         self.roles: Roles = {}
         self.spellings: tuple[str, ...] = ()  # the catalog's words, or parts of them, that it says
         self.size = Size(0, None)
+        self.unit: Unit | None = None  # what it would mean after a number
         self.typo = False
+
+    @property
+    def is_variant(self) -> bool:
+        return "colour" in self.roles or "grade" in self.roles
 
     def but(self, **changes: object) -> "Token":
         twin = object.__new__(Token)
@@ -96,7 +103,7 @@ class Words:
         start = atoms[0].start()
         for atom in reversed(atoms):
             text = folded[start : atom.end()]
-            if (sku := self.lexicon.skus.get(text)) and not (text.isdecimal() and text[0] != "0"):
+            if (sku := self.lexicon.sku(text)) and not (text.isdecimal() and text[0] != "0"):
                 glued = any(c.isascii() and c.isalnum() for c in folded[start - 1 : start] + folded[atom.end() :][:1])
                 if not (glued or roles_of(text) or self.lexicon.containing(stem(text))):
                     return atom.end(), sku
@@ -125,8 +132,9 @@ class Words:
         fills_a_cell = own in lexicon.whole_cells and len(own) > 1 and role not in ("number", "correction")
         if len(spellings) > 1 or (skus and (role in ("", "pointer") or fills_a_cell)):
             role = "word"
-        token = Token(raw, own, role or ("filler" if "time" in roles or lexicon.unit(own) else "unknown"), skus, best)
-        token.roles, token.spellings = roles, spellings
+        unit = lexicon.unit(own)
+        token = Token(raw, own, role or ("filler" if unit or "time" in roles else "unknown"), skus, best)
+        token.roles, token.spellings, token.unit = roles, spellings, unit
         if role in ("number", "article"):
             token.size = Size(spell_number([roles]), None)
         return token
@@ -159,7 +167,7 @@ class Words:
         if piece.kind == "unknown":
             return Token(raw, text, "unknown")
         if piece.kind == "head" and (head := self._standing_for(raw, text, [text], self.lexicon.ending_in(text))):
-            return head.but(roles=roles_of(text))
+            return head.but(roles=roles_of(text), unit=self.lexicon.unit(text))
         token = self.word(raw, text)
         if piece.kind == "numeral":
             words = compounds.numeral_words(text)

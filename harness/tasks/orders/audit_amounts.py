@@ -2,7 +2,7 @@
 
 from harness.catalog.items import Item
 from harness.catalog.mentions import Mention
-from harness.catalog.units import PIECE, is_divisible, pack_of, selling_quantity, unit_of
+from harness.catalog.units import PIECE, pack_of, selling_quantity, unit_of
 from harness.tasks.orders.evidence import can_ship, converted, is_counted_singly, settled_quantity
 from harness.tasks.orders.flaws import Flaw, Scene, amount, sold, words
 from harness.tasks.orders.order import Line
@@ -34,18 +34,18 @@ def _readings(mention: Mention, item: Item) -> list[float]:
         weights = [converted(mention, term, item) for term in mention.terms if term.size.unit]
         one = [1.0] * (is_counted_singly(item) and "reference" not in mention.cues)
         return one + [weight for weight in weights if weight]
-    found = [quantity for number in mention.amounts if (quantity := converted(mention, number, item))]
+    found = [quantity for number in mention.amounts if (quantity := converted(mention, number, item)) is not None]
     if len(found) > 1:
         found.append(round(sum(found), 9))
     value, unit = mention.amounts[0].size
-    if unit is None and (pack := pack_of(item)):
+    if unit is None and (pack := pack_of(item)) and not (found[0] != value and can_ship(item, found[0])):
         found += [value, round(value / pack.count, 9)]
     return found
 
 
 def _unexplained(scene: Scene, item: Item, lines: list[Line], mentions: list[Mention], total: float) -> Flaw | None:
-    loose = [spare for spare in scene.spare if spare.amounts and (not spare.match.whole or item.sku in spare.match.fit)]
-    extra = [converted(spare, spare.amounts[0], item) or 0 for spare in loose if not spare.unknown]
+    loose = [spare for spare in scene.spare if spare.numbers and (not spare.match.whole or item.sku in spare.match.fit)]
+    extra = [converted(spare, spare.amounts[0], item) or 0 for spare in loose if spare.amounts and not spare.unknown]
     stated = sum(_readings(mention, item)[0] for mention in mentions if _readings(mention, item))
     if extra and total in (stated + sum(extra), sum(extra)):
         return None  # "one with lid and another without"
@@ -56,7 +56,8 @@ def _unexplained(scene: Scene, item: Item, lines: list[Line], mentions: list[Men
     if not numbers:
         referred = any("reference" in mention.cues for mention in mentions)
         detail = f"{key}, but {scene.said(mentions[0])} states no quantity"
-        return Flaw("contradicted_quantity", detail, proven and (referred or total != 1), fix)
+        shared = "each" in scene.message.cues or any(token.size.value == total for token in scene.message.tokens)
+        return Flaw("contradicted_quantity", detail, proven and (referred or total != 1) and not shared, fix)
     detail = f"{key}, but the message says {words(numbers)}"
     if withdrawn := [
         number for m in mentions for old in m.withdrawn for number in old.amounts if number not in numbers
@@ -69,7 +70,7 @@ def _unexplained(scene: Scene, item: Item, lines: list[Line], mentions: list[Men
 
 def _is_firm(mention: Mention, item: Item, total: float) -> bool:
     """Whether no other reading of the mention could give `total`."""
-    if mention.unsure or len(mention.amounts) > 1 or not mention.cues.isdisjoint(("hedge", "pointer")):
+    if mention.unsure or len(mention.amounts) > 1 or "hedge" in mention.cues:
         return False
     # A number taken for a size, or said on the side, may be the amount or multiply it.
     aside = [t for t in (*mention.remarks, *mention.match.strays) if t.role == "number"]
@@ -87,11 +88,11 @@ def _is_firm(mention: Mention, item: Item, total: float) -> bool:
         return False
     if "each" in mention.cues and unknown:
         return False
-    if converted(mention, number, item) is None:
+    if (quantity := converted(mention, number, item)) is None:
         # The catalog cannot convert the unit, but no conversion makes 5 boxes of 7 pieces.
         return unit == PIECE and total > value
-    if unit == PIECE and not is_divisible(item) and total == value:
-        return False  # People do count boxes with a generic counter.
+    if total == value and (unit is None or (unit == PIECE and not can_ship(item, quantity))):
+        return False  # People do count boxes without a unit, or with a generic one.
     return bool(item.unit or item.pack) or unit is None or unit.kind != "container" or total % value != 0
 
 

@@ -7,6 +7,7 @@ from harness.catalog.matching import MAX_RIVALS
 from harness.catalog.mentions import Mention
 from harness.catalog.words import Token
 from harness.tasks.orders.evidence import (
+    NOT_ORDERS,
     converted,
     intent_of,
     is_plain,
@@ -44,7 +45,7 @@ def _unless(mention: Mention) -> str:
 
 def _side_words(scene: Scene, mention: Mention) -> list[Token]:
     """The catalog's words that were not taken to describe the item, but might."""
-    sizes = [number for number in mention.amounts if number.size.unit]
+    sizes = [number for number in mention.amounts if number.size.unit or scene.spare]
     return [*mention.remarks, *sizes, *(term for spare in scene.spare for term in spare.terms)]
 
 
@@ -87,6 +88,8 @@ def _other_item(scene: Scene, line: Line, mention: Mention) -> Flaw:
         clear = not mention.unsure and not any(line.sku in stray.skus for stray in match.strays)
     else:
         clear = is_plain(mention) and (match.whole or len(mention.terms) > 1 or not against)
+        named_in_full = match.whole and against and not (mention.unsure or mention.unknown or match.strays)
+        clear = clear or (bool(named_in_full) and "pointer" not in mention.cues)
     excuses = (
         _is_open(scene) and not line.text,
         any(term.typo for term in against) and not match.whole,
@@ -145,7 +148,7 @@ def _hue(colour: str) -> str:
 
 
 def _unnamed(scene: Scene, line: Line, mention: Mention) -> Flaw:
-    if "reference" not in mention.cues:
+    if mention.cues.isdisjoint(("reference", "past")):
         detail = f"nothing in {scene.said(mention)} is the catalog's word for {named(scene.catalog, [line.sku])}"
         return Flaw("unsupported_item", detail, False)
     elsewhere = any(line.sku in token.skus for token in _side_words(scene, mention) if token.role == "word")
@@ -186,12 +189,13 @@ def _needless(scene: Scene, line: Line, mention: Mention, sure: bool) -> Flaw | 
     match, sentence = mention.match, mention.sentence
     item = scene.catalog.items[min(match.best)]
     quantity = settled_quantity(mention, item)
-    if not quantity or match.narrowly or intent_of(sentence) != "order" or "hedge" in sentence:
+    if not quantity or match.narrowly or intent_of(sentence) in NOT_ORDERS or "hedge" in sentence:
         return None
     stated = mention.amounts[0]
     has_unit = stated.size.unit is not None or (mention.leads and stated.text.isascii())
     later = [spare for spare in scene.spare if spare.start >= mention.end or not spare.match.fit]
-    calm = scene.message.cues.isdisjoint(("cancel", "change", "hedge")) and "past" not in sentence
+    calm = scene.message.cues.isdisjoint(("cancel", "change", "hedge")) and intent_of(sentence) == "order"
+    calm = calm and "past" not in sentence
     all_named = match.whole or len(mention.terms) > 1 or line.candidates == (item.sku,)
     proven = sure and has_unit and calm and all_named and not (later or mention.remarks)
     detail = (

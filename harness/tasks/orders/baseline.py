@@ -1,6 +1,7 @@
 """A cautious rule-based reader of orders: it confirms what the words settle, and asks about the rest."""
 
 from collections import Counter
+from itertools import pairwise
 
 from harness.catalog.items import Catalog
 from harness.catalog.mentions import Mention
@@ -21,13 +22,14 @@ def order_in(catalog: Catalog, message: Message) -> Order:
         others = others or ["change"]  # It corrects something that this message does not hold.
     wanted = [mention for mention in message.mentions if _is_wanted(mention, others)]
     if not wanted:
-        return Order(tuple(others[:1]) or ("inquiry" if "question" in message.cues else "other",))
+        return Order(tuple(others[:1]) or ("inquiry" if "?" in message.text else "other",))
     # An item named twice, or an amount of nothing after it, may add to the first amount or replace it.
     named = Counter(mention.match.best for mention in wanted)
+    followed = {mention for mention, following in pairwise(message.mentions) if _is_bare_amount(following)}
     lines = []
-    for mention, following in zip(wanted, [*wanted[1:], None], strict=True):
+    for mention in wanted:
         text = message.quote(mention)
-        alone = named[mention.match.best] == 1 and not (following and _is_bare_amount(following))
+        alone = named[mention.match.best] == 1 and mention not in followed
         line = _confirm(catalog, mention, text) if alone and _is_ordered(mention, others) else None
         lines.append(line or question(mention, text))
     return Order(("order", *others), tuple(lines))
@@ -42,15 +44,16 @@ def _is_wanted(mention: Mention, others: list[str]) -> bool:
     if "cancel" in others or "change" in others:
         return intent == "order" and "order" in sentence and "past" not in sentence and bool(mention.terms)
     if "reference" in mention.cues:
-        return "order" in sentence or bool(mention.amounts) or intent == "order"
+        return "order" in sentence or bool(mention.amounts) or "pronoun" in mention.cues or intent == "order"
     counted = any(amount.role == "number" for amount in mention.amounts)
     return intent == "order" and (counted or "order" in sentence or mention.match.whole)
 
 
 def _is_bare_amount(mention: Mention) -> bool:
-    if any("another" in amount.roles for amount in mention.amounts):
+    if any("another" in amount.roles or "pronoun" in amount.roles for amount in mention.amounts):
         return not mention.match.fit
-    return bool(mention.amounts) and not (mention.terms or mention.unknown or "reference" in mention.cues)
+    bare = len(mention.numbers) == 1 and all(term in mention.numbers and not term.size.unit for term in mention.terms)
+    return bare and not (mention.unknown or mention.borrowed or "reference" in mention.cues)
 
 
 def _is_ordered(mention: Mention, others: list[str]) -> bool:
@@ -82,5 +85,4 @@ def _confirm(catalog: Catalog, mention: Mention, text: str) -> Line | None:
 def _is_enough(mention: Mention) -> bool:
     """Whether part of a name will do: not a colour or a number alone, and not a guess at a typo."""
     terms = [*mention.terms, *mention.borrowed]
-    nouns = [term for term in terms if term.role == "word" and len(term.spellings) == 1]
-    return len(terms) > 1 or any(not noun.typo for noun in nouns)
+    return len(terms) > 1 or (mention.has_noun and not terms[0].typo)

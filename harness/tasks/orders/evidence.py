@@ -57,8 +57,10 @@ def can_ship(item: Item, quantity: float) -> bool:
 
 def settled_quantity(mention: Mention, item: Item) -> float | None:
     """The amount in selling units, if both the number and its unit are beyond doubt."""
-    if len(mention.amounts) != 1 or mention.unsure or "hedge" in mention.cues:
+    if len(mention.amounts) != 1 or mention.unsure or not mention.cues.isdisjoint(("hedge", "addition")):
         return None
+    if "each" in mention.cues and not mention.sentence.isdisjoint(("unknown", "remark")):
+        return None  # It may be so many for each of several places.
     amount = mention.amounts[0]
     quantity = converted(mention, amount, item)
     if quantity is None or not can_ship(item, quantity):

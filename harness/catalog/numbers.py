@@ -1,0 +1,125 @@
+"""A number with all that belongs to it: more number words, a unit, the other sides of a size."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from harness.catalog.lexicon import Lexicon, Size
+from harness.catalog.units import Unit
+from harness.catalog.words import NOUNS, Token
+
+SHORTEST_BARE_SKU = 3  # a shorter number is a SKU only after a word such as "sku" or "#"
+LOOK_AHEAD = 8  # the words that a number may look at after itself
+_TIMES = ("x", "X", "×", "*")
+
+
+class Setting(NamedTuple):
+    """What a number's neighbours say of it."""
+
+    unit: Unit | None
+    previous: Size | None  # the number before it, with or without an x between them
+    is_side: bool  # of a size such as 15x20
+    describes: bool
+    counts: bool  # as in "5 of the"
+    is_code: bool
+
+
+class Numbers:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self._token = lru_cache(maxsize=20_000)(self._make_token)
+
+    def read(self, first: Token, words: list[Token], start: int, before: list[Token]) -> tuple[Token, int]:
+        """The token that `first` begins, and where it ends. `words[start]` follows `first`."""
+        at, value, last = start, first.size.value, before[-1]
+        while (more := _continued(value, first, words[at], words[at + 1])) is not None:
+            value, at = more, at + 1
+            if value % 100 == 0 and words[at].role == "joiner" and _continued(value, first, words[at + 1], words[at]):
+                at += 1  # "a hundred and twenty"
+        word = words[at]
+        unit = self._unit(value, word)
+        if unit:
+            at += 1
+        elif "time" in word.roles and first.text[-1].isdecimal():
+            return Token(first.raw + word.raw, first.text, "remark"), at + 1
+        elif at == start and first.role not in ("number", "article"):  # a numeral only before a counter
+            return first, at
+        elif "pronoun" in first.roles and (
+            last.role in NOUNS or last.role in ("size", "pointer", "reference", "number", "article")
+        ):
+            return Token(first.raw, first.text, "pronoun"), at
+        elif word.role == "unknown" and _is_a_counter(first, word, words[at + 1]):
+            unit = Unit("container", word.text)  # of no known size
+        return self._token(first, tuple(words[start:at]), value, _setting(unit, words, at, before)), at
+
+    def _unit(self, value: float, word: Token) -> Unit | None:
+        unit = word.unit
+        if unit and unit.kind == "measure" and word.raw[0].isspace() and word.roles.keys() & {"grade", "filler"}:
+            # The L of "2 L" and the in of "2 in" are units only if the catalog has such a size.
+            is_size = self.lexicon.posted(("size", Size(value, unit).base, unit.name))
+            return unit if is_size or (word.role == "word" and not word.skus) else None
+        return unit
+
+    def _make_token(self, first: Token, rest: tuple[Token, ...], value: float, setting: Setting) -> Token:
+        lexicon, unit = self.lexicon, setting.unit
+        counter = unit is not None and unit.kind in ("counter", "container")
+        describes = setting.describes or any("describing" in word.roles for word in rest)
+        is_size = describes or (setting.is_side and not counter) or (unit is not None and unit.kind == "label")
+        role = "size" if is_size else first.role if first.role == "article" and not rest else "number"
+        token = Token(first.raw + "".join(word.raw for word in rest), first.text, role)
+        token.size, token.roles = Size(value, unit), first.roles
+        token.spellings = rest[-1].spellings if rest and rest[-1].skus else ()
+        in_figures = not first.text[0].isalpha()
+        if (in_figures or (unit and not counter)) and not (setting.counts and not unit):
+            # A word of unknown meaning after it does not stop a number from being a size.
+            token.skus, token.best = lexicon.size(Size(value, None) if counter and not rest else token.size)
+        if setting.previous and not counter:
+            token.best = lexicon.pair(setting.previous, token.size)
+            if setting.is_side and setting.previous.unit == unit:
+                token.skus &= token.best | lexicon.pair(token.size, setting.previous)
+        if not rest and first.text.isdecimal() and (sku := lexicon.sku(first.text)):
+            if setting.is_code:
+                return Token(token.raw, token.text, "sku", frozenset([sku]))
+            if len(first.text) >= SHORTEST_BARE_SKU:
+                token.skus, token.best = token.skus | {sku}, token.best | {sku}
+        if setting.is_code and not unit:  # a model number, or else a price or an order number
+            token.role = "size" if token.skus else "remark"
+        return token
+
+
+def _continued(value: float, first: Token, word: Token, following: Token) -> float | None:
+    """The number with one more word, as in "2 hundred", "twenty five" or "1 1/2"; None if it has ended."""
+    if "multiplier" in word.roles and word.role != "particle":
+        if word.unit and not following.unit:  # "2 dozen", but "2 dozen boxes"
+            return None
+        factor = word.size.value or float(word.roles["multiplier"])
+        return value - value % factor + value % factor * factor if value > factor > 12 else value * factor
+    if not word.size.value or word.role == "article":
+        return None
+    if word.text.isalpha() and first.text.isalpha():
+        place = 100 if value % 100 == 0 else 10
+        return value + word.size.value if value % place == 0 and 1 <= word.size.value < place else None
+    is_fraction = word.size.value < 1 and "." not in word.text and first.text.isdecimal()
+    return value + word.size.value if is_fraction and word.raw[0] == " " and value < 10 else None
+
+
+def _is_a_counter(number: Token, word: Token, following: Token) -> bool:
+    ends = following.role not in NOUNS and number.role != "article"
+    return not word.size.value and (ends or "partitive" in following.roles)
+
+
+def _setting(unit: Unit | None, words: list[Token], at: int, before: list[Token]) -> Setting:
+    following, last, end = words[at], before[-1], at
+    while words[end].role == "times" and words[end + 1].role == "number" and end < at + LOOK_AHEAD - 2:
+        end += 2
+    shared = words[end].unit if end > at else None  # the cm of "15 x 20 cm"
+    shared = shared if shared and shared.kind == "measure" and not words[end].skus else None
+    is_side = bool(shared) or (end > at and following.raw in _TIMES) or last.raw in _TIMES
+    previous = before[-2] if last.role == "times" else last
+    return Setting(
+        unit or shared,
+        previous.size if previous.role in ("number", "size") else None,
+        is_side,
+        "describing" in following.roles,
+        "partitive" in following.roles,
+        last.role == "code",
+    )
