@@ -63,7 +63,7 @@ class Writer:
         self.sentences = {name: cycle(self.shuffled(texts)) for name, texts in self.book["sentences"].items()}
         mentions = Mentions(catalog, self.book, random)
         self.exact = self.deal(mentions.exact(mentions.items), mentions.by_code())
-        self.packed = self.deal(mentions.exact([item for item in mentions.items if self.has_pack(item)]))
+        self.packed = self.deal(mentions.exact([item for item in mentions.items if self.inner_unit(item)]))
         self.vague = self.deal(mentions.vague())
 
     def shuffled(self, texts: list[str]) -> list[str]:
@@ -106,7 +106,7 @@ class Writer:
     def pack(self) -> Written | None:
         if (mention := next(self.packed, None)) and (pack := pack_of(mention.items[0])):
             line = self.line(mention)
-            text = self.phrase(mention, (line.quantity or 1) * pack.count, pack.unit)
+            text = self.phrase(mention, (line.quantity or 1) * pack.count, self.inner_unit(mention.items[0]) or "")
             return Written(self.say("order", line=text), _ordering(line._replace(text=text)))
         return None
 
@@ -173,14 +173,15 @@ class Writer:
         spoken: str = self.book["spoken_units"].get(word, word) if word.isalpha() else ""
         return spoken or self.book["default_unit"]
 
-    def has_pack(self, item: Item) -> bool:
-        """Whether an order in what the pack holds reads well, and converts."""
+    def inner_unit(self, item: Item) -> str | None:
+        """What a customer counts who orders by what the pack holds. None: that would not convert."""
         pack = pack_of(item)
         if not (pack and item.unit and pack.count > 1 and pack.count % 1 == 0):
-            return False
+            return None
         said = self.spoken_unit(pack.unit)
-        distinct = said not in ("", self.spoken_unit(item.unit)) and said.rstrip("s") not in item.name.casefold()
-        return distinct and selling_quantity(item, pack.count, said) == 1
+        if not said or said.rstrip("s") in item.label.casefold():  # never "90 eggs of eggs"
+            said = self.book["loose_unit"]
+        return said if selling_quantity(item, pack.count, said) == 1 else None
 
     def say(self, sentence: str, **fields: str) -> str:
         template: str = next(self.sentences[sentence])

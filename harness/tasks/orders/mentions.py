@@ -78,7 +78,7 @@ class Mentions:
         for item in self.items:
             stem = self.stems[item.name]
             families[stem, item.unit].append(item)
-            if (head := stem.rpartition(" ")[2]) not in stems:
+            if (head := stem.rpartition(" ")[2]) not in stems and self.heads[head] > 1:
                 families[head, item.unit].append(item)
         found = [(words, kin) for (words, _), kin in families.items() if words and len(kin) > 1]
         return sorted(found, key=lambda f: (self._noise(f[0]) + (f[0] not in stems), self._is_unusual(f[0])))
@@ -163,13 +163,13 @@ class Mentions:
 def _spoken(name: str) -> str:
     """A name without its leading [tags], its brackets and its capitals."""
     name = re.sub(r"^(?:\[[^\]]*\]\s*)+(?=.)", "", name)
-    name = re.sub(r"[\[\]()]|(?<=[가-힣])(?=\d)", " ", name)
+    name = re.sub(r"[\[\]()]|\s[-–]\s|(?<=[가-힣])(?=\d)", " ", name)
     shouted = name.isupper() and not HANGUL.search(name) and len(name) > 3
-    return " ".join(word.lower() if shouted or (word[1:] and word.istitle()) else word for word in name.split())
+    return " ".join(w.lower() if w[1:2].isalpha() and (shouted or w.istitle()) else w for w in name.split())
 
 
 def _is_plain(text: str) -> bool:
-    return not re.search(r"[^\w .%'-]|(?<!\d)\.| -", text)
+    return not re.search(r"[^\w .%'-]|(?<!\d)\.", text)
 
 
 @cache
