@@ -5,9 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from harness.analysis.attempts import Graded
-from harness.records import Reply, Result, worst
+from harness.records import SEVERITIES, Json, Reply, Result, worst
 from harness.stats import bound_for_none, cases_for_bound, wilson
 from harness.tasks.steps import steps
+
+OUTCOMES = (*SEVERITIES[:-1], "unverified", SEVERITIES[-1], "clean")  # worst first
 
 
 class Rate(NamedTuple):
@@ -24,9 +26,24 @@ class Rate(NamedTuple):
         return wilson(self.share, self.cases) if self.total else None
 
     def __str__(self) -> str:
+        return self.tell("")
+
+    def tell(self, unit: str) -> str:
+        counted = f"{self.part} of {self.total} {unit}".rstrip()
         if not (interval := self.interval):
-            return "0 of 0"
-        return f"{self.part} of {self.total} ({self.share:.1%}; 95% interval {interval[0]:.1%} to {interval[1]:.1%})"
+            return counted
+        low, high = map(percent, interval)
+        return f"{counted} ({percent(self.share)}; 95% interval {low} to {high})"
+
+    def to_json(self) -> Json:
+        return {"count": self.part, "of": self.total, "interval": [round(end, 4) for end in self.interval or ()]}
+
+
+def percent(share: float) -> str:
+    """Rounding never turns a few into none, or nearly all into all."""
+    share = round(share, 12)
+    places = next((n for n in range(1, 8) if 0 < round(100 * share, n) < 100), 0)
+    return f"{share:.{places}%}"
 
 
 def by_case(results: Iterable[Result]) -> dict[str, list[Result]]:
@@ -55,11 +72,12 @@ def misfires(results: Sequence[Result]) -> Rate:
 
 
 def tell_misfires(misfired: Rate) -> str:
+    unit = "case" if misfired.total == 1 else "cases"
     if misfired.part or not misfired.total:
-        return str(misfired)
+        return misfired.tell(unit)
     bound, needed = bound_for_none(misfired.cases), cases_for_bound(0.01)
-    advice = f"; {needed} cases would bring that under 1%" if misfired.cases < needed else ""
-    return f"0 of {misfired.total} (allows a true rate up to {bound:.1%}, one-sided 95%{advice})"
+    advice = f"; under 1% takes {needed} cases" if misfired.cases < needed else ""
+    return f"0 of {misfired.total} {unit} (true rate up to {percent(bound)}, one-sided 95%{advice})"
 
 
 def unstable(results: Sequence[Result]) -> dict[str, Rate]:
@@ -125,6 +143,7 @@ class Figures:
     def __init__(self, graded: Graded) -> None:
         results = graded.results
         verified = [result for result in results if result.status != "unverified"]
+        self.attempts = len(results)
         self.statuses = Counter(result.status for result in results)
         self.outcomes = Counter(map(outcome, results))
         self.repaired = sum(result.repaired for result in results)
@@ -135,7 +154,11 @@ class Figures:
         drafted = [result for result in results if result.draft_right is not None]
         self.drafts_fixed = rate((r.id, r.status == "clean", not r.draft_right) for r in drafted)
         self.drafts_kept = rate((r.id, r.status == "clean", bool(r.draft_right)) for r in drafted)
-        self.reviews_right = rate((r.id, bool(r.review_right), r.review_right is not None) for r in drafted)
+        reviewed = [result for result in drafted if result.review_right is not None]
+        self.reviews_right = rate((r.id, bool(r.review_right), 1) for r in reviewed)
+        self.drafts_caught = rate((r.id, bool(r.review_right), not r.draft_right) for r in reviewed)
+        self.drafts_approved = rate((r.id, bool(r.review_right), bool(r.draft_right)) for r in reviewed)
+        self.reviews_unread = sum("review" in graded.saved(result) for result in drafted) - len(reviewed)
         self.judge_agrees = rate((r.id, r.judged == "agrees", r.judged != "unchecked") for r in results if r.judged)
         self.failed_calls = sum(r.finish == "failed" for saved in graded.run.replies.values() for r in saved.values())
         self.unchecked = sum(result.judged == "unchecked" for result in results)

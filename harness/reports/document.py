@@ -25,24 +25,34 @@ class Card(NamedTuple):
     badge: str
     title: str
     fields: Sequence[tuple[str, str]]
+    case: str = ""  # its id, for a format that can link to it
+
+
+class Badge(str):
+    """A table cell that holds an outcome, such as "clean" or "2/3 critical", and is coloured by it."""
 
 
 Block = Heading | Paragraph | Card | Table
 
 TONES = {
-    **dict.fromkeys(("pass", "clean", "fixed"), "good"),
-    **dict.fromkeys(("fail", "critical", "proven"), "bad"),
+    **dict.fromkeys(("pass", "clean", "winner"), "good"),
+    **dict.fromkeys(("fail", "critical", "proven", "caution"), "bad"),
     **dict.fromkeys(("inconclusive", "risky", "missed", "unverified"), "warn"),
 }
 
 
 def tone(badge: str) -> str:
-    return TONES.get(badge.lower(), "quiet")
+    return TONES.get(badge.lower().lstrip("0123456789/ "), "quiet")
 
 
 def printable(text: str) -> str:
     """Text that cannot steer a terminal or break a file. Tabs and newlines stay."""
-    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return text if text.isprintable() else UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def escape(text: str) -> str:
+    """Text that is inert in HTML and XML, between tags or between double quotes."""
+    return printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace('"', "&quot;")
 
 
 def one_line(text: str) -> str:

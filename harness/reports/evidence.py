@@ -26,19 +26,22 @@ def got(exam: Exam, reply: Reply | None) -> str:
     return exam.task.show_answer(answer) if answer is not None else reply.text if reply else ""
 
 
+def disputed_entry(exam: Exam, case: Case) -> dict[str, str]:
+    """What the key says, and what the evidence supports in its place."""
+    fields = {"key says": exam.task.show_entry(exam.entries[case.id])} if case.id in exam.entries else {}
+    if case.id in exam.audits and (fix := exam.audits[case.id].fix):
+        fields["should be"] = exam.task.show_entry(exam.task.parse(fix))
+    return fields
+
+
 def card(exam: Exam, case: Case, finding: Finding, reply: Reply | None, remark: str = "") -> Card:
     fields = {"message": case.input}
-    if finding.owner != "key":
-        fields["expected"] = expected(exam, case)
-    elif case.id in exam.entries:
-        fields["key says"] = exam.task.show_entry(exam.entries[case.id])
-        if case.id in exam.audits and (fix := exam.audits[case.id].fix):
-            fields["should be"] = exam.task.show_entry(exam.task.parse(fix))
+    fields |= disputed_entry(exam, case) if finding.owner == "key" else {"expected": expected(exam, case)}
     # What a grader stumbles on is how the reply was written.
     fields["got"] = reply.text if reply and finding.owner == "grader" else got(exam, reply)
     shown = [(name, clip(text, FIELD_CHARS)) for name, text in fields.items() if text]
     title = f"{finding.kind} in {case.id}{remark}"
-    return Card(badge(finding), title, [*shown, ("reason", clip(finding.detail, 2 * FIELD_CHARS))])
+    return Card(badge(finding), title, [*shown, ("reason", clip(finding.detail, 2 * FIELD_CHARS))], case.id)
 
 
 def self_test_failures(test: SelfTest) -> Iterator[Table]:

@@ -5,27 +5,15 @@ from collections.abc import Iterator
 
 from harness.analysis.summary import Summary
 from harness.records import Finding, Result
-from harness.reports.document import clip, printable
-
-ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;"})
-
-
-def escape(text: str) -> str:
-    return text if text.replace("-", "").isalnum() else printable(text).translate(ENTITIES)
+from harness.reports.document import clip, escape
 
 
 def render(summary: Summary) -> Iterator[str]:
     """One test for each attempt, and one more for each reason to stop that no attempt shows."""
     repeated, suite = summary.manifest.plan.repeat > 1, escape(summary.manifest.suite)
     tests = [(f"{r.id} #{r.repeat}" if repeated else r.id, *_outcome(summary, r)) for r in summary.graded.results]
-    if summary.settled_too_little:
-        tests.append(
-            (
-                "settled without asking",
-                "failure",
-                _element("failure", "min_settled", summary.settled_too_little),
-            )
-        )
+    if too_little := summary.settled_too_little:
+        tests.append(("settled without asking", "failure", _element("failure", "min_settled", too_little)))
     if not summary.self_test.passed:
         tests.append(("grader self-test", "error", _element("error", "self_test", f"The grader {summary.self_test}.")))
     tags = Counter(tag for _, tag, _ in tests)

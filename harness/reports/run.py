@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from harness.analysis.figures import Usage, tell_misfires
+from harness.analysis.figures import Figures, Rate, Usage, tell_misfires
 from harness.analysis.summary import Issue, Summary, count
 from harness.records import OWNERS, Owner, Table
 from harness.reports import evidence
@@ -19,27 +19,45 @@ SECTIONS: dict[Owner, str] = {
 
 
 def title(summary: Summary) -> str:
+    return f"{summary.manifest.suite}: {subtitle(summary)}"
+
+
+def subtitle(summary: Summary) -> str:
     plan, cases = summary.manifest.plan, count(len(summary.graded.exam.cases), "case")
     how = [plan.model, *([f"{plan.pipeline} pipeline"] if plan.pipeline != "direct" else [])]
     size = f"{cases} × {plan.repeat} repeats" if plan.repeat > 1 else cases
     shard = [f"shard {plan.shard[0]} of {plan.shard[1]}"] if plan.shard else []
-    return f"{summary.manifest.suite}: {', '.join([*how, size, *shard])}"
+    return ", ".join([*how, size, *shard])
 
 
-def document(summary: Summary, limit: int) -> Iterator[Block]:
+def document(summary: Summary, limit: int, brief: bool = True) -> Iterator[Block]:
     """The whole report, with at most `limit` findings of each owner."""
-    yield from map(Paragraph, remarks(summary))
-    yield Paragraph(" ".join(summary.reasons), summary.verdict.upper())
+    yield from remarks(summary)
+    yield verdict(summary)
     yield Paragraph("Errors: " + ", ".join(tally(summary, o) for o in OWNERS if o != "provider" or summary.issues[o]))
     yield figures(summary)
     for owner, heading in SECTIONS.items():
         if summary.issues[owner]:
             yield Heading(heading)
-            yield from findings(summary, owner, limit)
+            yield from findings(summary, owner, min(limit, _pressing(summary, owner)) if brief else limit)
     yield from appendix(summary, limit)
 
 
-def remarks(summary: Summary) -> Iterator[str]:
+def _pressing(summary: Summary, owner: Owner) -> int:
+    """How many findings a brief report shows: not the harmless or known ones, but for one as an example."""
+    issues = summary.issues[owner]
+    return max(sum(summary.fails(r, f) or not (known or f.severity == "harmless") for r, f, _, known in issues), 1)
+
+
+def verdict(summary: Summary) -> Paragraph:
+    return Paragraph(" ".join(summary.reasons), summary.verdict.upper())
+
+
+def remarks(summary: Summary) -> Iterator[Paragraph]:
+    return map(Paragraph, _remarks(summary))
+
+
+def _remarks(summary: Summary) -> Iterator[str]:
     manifest, plan = summary.manifest, summary.manifest.plan
     yield from manifest.remarks
     if plan.grader:
@@ -52,30 +70,39 @@ def remarks(summary: Summary) -> Iterator[str]:
 
 def tally(summary: Summary, owner: Owner) -> str:
     """Such as "model 3 (1 critical, 2 harmless)" or "key 1 (and 2 suspected)"."""
+    parts = breakdown(summary, owner)
+    return f"{owner} {len(summary.errors(owner)):,}" + (f" ({parts})" if parts else "")
+
+
+def breakdown(summary: Summary, owner: Owner) -> str:
     issues, errors = summary.issues[owner], summary.errors(owner)
     levels = Counter("known" if i.known else i.finding.severity or i.finding.kind for i in errors if owner == "model")
     parts = [level if len(levels) == 1 else f"{number:,} {level}" for level, number in levels.items()]
     parts += [f"and {len(issues) - len(errors):,} suspected"] if len(issues) > len(errors) else []
-    return f"{owner} {len(errors):,}" + (f" ({', '.join(parts)})" if parts else "")
+    return ", ".join(parts)
+
+
+def rates(found: Figures) -> dict[str, Rate]:
+    return {
+        "Clean attempts": found.clean,
+        "Wrong drafts fixed": found.drafts_fixed,
+        "Right drafts kept": found.drafts_kept,
+        "Settled without asking": found.settled,
+    }
 
 
 def figures(summary: Summary) -> Table:
     found, plan = summary.figures, summary.manifest.plan
     statuses = ", ".join(f"{found.statuses[status]:,} {status}" for status in ("clean", "flawed", "unverified"))
     repaired = f"; {found.repaired:,} repaired" if found.repaired else ""
-    rates = {
-        "Settled without asking": found.settled,
-        "Clean attempts": found.clean,
-        "Wrong drafts fixed": found.drafts_fixed,
-        "Right drafts kept": found.drafts_kept,
-        "Reviewer's verdict right": found.reviews_right,
-    }
     rows = {
         "Attempts": f"{statuses} of {len(summary.graded.results):,}{repaired}",
-        "Cases with a critical misfire": tell_misfires(found.misfires),
-        **{name: str(rate) for name, rate in rates.items() if rate.total},
-        "Grader self-test": str(summary.self_test),
+        **{name: str(rate) for name, rate in rates(found).items() if rate.total},
+        "Critical misfires": tell_misfires(found.misfires),
     }
+    if found.reviews_right.total or found.reviews_unread:
+        rows["Reviewer's verdict right"] = f"{found.reviews_right}; {found.reviews_unread:,} unreadable"
+    rows["Grader self-test"] = str(summary.self_test)
     if plan.judge:
         rows["Judge agrees"] = f"{found.judge_agrees}; {found.unchecked:,} unchecked"
     for name, usage in (("Calls", found.usage), ("Judge's calls", found.judge_usage)):
@@ -99,8 +126,8 @@ def findings(summary: Summary, owner: Owner, limit: int) -> Iterator[Card | Para
     issues = summary.issues[owner]
     yield from (_card(summary, issue) for issue in issues[:limit])
     if rest := issues[limit:]:
-        left = Counter(evidence.badge(issue.finding) for issue in rest)
-        yield Paragraph(f"… and {', '.join(f'{n:,} more {badge}' for badge, n in left.items())}, in results.jsonl.")
+        left = Counter("known" if issue.known else evidence.badge(issue.finding) for issue in rest)
+        yield Paragraph(f"… and {', '.join(f'{n:,} more {badge}' for badge, n in left.items())}.")
 
 
 def _card(summary: Summary, issue: Issue) -> Card:

@@ -1,10 +1,10 @@
 """A document as terminal text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from unicodedata import combining, east_asian_width
 
 from harness.records import Table
-from harness.reports.document import Block, Card, Heading, Paragraph, one_line, tone
+from harness.reports.document import Badge, Block, Card, Heading, Paragraph, one_line, tone
 
 STYLES = {"good": "1;32", "bad": "1;31", "warn": "1;33", "quiet": "36", "heading": "1", "label": "2"}
 
@@ -33,19 +33,20 @@ def render(blocks: Iterable[Block], colour: bool) -> str:
                 lines += [""] * (bool(badge) or isinstance(previous, Table)) + [badged(badge, text)]
             case Card(badge, title, fields):
                 lines += [f"  {badged(badge, title)}"]
-                lines += [f"    {paint(f'{name:9}', 'label')} {one_line(value)}" for name, value in fields]
+                lines += [f"    {paint(f'{name:10}', 'label')} {one_line(value)}" for name, value in fields]
             case Table(title, header, rows, remark):
                 lines += ["", paint(one_line(title), "heading")] if title else [""]
-                aligned = list(_aligned([header, *rows] if header and rows else rows))
+                aligned = list(_aligned([header, *rows] if header and rows else rows, paint))
                 lines += [paint(row, "label") if header and not i else row for i, row in enumerate(aligned)]
                 lines += [f"  {one_line(remark)}"] if remark else []
         previous = block
     return "\n".join(lines).strip("\n")
 
 
-def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        padded = (cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True))
-        yield ("  " + "  ".join(padded)).rstrip()
+def _aligned(rows: Sequence[Sequence[str]], paint: Callable[[str, str], str]) -> Iterator[str]:
+    def padded(cell: str, room: int) -> str:
+        text = one_line(cell)
+        return (paint(text, tone(cell)) if isinstance(cell, Badge) else text) + " " * (room - width(text))
+
+    widths = [max(width(one_line(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    return (f"  {'  '.join(map(padded, row, widths))}".rstrip() for row in rows)

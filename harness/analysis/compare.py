@@ -1,0 +1,235 @@
+"""Runs set against each other case by case. A winner is named only when the data shows one."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.analysis.attempts import Graded
+from harness.analysis.figures import Figures, by_case, outcome
+from harness.records import SEVERITIES, InputError, Json
+from harness.stats import ALPHA, cases_to_decide, holm, sign_test
+from harness.suite.contents import fingerprint
+
+WON, LOST, TIED = "won", "lost", "tied"
+LEFT_OUT = {
+    "missing": "missing from one run",
+    "case_differs": "the case differs",
+    "key_differs": "the key differs",
+    "grader_differs": "the grader differs",
+    "unverified": "unverified",
+}
+
+
+class Record(NamedTuple):
+    """How one run did on one case."""
+
+    question: int  # a hash of what the model saw
+    answer: int  # a hash of what it was graded against
+    clean: tuple[bool | None, ...]  # for each repeat; None: unverified
+    outcomes: tuple[str, ...]
+
+
+class Entrant:
+    """The little of a run that a comparison needs, so that large runs need not be in memory together."""
+
+    def __init__(self, name: str, graded: Graded) -> None:
+        self.name, self.folder, self.manifest = name, graded.run.folder, graded.run.manifest
+        self.figures = Figures(graded)
+        self.severity = graded.exam.task.severity
+        self.records = dict(_records(graded))
+
+    def to_json(self) -> Json:
+        figures, plan = self.figures, self.manifest.plan
+        drafted = figures.drafts_fixed.total or figures.drafts_kept.total
+        rates = ("clean", "misfires", "settled", "drafts_fixed", "drafts_kept", "reviews_right")
+        return {
+            "name": self.name,
+            "folder": self.folder.as_posix(),
+            "model": plan.model,
+            "pipeline": plan.pipeline,
+            "cases": len(self.records),
+            "attempts": figures.attempts,
+            "clean": figures.clean.part,
+            "unverified": figures.statuses["unverified"],
+            "severities": {level: figures.outcomes[level] for level in SEVERITIES},
+            "calls": figures.usage.calls,
+            "drafts_fixed": figures.drafts_fixed.part if drafted else None,
+            "drafts_kept": figures.drafts_kept.part if drafted else None,
+            "reviews_unread": figures.reviews_unread,
+            "rates": {name: rate.to_json() for name in rates if (rate := getattr(figures, name)).total},
+            "usage": figures.usage._asdict(),
+        }
+
+
+def _records(graded: Graded) -> Iterator[tuple[str, Record]]:
+    exam, attempts = graded.exam, by_case(graded.results)
+    for case in exam.cases:
+        results, entry = attempts[case.id], exam.truth(case.id)
+        if len(results) != graded.run.manifest.plan.repeat:
+            raise InputError(f'{graded.run.folder}: its results do not fit case "{case.id}"; `harness regrade` it')
+        clean = tuple(None if result.status == "unverified" else result.status == "clean" for result in results)
+        answer = hash(None if entry is None else exam.task.show_entry(entry))
+        yield case.id, Record(hash(fingerprint(case)), answer, clean, tuple(map(outcome, results)))
+
+
+def names(folders: Sequence[Path]) -> list[str]:
+    """Each folder's name, with as many of its parents as make it unique."""
+    for one, other in combinations(folders, 2):
+        if one.resolve() == other.resolve():
+            raise InputError(f"{other}: this run is named twice; name each run once")
+    paths = [folder.resolve().parts for folder in folders]
+    found = []
+    for parts in paths:
+        depth = 1
+        while sum(other[-depth:] == parts[-depth:] for other in paths) > 1:
+            depth += 1
+        found.append(Path(*parts[-depth:]).as_posix())
+    return found
+
+
+class Pair:
+    """Two runs. A case is won or lost from the side of the first."""
+
+    def __init__(self, first: Entrant, second: Entrant) -> None:
+        self.first, self.second = first, second
+        self.cases: dict[str, list[str]] = defaultdict(list)  # ids, by `result`
+        for id in first.records | second.records:
+            self.cases[self.result(id)].append(id)
+        self.wins, self.losses, self.ties = (len(self.cases[result]) for result in (WON, LOST, TIED))
+        self.paired = self.wins + self.losses + self.ties
+        self.left_out = {why: self.cases[why] for why in LEFT_OUT if self.cases[why]}
+        self.p_value = sign_test(self.wins, self.losses)
+
+    def result(self, id: str) -> str:
+        """WON, LOST, TIED, or why the case is left out."""
+        ours, theirs = self.first.records.get(id), self.second.records.get(id)
+        if ours is None or theirs is None:
+            return "missing"
+        if ours.question != theirs.question:
+            return "case_differs"
+        if ours.answer != theirs.answer:
+            return "key_differs"
+        if self.first.manifest.plan.grader != self.second.manifest.plan.grader:
+            return "grader_differs"
+        # Shares of unequal numbers of repeats would favour one of two equal models, so repeats are paired too.
+        leads = [a - b for a, b in zip(ours.clean, theirs.clean, strict=False) if a is not None and b is not None]
+        return "unverified" if not leads else WON if sum(leads) > 0 else LOST if sum(leads) < 0 else TIED
+
+    def lead(self, run: Entrant) -> int:
+        """How many more cases `run` won than it lost."""
+        return self.wins - self.losses if run is self.first else self.losses - self.wins
+
+    def rival(self, run: Entrant) -> Entrant:
+        return self.second if run is self.first else self.first
+
+    def misfires(self, run: Entrant) -> int:
+        """The run's critical attempts, among those that its rival made too."""
+        rival = self.rival(run)
+        shared = (record for id, record in run.records.items() if id in rival.records)
+        return sum(record.outcomes[: rival.manifest.plan.repeat].count("critical") for record in shared)
+
+    def to_json(self) -> Json:
+        return {
+            "runs": [self.first.name, self.second.name],
+            "better": {self.first.name: self.cases[WON], self.second.name: self.cases[LOST]},
+            "tied": self.ties,
+            "left_out": self.left_out,
+            "p_value": self.p_value,
+        }
+
+
+class Comparison:
+    def __init__(self, runs: Iterable[Entrant]) -> None:
+        self.runs = list(runs)
+        self.pairs = [Pair(*two) for two in combinations(self.runs, 2)]
+        for pair, corrected in zip(self.pairs, holm([pair.p_value for pair in self.pairs]), strict=True):
+            if pair.first.records.keys().isdisjoint(pair.second.records):
+                raise InputError(
+                    f"{pair.first.folder} and {pair.second.folder} have no case in common; compare runs of one "
+                    "suite, and join shards with `harness merge` first"
+                )
+            pair.p_value = corrected
+        self.leader = max(self.runs, key=lambda run: min(pair.lead(run) for pair in self.pairs_of(run)))
+        # The leader wins only by beating every other run, so its weakest pair decides.
+        self.closest = max(self.pairs_of(self.leader), key=lambda pair: (pair.lead(self.leader) <= 0, pair.p_value))
+        self.lead = self.closest.lead(self.leader)
+        self.p_value = self.closest.p_value if self.lead > 0 else 1.0
+        self.winner = self.leader if self.p_value < ALPHA else None
+        self.alpha = ALPHA / len(self.pairs)
+
+    def pairs_of(self, run: Entrant) -> list[Pair]:
+        return [pair for pair in self.pairs if run in (pair.first, pair.second)]
+
+    @property
+    def cases_needed(self) -> int | None:
+        """To confirm the leader's lead, if it has one that is not yet certain."""
+        pair = self.closest
+        undecided = self.lead > 0 and not self.winner
+        return cases_to_decide(pair.wins, pair.losses, pair.paired, self.alpha) if undecided else None
+
+    def cases(self) -> list[str]:
+        """Every id: those that flipped, then those left out, then ties that are not clean, then the rest."""
+        flipped = [id for pair in self.pairs for result in (WON, LOST) for id in pair.cases[result]]
+        left_out = [id for pair in self.pairs for ids in pair.left_out.values() for id in ids]
+        flawed = [id for run in self.runs for id, record in run.records.items() if not all(record.clean)]
+        return list(dict.fromkeys([*flipped, *left_out, *flawed, *self.runs[0].records]))
+
+    def better(self, id: str) -> list[Entrant]:
+        """The runs that beat another on this case, and lose it to none."""
+        results = [(pair, pair.result(id)) for pair in self.pairs]
+        flips = [(p.first, p.second) if r == WON else (p.second, p.first) for p, r in results if r in (WON, LOST)]
+        best = {winner for winner, _ in flips} - {loser for _, loser in flips}
+        return [run for run in self.runs if run in best]
+
+    def cautions(self) -> Iterator[str]:
+        """Where the winner is worse: a count of clean cases must not hide it."""
+        if not (winner := self.winner):
+            return
+        for pair in self.pairs_of(winner):
+            rival = pair.rival(winner)
+            ours, theirs = winner.figures, rival.figures
+            misfires = {
+                "attempts on the same cases": (pair.misfires(winner), pair.misfires(rival)),
+                "cases in all": (ours.misfires.part, theirs.misfires.part),
+            }
+            if worse := next((f"{a:,} against {b:,} {unit}" for unit, (a, b) in misfires.items() if a > b), None):
+                yield f"{winner.name} has more critical misfires than {rival.name}: {worse}."
+            if (a := ours.statuses["unverified"]) > (b := theirs.statuses["unverified"]):
+                yield f"{winner.name} has more unverified attempts than {rival.name}: {a:,} against {b:,}."
+
+    def differences(self) -> Iterator[str]:
+        """What differs between the runs, besides what is on trial."""
+        first = self.runs[0]
+        for run in self.runs[1:]:
+            ours, theirs = first.manifest, run.manifest
+            differing = {
+                "answer keys": ours.hashes["key"] != theirs.hashes["key"],
+                "catalogs": ours.hashes["catalog"] != theirs.hashes["catalog"],
+                "prompts": ours.asked["prompt"] != theirs.asked["prompt"],
+                "graders": ours.plan.grader != theirs.plan.grader,
+                "severity settings": first.severity != run.severity,
+                "numbers of repeats (only those that both have are paired)": ours.plan.repeat != theirs.plan.repeat,
+            }
+            if parts := [part for part, differs in differing.items() if differs]:
+                yield f"{first.name} and {run.name} have different {' and '.join(parts)}."
+        for pair in self.pairs:
+            both = f"{pair.first.name} and {pair.second.name}"
+            if pair.first.manifest.origin == pair.second.manifest.origin:
+                yield f"{both} hold the same replies: one is a copy or a regrade of the other."
+            if pair.left_out:
+                counts = ", ".join(f"{len(ids):,} ({LEFT_OUT[why]})" for why, ids in pair.left_out.items())
+                yield f"Cases left out between {both}: {counts}."
+
+    def to_json(self) -> Json:
+        unlike = (id for id in self.cases() if not all(id in r.records and all(r.records[id].clean) for r in self.runs))
+        return {
+            "runs": [run.to_json() for run in self.runs],
+            "p_value": self.p_value,
+            "winner": self.winner.name if self.winner else None,
+            "cases_needed": self.cases_needed,
+            "warnings": [*self.cautions(), *self.differences()],
+            "pairs": [pair.to_json() for pair in self.pairs],
+            "cases": {id: [r.records[id].outcomes if id in r.records else None for r in self.runs] for id in unlike},
+        }

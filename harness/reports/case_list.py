@@ -1,0 +1,140 @@
+"""The page's list of attempts, each of which opens to its evidence. A large run lists only its worst."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from heapq import nsmallest
+from itertools import islice
+
+from harness.analysis.figures import OUTCOMES, outcome
+from harness.analysis.summary import Summary, rank
+from harness.records import OWNERS, Case, Finding, Prompt, Reply, Result, Step
+from harness.reports import evidence
+from harness.reports.document import clip, escape
+from harness.reports.html import badge, fields, remark
+from harness.tasks.steps import prompt_for, steps
+
+MAX_ATTEMPTS = 500
+ROOM_FOR_CLEAN = 200  # attempts with no finding only fill the list up to this
+MAX_CHARS = 2_000_000  # for the whole list
+TEXT_CHARS, PREFIX_CHARS, PREVIEW_CHARS = 3_000, 60_000, 120
+MAX_FINDINGS = 20  # of one attempt
+STEP_NAMES: dict[Step, str] = {"draft": "Draft", "review": "Review", "answer": "Answer", "judge": "Judge"}
+
+
+class CaseList:
+    def __init__(self, summary: Summary, featured: Sequence[Result]) -> None:
+        """The `featured` attempts are linked to, so are listed whatever else is."""
+        self.summary, self.graded, self.exam = summary, summary.graded, summary.graded.exam
+        self.plan = summary.manifest.plan
+        self.featured = featured
+        self.prefixes: dict[str, int] = {}  # what prompts share, by its number in the page
+
+    def render(self) -> Iterator[str]:
+        rows = self._rows()
+        listed = sorted(rows, key=_urgency)
+        yield '<section class="panel" id="cases"><h2>Cases</h2>\n'
+        yield _controls(listed) + remark(self._left_out(listed)) + remark(self._stale_prompts())
+        yield from (rows[result] for result in listed)
+        yield '<p class="remark" id="no-match" hidden>No listed attempt matches.</p></section>\n'
+        for text, number in self.prefixes.items():
+            yield f'<template id="prefix-{number}">{escape(_abridge(text, PREFIX_CHARS))}</template>\n'
+
+    def _rows(self) -> dict[Result, str]:
+        results = self.graded.results
+        worst = nsmallest(MAX_ATTEMPTS, (result for result in results if result.findings), key=_urgency)
+        clean = islice((result for result in results if not result.findings), max(ROOM_FOR_CLEAN - len(worst), 0))
+        rows, size = {}, 0
+        for result in islice(dict.fromkeys([*self.featured, *worst, *clean]), MAX_ATTEMPTS):
+            rows[result] = self._row(result)
+            if (size := size + len(rows[result])) > MAX_CHARS:
+                break
+        return rows
+
+    def _left_out(self, listed: Sequence[Result]) -> str:
+        left = self.summary.figures.outcomes - Counter(map(outcome, listed))
+        counts = ", ".join(f"{left[name]:,} {name}" for name in OUTCOMES if left[name])
+        total = len(self.graded.results)
+        return counts and f"The worst {len(listed):,} of {total:,} attempts. Left out: {counts}; see results.jsonl."
+
+    def _stale_prompts(self) -> str:
+        manifest = self.summary.manifest
+        changed = " and ".join(p for p in ("catalog", "prompt") if manifest.hashes[p] != manifest.asked[p])
+        return changed and f"The {changed} changed after the calls, so the prompt shown is not the one that was sent."
+
+    def _row(self, result: Result) -> str:
+        case, saved = self.exam.suite.cases[result.id], self.graded.saved(result)
+        name = f"{case.id} #{result.repeat}" if self.plan.repeat > 1 else case.id
+        marks = dict.fromkeys(f.kind if f.owner == "model" else f"{f.owner}: {f.kind}" for f in result.findings)
+        findings = sorted(result.findings, key=rank)
+        more = f"… and {len(findings) - MAX_FINDINGS:,} more findings." if len(findings) > MAX_FINDINGS else ""
+        return (
+            f'<details class="attempt" data-case="{escape(case.id)}" data-filters="{" ".join(_filters(result))}">'
+            f"<summary>{badge(outcome(result))}<b>{escape(name)}</b>"
+            f"<span>{escape(case.input[:PREVIEW_CHARS])}</span><i>{escape(', '.join(marks))}</i></summary>"
+            f'<div class="evidence">{self._facts(case, result, saved)}'
+            f"{''.join(self._finding(result, finding) for finding in findings[:MAX_FINDINGS])}{remark(more)}</div>"
+            f"{''.join(self._steps(case, saved))}</details>\n"
+        )
+
+    def _facts(self, case: Case, result: Result, saved: Mapping[Step, Reply]) -> str:
+        disputed = any(finding.owner == "key" for finding in result.findings)
+        draft = {None: "", True: " (right)", False: " (wrong)"}[result.draft_right]
+        facts = {
+            "message": case.input,
+            "draft": "" if case.draft is None else case.draft + draft,
+            "key says": evidence.disputed_entry(self.exam, case).get("key says", "") if disputed else "",
+            "expected": evidence.expected(self.exam, case),
+            "got": evidence.got(self.exam, saved.get("answer")) + " (repaired)" * result.repaired,
+            "tags": ", ".join(case.tags),
+            "note": case.note,
+        }
+        return fields((name, clip(text, TEXT_CHARS)) for name, text in facts.items())
+
+    def _finding(self, result: Result, finding: Finding) -> str:
+        known = " (known, so only a warning)" if self.summary.is_known(result, finding) else ""
+        name, detail = f"{finding.owner}: {finding.kind}{known}", clip(finding.detail, 2 * evidence.FIELD_CHARS)
+        return f'<p class="finding">{badge(evidence.badge(finding))} <b>{escape(name)}</b> {escape(detail)}</p>'
+
+    def _steps(self, case: Case, saved: Mapping[Step, Reply]) -> Iterator[str]:
+        for step in (*steps(self.plan.pipeline, case), "judge"):
+            if reply := saved.get(step):
+                notes = [reply.finish] * (reply.finish != "stop") + [f"{reply.seconds:.2f} s"] * bool(reply.seconds)
+                prompt = self._prompt(prompt_for(self.exam, self.plan.pipeline, case, step, saved))
+                yield (
+                    f'<div class="step"><h4>{", ".join([f"{STEP_NAMES[step]}: raw reply", *notes])}</h4>'
+                    f'<pre class="reply">\n{escape(_abridge(reply.text or reply.error, TEXT_CHARS))}</pre>'
+                    f"<details><summary>Prompt</summary>{prompt}</details></div>"
+                )
+
+    def _prompt(self, prompt: Prompt) -> str:
+        """The script puts the shared part in when the prompt is opened."""
+        number = self.prefixes.setdefault(prompt.shared, len(self.prefixes))
+        return f'<pre><span data-prefix="{number}"></span>{escape(_abridge(prompt.own, 2 * TEXT_CHARS))}</pre>'
+
+
+def _urgency(result: Result) -> float:
+    return min(map(rank, result.findings), default=float("inf"))
+
+
+def _filters(result: Result) -> list[str]:
+    """Its outcome, and who else has a finding in it."""
+    return [outcome(result), *{finding.owner: None for finding in result.findings if finding.owner != "model"}]
+
+
+def _controls(listed: Sequence[Result]) -> str:
+    counts = Counter(name for result in listed for name in _filters(result))
+    choices = {"all": len(listed), **{name: counts[name] for name in (*OUTCOMES, *OWNERS) if counts[name]}}
+    buttons = "".join(
+        f'<label><input type="radio" name="filter" value="{name}"{" checked" * (name == "all")}>'
+        f"{name} <small>{number:,}</small></label>"
+        for name, number in choices.items()
+    )
+    search = '<input type="search" id="search" placeholder="Search ids, messages, replies" aria-label="Search">'
+    return f'<div class="controls"><div role="radiogroup" aria-label="Filter">{buttons}</div>{search}</div>\n'
+
+
+def _abridge(text: str, limit: int) -> str:
+    """Both ends: a prompt closes on its instruction, and a reply on its answer."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2]}\n[… {len(text) - limit:,} characters left out …]\n{text[-limit // 2 :]}"

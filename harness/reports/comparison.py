@@ -1,0 +1,168 @@
+"""What the comparison of several runs says, and its files."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from harness.analysis.compare import LEFT_OUT, Comparison, Entrant, Record
+from harness.analysis.figures import OUTCOMES, Figures, Rate
+from harness.analysis.summary import count
+from harness.files import write_text
+from harness.records import SEVERITIES, Table
+from harness.reports import charts, html, markdown
+from harness.reports.document import Badge, Block, Paragraph
+from harness.reports.run import rates
+from harness.reports.write import write_json
+from harness.stats import ALPHA, flips_to_decide
+
+MARKDOWN_CASES, HTML_CASES = 100, 500
+LABEL_CHARS = 26
+
+
+def write(comparison: Comparison, folder: Path) -> Path:
+    """Returns the page."""
+    name, page = title(comparison), folder / "comparison.html"
+    write_json(folder / "comparison.json", comparison.to_json())
+    write_text(folder / "comparison.md", [markdown.render(name, document(comparison, MARKDOWN_CASES))])
+    chart = charts.by_run({run.name: run.figures.outcomes for run in comparison.runs})
+    body = [html.render(verdict(comparison)), chart, html.render(tables(comparison, HTML_CASES))]
+    write_text(page, html.page(name, "", body))
+    return page
+
+
+def title(comparison: Comparison) -> str:
+    suites = dict.fromkeys(run.manifest.suite for run in comparison.runs)
+    return f"{', '.join(suites)}: {len(comparison.runs)} runs compared"
+
+
+def document(comparison: Comparison, limit: int) -> Iterator[Block]:
+    yield from verdict(comparison)
+    yield from tables(comparison, limit)
+
+
+def verdict(comparison: Comparison) -> Iterator[Paragraph]:
+    yield Paragraph(" ".join(_reasons(comparison)), "WINNER" if comparison.winner else "NO WINNER")
+    yield from (Paragraph(caution, "CAUTION") for caution in comparison.cautions())
+    yield from map(Paragraph, comparison.differences())
+
+
+def _reasons(comparison: Comparison) -> Iterator[str]:
+    pair, leader = comparison.closest, comparison.leader
+    rival = pair.rival(leader)
+    if not pair.paired:
+        yield f"No case can be paired between {leader.name} and {rival.name}."
+        return
+    wins, losses = (pair.wins, pair.losses) if leader is pair.first else (pair.losses, pair.wins)
+    ours, theirs = (f"{run.figures.clean.part} of {run.figures.clean.total}" for run in (leader, rival))
+    several = len(comparison.runs) > 2
+    whose = f"its closest rival, {rival.name}" if several else rival.name
+    yield f"{leader.name} has {ours} attempts clean, against {theirs} for {whose}."
+    yield f"It is better on {wins:,} and worse on {losses:,} of {count(pair.paired, 'paired case')},"
+    p_value = f"p = {_p(pair.p_value)}{', corrected' * several}"
+    if comparison.winner:
+        yield f"which is more than chance explains ({p_value})."
+    elif needed := comparison.cases_needed:
+        yield f"which could be chance ({p_value}). A lead of this size would take about {needed:,} cases to confirm."
+    else:
+        yield f"so it has no lead. That would take at least {flips_to_decide(comparison.alpha)} cases, all one way."
+
+
+def _p(value: float) -> str:
+    """Never so short that it seems to lie on the line."""
+    return f"{value:.2g}" if abs(value - ALPHA) > 0.001 else f"{value:.5g}"
+
+
+def tables(comparison: Comparison, limit: int) -> Iterator[Table]:
+    runs = comparison.runs
+    short = all(len(run.name) <= LABEL_CHARS for run in runs)
+    labels = {run: run.name if short else f"run {number}" for number, run in enumerate(runs, 1)}
+    header = ["", *labels.values()]
+    listed = [(run.name if short else f"{labels[run]}: {run.name}", *_made_by(run)) for run in runs]
+    yield Table("Runs", ("run", "model", "pipeline"), listed)
+    yield Table("Results", header, _rows(runs, _results), "In brackets: the 95% interval, with repeats as one case.")
+    if reviews := _rows(runs, _reviews):
+        yield Table("The reviewer's own verdicts", header, reviews)
+    fewest = min(run.figures.usage.calls for run in runs)
+    yield Table("Cost", header, _rows(runs, lambda figures: _cost(figures, fewest)))
+    if len(runs) > 2:
+        yield _pairs(comparison, labels)
+    yield _cases(comparison, labels, limit)
+
+
+def _made_by(run: Entrant) -> tuple[str, str]:
+    plan = run.manifest.plan
+    return plan.model, plan.pipeline + (f" by {plan.reviewer}" if plan.reviewer else "")
+
+
+def _rows(runs: list[Entrant], column: Callable[[Figures], dict[str, str]]) -> list[list[str]]:
+    """A column for each run, without the rows that none of them fills."""
+    columns = [column(run.figures) for run in runs]
+    filled = [name for name in columns[0] if any(cells[name] for cells in columns)]
+    return [[name, *(cells[name] or "-" for cells in columns)] for name in filled]
+
+
+def _rate(rate: Rate) -> str:
+    return f"{rate.part}/{rate.total} ({ends[0]:.0%} to {ends[1]:.0%})" if (ends := rate.interval) else ""
+
+
+def _number(number: float | None, form: str = "{:,}") -> str:
+    return form.format(number) if number else ""
+
+
+def _results(figures: Figures) -> dict[str, str]:
+    return {
+        **{name: _rate(rate) for name, rate in rates(figures).items()},
+        "Cases with a critical misfire": _rate(figures.misfires),
+        **{f"{level.capitalize()} attempts": _number(figures.outcomes[level]) for level in SEVERITIES},
+        "Unverified attempts": _number(figures.statuses["unverified"]),
+    }
+
+
+def _reviews(figures: Figures) -> dict[str, str]:
+    return {
+        "Verdicts right": _rate(figures.reviews_right),
+        "Wrong drafts called wrong": _rate(figures.drafts_caught),
+        "Right drafts called right": _rate(figures.drafts_approved),
+        "Verdicts that could not be read": _number(figures.reviews_unread),
+    }
+
+
+def _cost(figures: Figures, fewest: int) -> dict[str, str]:
+    usage = figures.usage
+    return {
+        "Calls": f"{usage.calls:,}" + _number(usage.calls - fewest, " ({:,} extra)"),
+        "Tokens in": _number(usage.input_tokens) + _number(usage.cached_tokens, " ({:,} cached)"),
+        "Tokens out": _number(usage.output_tokens),
+        "First call (cold)": _number(usage.cold_seconds, "{:.2f} s"),
+        "Median of the other calls": _number(usage.median_seconds, "{:.2f} s"),
+        "Time in calls": _number(usage.seconds, "{:,.2f} s"),
+        "Price": _number(usage.cost, "{:.4f}"),
+    }
+
+
+def _pairs(comparison: Comparison, labels: dict[Entrant, str]) -> Table:
+    rows = [
+        (labels[p.first], labels[p.second], f"{p.wins:,}", f"{p.losses:,}", f"{p.ties:,}", _p(p.p_value))
+        for p in comparison.pairs
+    ]
+    return Table("Each pair", ("run", "against", "better", "worse", "same", "corrected p"), rows)
+
+
+def _cases(comparison: Comparison, labels: dict[Entrant, str], limit: int) -> Table:
+    ids, rows = comparison.cases(), []
+    for id in ids[:limit]:
+        records = [run.records.get(id) for run in comparison.runs]
+        reasons = dict.fromkeys(LEFT_OUT.get(pair.result(id)) for pair in comparison.pairs)
+        notes = [labels[run] for run in comparison.better(id)] + [f"(left out: {why})" for why in reasons if why]
+        rows.append([id, *map(_cell, records), ", ".join(notes)])
+    repeated = any(run.manifest.plan.repeat > 1 for run in comparison.runs)
+    remark = "Each cell has the clean repeats and the worst outcome. " * repeated
+    if rest := ids[limit:]:
+        remark += f"… and {len(rest):,} more; the JSON form has all that are not clean in every run."
+    return Table("Cases, flips first", ("case", *labels.values(), "better in"), rows, remark.strip())
+
+
+def _cell(record: Record | None) -> str:
+    if record is None:
+        return "-"
+    share = f"{record.clean.count(True)}/{len(record.clean)} " if len(record.clean) > 1 else ""
+    return Badge(share + min(record.outcomes, key=OUTCOMES.index))
