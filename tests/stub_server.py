@@ -149,9 +149,7 @@ class StubServer(ThreadingHTTPServer):
             self.calls.append(call)
         script = self.script
         answer = script(call) if callable(script) else script[min(number, len(script)) - 1]
-        return (
-            Response(200, completion(call.path.split("?")[0], answer)) if isinstance(answer, str) else answer
-        )
+        return Response(200, completion(call.path.split("?")[0], answer)) if isinstance(answer, str) else answer
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()

@@ -78,7 +78,5 @@ class Address(NamedTuple):
             return None
         url, variable = proxies[kind], f"{kind.upper()}_PROXY"
         if "://" in url and not url.lower().startswith("http://"):
-            raise InputError(
-                f"{variable} must name an http:// proxy; change it, or list the host in NO_PROXY"
-            )
+            raise InputError(f"{variable} must name an http:// proxy; change it, or list the host in NO_PROXY")
         return Address.parse(url if "://" in url else f"http://{url}", variable)

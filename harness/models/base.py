@@ -36,7 +36,6 @@ class Model(ABC):
     """Built from its spec and Options. That raises InputError for bad usage, and calls nothing."""
 
     name: str  # the spec as it may be stored and shown: without secrets
-    endpoint = ""  # the URL that is called, if any: likewise without secrets
     vendor = ""  # who made the model, where that is known
     remark = ""  # what a reader of the report must know about this model
     instant = False  # answers without waiting, so threads would only slow it

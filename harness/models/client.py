@@ -114,6 +114,8 @@ class Client:
                 body = response.read(MAX_REPLY_BYTES + 1)
             if len(body) > MAX_REPLY_BYTES:
                 raise Failure(Cause.REJECTED, TOO_LARGE)
+            if response.status < 200:  # the real response is still to come, and would reach another call
+                raise HTTPException(f"unexpected status {response.status}")
             if response.length:
                 raise HTTPException(f"the last {response.length} bytes of the reply never came")
         except BaseException:

@@ -35,9 +35,7 @@ class Cause(Enum):
 class Failure(Exception):
     """One try failed. `said` is in someone else's words, so it may hold a secret."""
 
-    def __init__(
-        self, cause: Cause, what: str, said: str = "", fix: str = "", wait: float | None = None
-    ) -> None:
+    def __init__(self, cause: Cause, what: str, said: str = "", fix: str = "", wait: float | None = None) -> None:
         self.cause, self.what, self.said, self.fix, self.wait = cause, what, said, fix, wait
 
 

@@ -55,9 +55,7 @@ class Provider(Remote):
         self.hosted = base.host == Address.parse(self.home, source).host
         key = read_secret(*self.key_variables)
         if self.needs_key and self.hosted and not key:
-            raise InputError(
-                f"{self.name} needs a key: set {self.credentials}, or --base-url for a local server"
-            )
+            raise InputError(f"{self.name} needs a key: set {self.credentials}, or --base-url for a local server")
         self.params = _params(options.params or {})
         super().__init__(base.below(self.route()), self.headers(key), [key], options)
         self.reframe()

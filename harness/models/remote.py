@@ -25,11 +25,8 @@ PATIENCE = {Cause.RATE_LIMIT: 12, Cause.UNREACHABLE: 12, Cause.PASSING: 100}
 class Remote(Model):
     credentials: str  # where the user sets them
 
-    def __init__(
-        self, address: Address, headers: dict[str, str], secrets: Iterable[str], options: Options
-    ) -> None:
+    def __init__(self, address: Address, headers: dict[str, str], secrets: Iterable[str], options: Options) -> None:
         self.address, self.options = address, options
-        self.endpoint = address.shown
         self.client = Client(address, headers, options.timeout)
         self.secrets = Secrets([*secrets, *self.client.secrets])
         self._target = address.target

@@ -73,8 +73,8 @@ def environment_secrets() -> list[str]:
 
 
 def secrets_in(text: str) -> list[str]:
-    """What passes for a secret in a command line or a URL: by its label, its place or its looks."""
-    labelled = re.findall(rf"(?i){_LABEL}(?:=|:? +)(?:bearer +|basic +)?([^\s&'\"]+)", text)
+    """What passes for a secret in a command line, a URL or JSON: by its label, its place or its looks."""
+    labelled = re.findall(rf'(?i){_LABEL}(?:=|": *"|:? +|:)(?:bearer +|basic +)?([^\s&"]+)', text)
     passwords = re.findall(r"://[^\s/:@]*:([^\s/]+)@", text)
     words = re.findall(r"[\w-]{20,}", text, re.ASCII)
     return labelled + passwords + [word for word in words if re.search(r"\d", word)]

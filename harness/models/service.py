@@ -10,7 +10,7 @@ from harness.models.address import Address
 from harness.models.base import Options, Request, as_text
 from harness.models.failures import Cause, Failure, Response
 from harness.models.remote import Remote
-from harness.models.secrets import fingerprint, read_secret
+from harness.models.secrets import fingerprint, read_secret, secrets_in
 from harness.records import InputError, Json, Reply, hint
 
 HEADER_PREFIX = "HARNESS_HEADER_"
@@ -29,10 +29,8 @@ class Service(Remote):
         self._template = _template(options.body or DEFAULT_BODY)
         headers = _headers()
         private = [value for name, value in headers.items() if not name.startswith(("Accept", "Content-"))]
-        tokens = [
-            value.partition(" ")[2] or value for value in private
-        ]  # a server may echo it without "Bearer"
-        super().__init__(address, headers, private + tokens, options)
+        tokens = [value.partition(" ")[2] or value for value in private]  # a server may echo it without "Bearer"
+        super().__init__(address, headers, private + tokens + secrets_in(options.body or ""), options)
         self.name = address.shown
         if self.name != address.origin + address.path or address.query:
             self.name += fingerprint([address.target])
