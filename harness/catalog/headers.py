@@ -52,7 +52,7 @@ PRIVATE_STEMS = (
     "배송비 담당 연락처 전화 내부 관리용"
 )
 PRIVATE_WORDS = (
-    "buy buying buyer sell list paid net gp gm fob rrp rate amount tax vat qty quantity units "
+    "bought buy buying buyer sell list paid net gp gm fob rrp rate amount tax vat qty quantity units "
     "available sales phone usd krw eur gbp"
 )
 

@@ -6,6 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from harness.catalog.items import Catalog, Item
+from harness.catalog.language import fold
 from harness.catalog.units import pack_of, selling_quantity
 from harness.records import Case
 from harness.tasks.orders.audit import audit
@@ -169,7 +170,7 @@ class Writer:
 
     def spoken_unit(self, unit: str) -> str:
         """The unit as a customer says it. Of "case of 12" or "박스(50매)" that is the first word."""
-        word = unit.casefold().replace("(", " ").replace("/", " ").partition(" ")[0].rstrip(".")
+        word = fold(unit).replace("(", " ").replace("/", " ").partition(" ")[0].rstrip(".")
         spoken: str = self.book["spoken_units"].get(word, word) if word.isalpha() else ""
         return spoken or self.book["default_unit"]
 

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from harness.catalog.headers import is_trait
 from harness.catalog.items import Catalog, Item
+from harness.catalog.language import fold
+from harness.catalog.units import Unit, unit_of
 from harness.files import read_text
 from harness.records import Json
 
@@ -31,7 +33,7 @@ class Mention(NamedTuple):
 def phrasebook(catalog: Catalog) -> Json:
     """The sentences and words of the catalog's language."""
     korean = sum(bool(HANGUL.search(item.name)) for item in catalog.items.values())
-    code = "ko" if 4 * korean >= len(catalog.items) else "en"  # Korean shops list many names in Latin letters.
+    code = "ko" if 3 * korean >= len(catalog.items) else "en"  # Korean shops list many names in Latin letters.
     return tomllib.loads(read_text(Path(__file__).with_name(f"draft.{code}.toml")))
 
 
@@ -73,13 +75,13 @@ class Mentions:
                 yield Mention(words, tuple(meant))
 
     def _families(self) -> list[tuple[str, list[Item]]]:
-        families: dict[tuple[str, str], list[Item]] = defaultdict(list)
+        families: dict[tuple[str, Unit | None], list[Item]] = defaultdict(list)
         stems = set(self.stems.values())
         for item in self.items:
-            stem = self.stems[item.name]
-            families[stem, item.unit].append(item)
+            stem, unit = self.stems[item.name], unit_of(item.unit)
+            families[stem, unit].append(item)
             if (head := stem.rpartition(" ")[2]) not in stems and self.heads[head] > 1:
-                families[head, item.unit].append(item)
+                families[head, unit].append(item)
         found = [(words, kin) for (words, _), kin in families.items() if words and len(kin) > 1]
         return sorted(found, key=lambda f: (self._noise(f[0]) + (f[0] not in stems), self._is_unusual(f[0])))
 
@@ -169,7 +171,7 @@ def _spoken(name: str) -> str:
 
 
 def _is_plain(text: str) -> bool:
-    return not re.search(r"[^\w .%'-]|(?<!\d)\.", text)
+    return not re.search(r"[^\w .%&'’-]|(?<!\d)\.", text)
 
 
 @cache
@@ -182,7 +184,7 @@ def _parts(text: str) -> list[str]:
     """What to look for: Hangul anywhere, since it compounds freely, and other words and numbers whole."""
     tokens = [
         str(float(token)) if token.isascii() and token[0].isdigit() else token[:2] + token[2:].removesuffix("s")
-        for token in TOKEN.findall(text.casefold())
+        for token in TOKEN.findall(fold(text))
     ]
     return [*HANGUL.findall(text), *(f" {token} " for token in tokens)]
 
