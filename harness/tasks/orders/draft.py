@@ -10,7 +10,7 @@ from harness.catalog.language import fold
 from harness.catalog.units import pack_of, selling_quantity
 from harness.records import Case
 from harness.tasks.orders.audit import audit
-from harness.tasks.orders.mentions import Mention, Mentions, phrasebook
+from harness.tasks.orders.naming import Mention, Namer, phrasebook
 from harness.tasks.orders.order import Line, Order
 
 MIN_CASES = 36
@@ -62,10 +62,10 @@ class Writer:
         self.random = random
         self.book = phrasebook(catalog)
         self.sentences = {name: cycle(self.shuffled(texts)) for name, texts in self.book["sentences"].items()}
-        mentions = Mentions(catalog, self.book, random)
-        self.exact = self.deal(mentions.exact(mentions.items), mentions.by_code())
-        self.packed = self.deal(mentions.exact([item for item in mentions.items if self.inner_unit(item)]))
-        self.vague = self.deal(mentions.vague())
+        namer = Namer(catalog, self.book, random)
+        self.exact = self.deal(namer.exact(namer.items), namer.by_code())
+        self.packed = self.deal(namer.exact([item for item in namer.items if self.inner_unit(item)]))
+        self.vague = self.deal(namer.vague())
 
     def shuffled(self, texts: list[str]) -> list[str]:
         return self.random.sample(texts, len(texts))

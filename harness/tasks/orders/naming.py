@@ -37,7 +37,7 @@ def phrasebook(catalog: Catalog) -> Json:
     return tomllib.loads(read_text(Path(__file__).with_name(f"draft.{code}.toml")))
 
 
-class Mentions:
+class Namer:
     """Decides by itself, and broadly, what words fit, so that a drafted key does not rest on the audit."""
 
     def __init__(self, catalog: Catalog, book: Json, random: Random) -> None:
