@@ -41,6 +41,16 @@ GOODS = [
     ("Cable tie", "pack", "100 pieces", ["100mm", "150mm", "200mm", "300mm"]),
     ("Gift ribbon", "roll", "", ["10mm", "15mm", "25mm"]),
     ("Paper bag", "bundle", "50 pieces", ["18cm", "24cm", "32cm"]),
+    ("Masking tape", "box", "72 rolls", ["12mm", "18mm", "24mm", "36mm", "48mm"]),
+    ("Pizza carton", "bundle", "100 pieces", ["25cm", "30cm", "35cm", "40cm", "45cm"]),
+    ("Foam sheet", "pack", "200 sheets", ["20cm", "30cm", "40cm", "50cm", "60cm"]),
+    ("Corner protector", "bundle", "50 pieces", ["35mm", "50mm", "75mm"]),
+    ("Mailing tube", "bundle", "20 pieces", ["45cm", "60cm", "75cm", "90cm"]),
+    ("Plastic lid", "box", "1000 pieces", ["74mm", "80mm", "90mm", "98mm"]),
+    ("Steel strapping", "roll", "", ["13mm", "16mm", "19mm"]),
+    ("Tissue paper", "pack", "480 sheets", ["40cm", "50cm", "75cm"]),
+    ("Soup container", "box", "500 pieces", ["8oz", "12oz", "16oz", "26oz", "32oz"]),
+    ("Document pouch", "box", "1000 pieces", ["12cm", "17cm", "23cm"]),
 ]
 ITEMS = [
     (f"{name[0]}{name.split()[1]}-{size}".upper(), name, unit, pack, size)
