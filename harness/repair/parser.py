@@ -17,6 +17,8 @@ FENCE = "```"
 # Patterns are compiled on first use, which a run of valid replies never reaches.
 SPACE = r"(?:\s+|//[^\n]*|#[^\n]*|/\*[^*]*\*/)*"
 STRING = r'(?s)"[^"\\]*(?:\\.[^"\\]*)*"' r"|'[^'\\]*(?:\\.[^'\\]*)*'"
+OPENS_QUOTATION = r'(?<=[\s(\[`=]")(?!\s*(?:[,:}\]"]|```|\Z))'
+END_OF_FIELD = r'(?<!\\)"(?=\s*\}|\s*,\s*"\w+"\s*:)|(?P<unsafe>"\s*:|\Z)'
 NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 
 Path = tuple[str | int, ...]
@@ -86,8 +88,8 @@ def _unquote(written: str) -> str:
 class Parser:
     """Reads the object or list at `start`, as far as it can be read with no guess.
 
-    It forgives raw newlines, stray backslashes, single quotes, bare keys, Python's literals, comments,
-    trailing commas, a comma missing at a line's end, and a brace missing before a list's bracket.
+    It forgives raw newlines, stray backslashes, quotations in prose, single quotes, bare keys, Python's literals,
+    comments, trailing commas, a comma missing at a line's end, and a brace missing before a list's bracket.
     """
 
     def __init__(self, text: str, start: int) -> None:
@@ -158,7 +160,16 @@ class Parser:
             self.at = len(self.text)
             raise EOFError
         self.at = found.end()
-        return _unquote(found[0])
+        if re.compile(OPENS_QUOTATION).match(self.text, self.at) and len(found[0].split()) > 2:
+            self._pass_quotations()
+        return _unquote(self.text[found.start() : self.at])
+
+    def _pass_quotations(self) -> None:
+        """Prose that quotes without escaping runs to the field's end, if its quotes pair up and hide no field."""
+        end = next(re.compile(END_OF_FIELD).finditer(self.text, self.at))
+        inside, self.at = self.text[self.at - 1 : end.start()], end.end()
+        if end["unsafe"] is not None or (inside.count('"') - inside.count('\\"')) % 2:
+            raise ValueError(f"a text has unescaped quotes near {inside[:30]!r}")
 
     def _word(self) -> Any:
         word = self._take(r"[-+.\w]+", "a value")
