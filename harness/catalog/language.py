@@ -10,14 +10,15 @@ from pathlib import Path
 Roles = dict[str, str]  # each role that a word can play, and what it means there
 
 _SAME_CHARACTER = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms
-_SAME_CHARACTER |= {ord(a): ord(b) for a, b in zip("×*’‘“”″–—。、İ", 'xx\'\'"""--.,i', strict=True)}
+_SAME_CHARACTER |= str.maketrans("*＊’‘“”″–—。、İ", '××\'\'"""--.,i')
+_SIGNS = {"&": "and", "×": "x"}
 _FRACTIONS = {"½": 0.5, "¼": 0.25, "¾": 0.75}
 ATOM = re.compile(
     r"(?<![a-z\d])(?:[a-wyz][a-z]?\d{1,9}(?![.,]?\d)|\dxl\b)"  # a code, such as a4
     r"|\d{1,3}(?:,\d{3}){1,3}(?!\d)|\d{1,2}/\d{1,2}(?!\d)|\d{0,9}[½¼¾]|\d{1,18}(?:\.\d{1,9})?"
     r"|(?<![\w.])\.\d{1,9}"
     r"|(?<=\d)[a-z]{1,2}(?=x\d)"  # the mm of 48mmx50m
-    r"|[가-힣]{1,40}|[^\W\d_가-힣]{1,40}(?:'[a-z]{1,5})?|\S"
+    r"|[가-힣]{1,40}|[^\W\d_가-힣]{1,40}(?:'[a-z]{1,5})?|~(?=\d)|[^\s~]"
 )
 
 
@@ -32,7 +33,7 @@ def is_hangul(atom: str) -> bool:
 
 def stem(word: str) -> str:
     """One form for an English singular and its plural. It need not be a word."""
-    word = word.removesuffix("'s")
+    word = _SIGNS.get(word) or word.removesuffix("'s")
     if len(word) < 4 or not word.isascii():
         return word
     if word.endswith(("ies", "ie")) and len(word) > 4:
@@ -52,6 +53,10 @@ def figure(atom: str) -> float | None:
         return None
     above, _, below = atom.replace(",", "").partition("/")
     return float(above) / (float(below or 1) or 1)
+
+
+def is_fraction(atom: str) -> bool:
+    return "." not in atom and 0 < (figure(atom) or 0) < 1
 
 
 @cache

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from harness.catalog.items import Catalog, Item
-from harness.catalog.language import ATOM, figure, fold, is_hangul, roles_of, stem, synonyms, vocabulary
+from harness.catalog.language import ATOM, figure, fold, is_fraction, is_hangul, roles_of, stem, synonyms, vocabulary
 from harness.catalog.spelling import Speller
 from harness.catalog.units import PIECE, Unit, known_unit, pack_of, unit_of
 
@@ -38,8 +38,10 @@ def read_cell(text: str) -> Cell:
     last, sides = "", 0  # `sides` counts the numbers of 15x20 that still wait for their unit
     for atom in atoms:
         after_number = bool(last) and figure(last) is not None
-        if (value := figure(atom)) is not None:
-            sides = sides + 1 if last == "x" else 1
+        if after_number and is_fraction(atom):  # "1 1/2"
+            sizes[-1] = Size(sizes[-1].value + (figure(atom) or 0), None)
+        elif (value := figure(atom)) is not None:
+            sides = sides + 1 if stem(last) == "x" else 1
             sizes.append(Size(value, None))
         elif after_number and (unit := known_unit(atom) or known_unit(atom.removesuffix("입"))):
             sizes[-sides:] = [Size(size.value, unit) for size in sizes[-sides:]]
@@ -47,7 +49,7 @@ def read_cell(text: str) -> Cell:
         elif words and "grade" in roles_of(phrase := f"{words[-1]} {atom}"):  # "extra large" is not "large"
             words[-1] = phrase
         elif atom[0].isalnum() or atom == "&":
-            words.append("and" if atom == "&" else stem(atom))
+            words.append(stem(atom))
         last = last if atom == "-" else atom
     return Cell(tuple(word for word in words if word != "x" or not sizes), tuple(sizes))
 
@@ -164,7 +166,9 @@ class Lexicon:
         names = ("mm", "ml") if unit.name == "milli" else ()
         keys = [(size.base, name) for name in (unit.name, *names)]
         keys += [(value, ""), (size.base, "")] if unit.kind in ("measure", "label") else []
-        return self.posted(*(("size", *key) for key in keys)), self.posted(*(("leading", *key) for key in keys))
+        skus = self.posted(*(("size", *key) for key in keys))
+        best = self.posted(*(("leading", *key) for key in keys))
+        return skus, best & self.posted(("number", value)) or best  # 4 lb is rather "4 lb" than "64 oz"
 
     def pair(self, one: Size, other: Size) -> Skus:
         """The items in which `other` is the number after `one`."""

@@ -53,6 +53,7 @@ def _by_whole_name(lexicon: Lexicon, found: Match, terms: list[Token]) -> Match:
     numbers = {term.size.value for term in terms}
     items = [lexicon.items[sku] for sku in found.best]
     names = {name for name in {item.name for item in items} if _covers(said, lexicon.name(name)[0])}
+    names = {name for name in names if all(size.value in numbers for size in lexicon.cell(name).sizes)} or names
     named = {item.sku for item in items if item.name in names}
     aliased, only_aliased = set(), set()
     for item in items:

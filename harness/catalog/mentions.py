@@ -65,7 +65,9 @@ class Mention:
         """Tell sizes from amounts, and find the items. Numbers that fit the words describe, if an amount remains."""
         fit = match(tuple(self.terms)).fit if self.terms else among
         sizes, rest = [], []
-        for number in self.numbers:
+        opening = self._opening_count()
+        # What is least likely to be an amount narrows first.
+        for number in sorted(self.numbers, key=lambda n: (n is opening, not n.size.unit or counts(n))):
             narrower = number.skus if fit is None else fit & number.skus
             if narrower:
                 sizes.append(number)
@@ -78,7 +80,7 @@ class Mention:
             or [number for number in stated if not number.size.unit]
             or [number for number in stated if fit is None or sold_by_measure(number, fit)]
             or [number for number in rest if number.role == "article"][:1]
-            or self._amount_among(sizes, fit)
+            or ([opening] if opening else self._amount_among(sizes, fit))
         )
         described = [number for number in self.numbers if number.role != "article"]
         for amount in self.amounts:
@@ -87,14 +89,21 @@ class Mention:
         self.terms += described
         self.match = match(tuple(self.terms)) if self.terms else NO_MATCH
 
+    def _opening_count(self) -> Token | None:
+        """The bare number before an English noun, as in "6 large eggs"."""
+        nouns = self.terms or self.unknown
+        return (
+            self.numbers[0]
+            if self.leads and nouns and nouns[0].text.isascii() and not self.numbers[0].size.unit
+            else None
+        )
+
     def _amount_among(self, sizes: list[Token], fit: Skus | None) -> list[Token]:
         """The likeliest amount when every number fits as a size."""
         counted = [number for number in sizes if counts(number)]
         bare = [number for number in sizes if not number.size.unit]
         if counted or not bare:
             return counted[:1] if self.leads else counted[-1:]
-        if self.leads and bare[0] is self.numbers[0] and any(w.text.isascii() for w in self.terms + self.unknown):
-            return bare[:1]
         return bare[-1:] if fit and fit.isdisjoint(bare[-1].best) else []
 
     def borrow(self, terms: Iterable[Token], match: Matcher) -> tuple[Token, ...]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from harness.catalog.lexicon import Lexicon, Skus
 from harness.catalog.matching import MAX_RIVALS, match
-from harness.catalog.mentions import Mention, counts
+from harness.catalog.mentions import NO_MATCH, Mention, counts
 from harness.catalog.tokens import Tokenizer
 from harness.catalog.units import selling_amount
 from harness.catalog.words import Token
@@ -16,6 +16,7 @@ _BREAKS = frozenset(("stop", "thanks", "ending", "linking", "comma", "joiner", "
 _SILENT = frozenset(("filler", "particle", "times", "code", "adverbial", "describing"))
 _STRONG_OPENERS = ("joiner", "correction", "negation")
 LONGEST_MENTION = 40  # in terms and numbers
+FEW = 20  # a bare number below this is more likely an amount than a size
 REACH = 20  # how many mentions back a correction or an "each" can refer
 
 
@@ -58,13 +59,17 @@ class Reader:
         recent = mentions[: -REACH - 1 : -1]
         names = tuple(term for term in recent[0].terms if term.role in ("word", "alias", "sku"))
         new.settle(self.match, self._sold_by_measure, self.match(names).fit)
+        if recent[0].amounts and new.terms == new.numbers and len(new.terms) == 1 and not new.terms[0].size.unit:
+            new.unsure = True  # "Make it 12" may change the amount or the size.
+            if new.terms[0].size.value < FEW:
+                new.terms, new.amounts, new.match = [], new.terms, NO_MATCH
         same = [old for old in recent if not old.match.best.isdisjoint(new.match.best)]
         akin = [old for old in recent if any(not new.match.fit.isdisjoint(term.skus) for term in old.terms)]
         old = (same or akin or recent)[0]
         if not new.terms:
             old = _amount_corrected(mentions, recent)
             new.terms, new.match = old.terms, old.match
-            new.unsure = not old.amounts or bool(new.unknown)
+            new.unsure |= not old.amounts or bool(new.unknown)
             recent = mentions[: -REACH - 1 : -1]
         elif same or (akin and not new.match.whole) or (akin and _shares_a_word(old, new)):
             new.terms = [*new.borrow(old.terms, self.match), *new.terms]
@@ -77,7 +82,7 @@ class Reader:
             new.amounts = [new.amounts[0].but(size=size)]
         new.amounts = new.amounts or old.amounts
         new.unsure |= "addition" in new.cues
-        new.unknown += old.unknown
+        new.unknown += old.unknown[:REACH]
         new.cues |= old.cues
         new.sentence = new.sentence | old.sentence
         new.unsure |= old.unsure

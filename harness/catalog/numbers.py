@@ -3,11 +3,13 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from harness.catalog.language import is_fraction
 from harness.catalog.lexicon import Lexicon, Size
 from harness.catalog.units import Unit
 from harness.catalog.words import NOUNS, Token
 
 SHORTEST_BARE_SKU = 3  # a shorter number is a SKU only after a word such as "sku" or "#"
+LONGEST_QUANTITY = 5  # in digits: a longer number that is a SKU is nothing else
 LOOK_AHEAD = 8  # the words that a number may look at after itself
 _TIMES = ("x", "X", "×", "*")
 
@@ -18,8 +20,9 @@ class Setting(NamedTuple):
     unit: Unit | None
     previous: Size | None  # the number before it, with or without an x between them
     is_side: bool  # of a size such as 15x20
+    follows_side: bool
     describes: bool
-    counts: bool  # as in "5 of the"
+    counts: bool  # as in "5 of the" or "5 x"
     is_code: bool
 
 
@@ -35,6 +38,8 @@ class Numbers:
             value, at = more, at + 1
             if value % 100 == 0 and words[at].role == "joiner" and _continued(value, first, words[at + 1], words[at]):
                 at += 1  # "a hundred and twenty"
+        if words[at].role == "number" and self._is_mixed(first, words[at]):
+            value, at = value + words[at].size.value, at + 1
         word = words[at]
         unit = self._unit(value, word)
         if unit:
@@ -49,7 +54,37 @@ class Numbers:
             return Token(first.raw, first.text, "pronoun"), at
         elif word.role == "unknown" and _is_a_counter(first, word, words[at + 1]):
             unit = Unit("container", word.text)  # of no known size
-        return self._token(first, tuple(words[start:at]), value, _setting(unit, words, at, before)), at
+        return self._token(
+            first, tuple(words[start:at]), value, self._setting(Size(value, unit), words, at, before)
+        ), at
+
+    def _setting(self, size: Size, words: list[Token], at: int, before: list[Token]) -> Setting:
+        following, last, end = words[at], before[-1], at
+        while words[end].role == "times" and words[end + 1].role == "number" and end < at + LOOK_AHEAD - 2:
+            end += 2
+        shared = words[end].unit if end > at else None  # the cm of "15 x 20 cm"
+        shared = shared if shared and shared.kind == "measure" and not words[end].skus else None
+        opens = shared and end == at + 2 and not size.unit and last.role not in NOUNS and last.role != "times"
+        if opens and not self.lexicon.pair(Size(size.value, shared), Size(words[at + 1].size.value, shared)):
+            shared, end = None, at  # "2 x 500 ml" counts bottles
+        before_x = before[-2] if last.role == "times" else last
+        previous = before_x.size if before_x.role in ("number", "size") else None
+        return Setting(
+            size.unit or shared,
+            previous,
+            bool(shared or (end > at and following.raw in _TIMES) or (previous and last.raw in _TIMES)),
+            last.role == "times" and before_x.role == "size",
+            "describing" in following.roles,
+            "partitive" in following.roles or (following.role == "times" and end == at),
+            last.role == "code",
+        )
+
+    def _is_mixed(self, whole: Token, part: Token) -> bool:
+        """Whether "2 1/2" is one number, and not two of an item that measures 1/2."""
+        if not (whole.text.isdecimal() and is_fraction(part.text)):
+            return False
+        listed = self.lexicon.listed
+        return bool(listed(("number", whole.size.value + part.size.value))) or not listed(("number", part.size.value))
 
     def _unit(self, value: float, word: Token) -> Unit | None:
         unit = word.unit
@@ -73,11 +108,12 @@ class Numbers:
             # A word of unknown meaning after it does not stop a number from being a size.
             token.skus, token.best = lexicon.size(Size(value, None) if counter and not rest else token.size)
         if setting.previous and not counter:
-            token.best = lexicon.pair(setting.previous, token.size)
-            if setting.is_side and setting.previous.unit == unit:
-                token.skus &= token.best | lexicon.pair(token.size, setting.previous)
+            in_order = lexicon.pair(setting.previous, token.size)
+            token.best = in_order or token.best
+            if setting.follows_side and setting.is_side and setting.previous.unit == unit:
+                token.skus &= in_order | lexicon.pair(token.size, setting.previous)
         if not rest and first.text.isdecimal() and (sku := lexicon.sku(first.text)):
-            if setting.is_code:
+            if setting.is_code or len(first.text) > LONGEST_QUANTITY:
                 return Token(token.raw, token.text, "sku", frozenset([sku]))
             if len(first.text) >= SHORTEST_BARE_SKU:
                 token.skus, token.best = token.skus | {sku}, token.best | {sku}
@@ -87,39 +123,18 @@ class Numbers:
 
 
 def _continued(value: float, first: Token, word: Token, following: Token) -> float | None:
-    """The number with one more word, as in "2 hundred", "twenty five" or "1 1/2"; None if it has ended."""
+    """The number with one more word, as in "2 hundred" or "twenty five"; None if it has ended."""
     if "multiplier" in word.roles and word.role != "particle":
         if word.unit and not following.unit:  # "2 dozen", but "2 dozen boxes"
             return None
         factor = word.size.value or float(word.roles["multiplier"])
         return value - value % factor + value % factor * factor if value > factor > 12 else value * factor
-    if not word.size.value or word.role == "article":
-        return None
-    if word.text.isalpha() and first.text.isalpha():
+    if word.size.value >= 1 and word.text.isalpha() and first.text.isalpha() and word.role != "article":
         place = 100 if value % 100 == 0 else 10
-        return value + word.size.value if value % place == 0 and 1 <= word.size.value < place else None
-    is_fraction = word.size.value < 1 and "." not in word.text and first.text.isdecimal()
-    return value + word.size.value if is_fraction and word.raw[0] == " " and value < 10 else None
+        return value + word.size.value if value % place == 0 and word.size.value < place else None
+    return None
 
 
 def _is_a_counter(number: Token, word: Token, following: Token) -> bool:
     ends = following.role not in NOUNS and number.role != "article"
     return not word.size.value and (ends or "partitive" in following.roles)
-
-
-def _setting(unit: Unit | None, words: list[Token], at: int, before: list[Token]) -> Setting:
-    following, last, end = words[at], before[-1], at
-    while words[end].role == "times" and words[end + 1].role == "number" and end < at + LOOK_AHEAD - 2:
-        end += 2
-    shared = words[end].unit if end > at else None  # the cm of "15 x 20 cm"
-    shared = shared if shared and shared.kind == "measure" and not words[end].skus else None
-    is_side = bool(shared) or (end > at and following.raw in _TIMES) or last.raw in _TIMES
-    previous = before[-2] if last.role == "times" else last
-    return Setting(
-        unit or shared,
-        previous.size if previous.role in ("number", "size") else None,
-        is_side,
-        "describing" in following.roles,
-        "partitive" in following.roles,
-        last.role == "code",
-    )

@@ -151,11 +151,11 @@ class Words:
     def _korean(self, lead: str, run: str, before: str) -> list[Token]:
         pieces = compounds.split(run, before, self.lexicon)
         if any(piece.kind == "unknown" for piece in pieces):
-            for end in range(len(run), 1, -1):
-                rest = compounds.split(run[end:], "known", self.lexicon)
-                clean = all(piece.kind != "unknown" for piece in rest)
-                if clean and (typo := self._typo(lead + run[:end], run[:end])):
-                    return [typo, *(self._piece(piece.text, piece) for piece in rest)]
+            for end in range(min(len(run), compounds.LONGEST_PIECE), 1, -1):
+                if typo := self._typo(lead + run[:end], run[:end]):
+                    rest = compounds.split(run[end:], "known", self.lexicon)
+                    if all(piece.kind != "unknown" for piece in rest):
+                        return [typo, *(self._piece(piece.text, piece) for piece in rest)]
         tokens = [self._piece(piece.text if n else lead + piece.text, piece) for n, piece in enumerate(pieces)]
         if tokens[-1].role in ("ending", "linking", "adverbial", "inquiry"):
             # A verb, a time or a place says nothing of which item is meant.

@@ -7,7 +7,7 @@ from harness.records import Case, Finding
 from harness.tasks.base import Audit
 from harness.tasks.orders.audit_amounts import check_amount
 from harness.tasks.orders.audit_items import check_asked, check_confirmed
-from harness.tasks.orders.baseline import order_in
+from harness.tasks.orders.baseline import confirmations
 from harness.tasks.orders.evidence import intent_of, is_plain
 from harness.tasks.orders.flaws import Flaw, Scene, amount, named, quoted
 from harness.tasks.orders.order import Line, Order
@@ -64,7 +64,8 @@ def _repair(catalog: Catalog, message: Message, entry: Order, flaws: Flaws) -> O
 def _examine(catalog: Catalog, message: Message, entry: Order) -> Flaws:
     lines = entry.lines
     paired = pair(catalog, message, lines) if lines else []
-    scene = Scene(catalog, message, [mention for mention in message.mentions if mention not in paired])
+    answered = set(paired)
+    scene = Scene(catalog, message, [mention for mention in message.mentions if mention not in answered])
     flaws: Flaws = {}
     by_sku: dict[str, list[int]] = {}
     for at, (line, mention) in enumerate(zip(lines, paired, strict=True)):
@@ -120,8 +121,7 @@ def _check_whole(scene: Scene, entry: Order, paired: list[Mention | None]) -> Fl
     if not any("order" in mention.sentence and mention.match.whole for mention in scene.spare):
         return {}
     keyed = {sku for line in entry.lines for sku in (line.sku, *line.candidates)}
-    ordered = order_in(scene.catalog, scene.message).lines
-    omitted = tuple(line for line in ordered if line.confirmed and line.sku not in keyed)
+    omitted = tuple(line for line in confirmations(scene.catalog, scene.message).values() if line.sku not in keyed)
     if not omitted:
         return {}
     line = omitted[0]

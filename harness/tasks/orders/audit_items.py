@@ -2,10 +2,11 @@
 
 from harness.catalog.items import Item
 from harness.catalog.language import fold, is_hangul, roles_of
-from harness.catalog.lexicon import Lexicon
+from harness.catalog.lexicon import Lexicon, Skus
 from harness.catalog.matching import MAX_RIVALS
 from harness.catalog.mentions import Mention
 from harness.catalog.words import Token
+from harness.tasks.orders.baseline import confirmations
 from harness.tasks.orders.evidence import (
     NOT_ORDERS,
     converted,
@@ -44,9 +45,9 @@ def _unless(mention: Mention) -> str:
 
 
 def _side_words(scene: Scene, mention: Mention) -> list[Token]:
-    """The catalog's words that were not taken to describe the item, but might."""
+    """The words and numbers that were not taken to describe the item, but might."""
     sizes = [number for number in mention.amounts if number.size.unit or scene.spare]
-    return [*mention.remarks, *sizes, *(term for spare in scene.spare for term in spare.terms)]
+    return [*mention.remarks, *sizes, *(token for spare in scene.spare for token in (*spare.terms, *spare.amounts))]
 
 
 def _is_open(scene: Scene) -> bool:
@@ -56,27 +57,30 @@ def _is_open(scene: Scene) -> bool:
 
 def _ambiguous(scene: Scene, line: Line, mention: Mention) -> Flaw | None:
     catalog, match = scene.catalog, mention.match
-    equals = match.fit if match.narrowly else match.best
-    left = rivals(catalog, mention) if line.sku in match.best else equals
-    label = catalog.items[line.sku].label
-    if left == {line.sku} and all(catalog.items[sku].label == label for sku in equals):
+    equals = match.best if len(match.best) > 1 and line.sku in match.best else match.fit
+    by_unit = rivals(catalog, mention) == {line.sku}
+    if by_unit and len({catalog.items[sku].label for sku in equals}) == 1:
         return None  # One product in several units, and the customer named the unit.
-    for token in _side_words(scene, mention):
-        left = left & token.skus if line.sku in token.skus else left
-    nouns = {spelling for number in mention.amounts for spelling in number.spellings if spelling.isascii()}
-    by_noun = left & catalog.index.lexicon.posted(*nouns) == {line.sku}  # "200 cups, 12 oz"
-    barest = all(set(label.split()) < set(catalog.items[sku].label.split()) for sku in equals if sku != line.sku)
-    proven = left != {line.sku} and is_plain(mention) and not (by_noun or (barest and match.whole))
-    proven = proven and not any(
-        not remark.skus.isdisjoint(equals)
-        for remark in mention.remarks
-        if remark.role != "unknown" and not equals <= remark.skus
-    )
+    proven = is_plain(mention) and not by_unit and not _may_be_meant(scene, line.sku, mention, equals)
     detail = (
         f"the key confirms {line.sku}, but {scene.said(mention)} fits {len(equals):,} items: "
         f"{named(catalog, equals)}; {deciding(catalog, equals)}{_unless(mention)}"
     )
     return Flaw("ambiguous_item", detail, proven, (question(mention, line.text),))
+
+
+def _may_be_meant(scene: Scene, sku: str, mention: Mention, equals: Skus) -> bool:
+    """Whether anything in the message could favour one item over its rivals."""
+    catalog = scene.catalog
+    if any(not equals.isdisjoint(remark.skus) and not equals <= remark.skus for remark in mention.remarks):
+        return True  # also by ruling a rival out
+    if any(sku in token.skus and not equals <= token.skus for token in _side_words(scene, mention)):
+        return True
+    counters = (word for number in mention.amounts for word in number.spellings if word.isascii())
+    if equals & catalog.index.lexicon.posted(*counters) == {sku}:
+        return True  # "200 cups, 12 oz"
+    own = set(catalog.items[sku].label.split())  # The plain item, beside ones with something more.
+    return mention.match.whole and all(own < set(catalog.items[other].label.split()) for other in equals - {sku})
 
 
 def _other_item(scene: Scene, line: Line, mention: Mention) -> Flaw:
@@ -110,7 +114,7 @@ def _contradicted(scene: Scene, line: Line, mention: Mention) -> Flaw | None:
     if not any(line.sku in term.skus for term in mention.terms if term.role in ("word", "alias")):
         return None
     for stray in mention.match.strays:
-        restates_amount = stray.size.unit and mention.amounts and converted(mention, stray, item) == line.quantity
+        restates_amount = converted(mention, stray, item) == line.quantity and (stray.size.unit or not mention.amounts)
         if line.sku not in stray.skus and not restates_amount and _differs(lexicon, stray, item):
             detail = f"the key confirms {named(scene.catalog, [line.sku])}, but the message says {words([stray])}"
             # A second size or colour beside the right one may be a second item.
@@ -193,11 +197,10 @@ def _needless(scene: Scene, line: Line, mention: Mention, sure: bool) -> Flaw | 
         return None
     stated = mention.amounts[0]
     has_unit = stated.size.unit is not None or (mention.leads and stated.text.isascii())
-    later = [spare for spare in scene.spare if spare.start >= mention.end or not spare.match.fit]
-    calm = scene.message.cues.isdisjoint(("cancel", "change", "hedge")) and intent_of(sentence) == "order"
-    calm = calm and "past" not in sentence
     all_named = match.whole or len(mention.terms) > 1 or line.candidates == (item.sku,)
-    proven = sure and has_unit and calm and all_named and not (later or mention.remarks)
+    # An ask is proven needless only where even the cautious baseline confirms.
+    proven = sure and has_unit and all_named and not (mention.remarks or "hedge" in scene.message.cues)
+    proven = proven and mention in confirmations(scene.catalog, scene.message)
     detail = (
         f"the key asks, but {scene.said(mention)} settles item, quantity and unit: "
         f"{amount(quantity, item.unit)} of {named(scene.catalog, [item.sku])}"

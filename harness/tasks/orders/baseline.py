@@ -13,40 +13,49 @@ from harness.tasks.orders.order import Line, Order
 
 
 def read_order(catalog: Catalog, case: Case) -> Order:
-    return order_in(catalog, catalog.index.read(case.input, case.aliases))
+    message = catalog.index.read(case.input, case.aliases)
+    others = _other_intents(message)
+    confirmed = confirmations(catalog, message)
+    lines = tuple(
+        confirmed.get(mention) or question(mention, message.quote(mention))
+        for mention in message.mentions
+        if _is_wanted(mention, others)
+    )
+    if lines:
+        return Order(("order", *others), lines)
+    return Order(tuple(others[:1]) or ("inquiry" if "?" in message.text else "other",))
 
 
-def order_in(catalog: Catalog, message: Message) -> Order:
-    others = [intent for intent in NOT_ORDERS if intent in message.cues]
-    if any(mention.opener == "correction" and not mention.terms for mention in message.mentions[:1]):
-        others = others or ["change"]  # It corrects something that this message does not hold.
+def confirmations(catalog: Catalog, message: Message) -> dict[Mention, Line]:
+    """The mentions that surely order a known amount of a known item."""
+    others = _other_intents(message)
     wanted = [mention for mention in message.mentions if _is_wanted(mention, others)]
-    if not wanted:
-        return Order(tuple(others[:1]) or ("inquiry" if "?" in message.text else "other",))
     # An item named twice, or an amount of nothing after it, may add to the first amount or replace it.
     named = Counter(mention.match.best for mention in wanted)
     followed = {mention for mention, following in pairwise(message.mentions) if _is_bare_amount(following)}
-    lines = []
-    for mention in wanted:
-        text = message.quote(mention)
-        alone = named[mention.match.best] == 1 and mention not in followed
-        line = _confirm(catalog, mention, text) if alone and _is_ordered(mention, others) else None
-        lines.append(line or question(mention, text))
-    return Order(("order", *others), tuple(lines))
+    sure = (m for m in wanted if named[m.match.best] == 1 and m not in followed and _is_ordered(m, others))
+    return {mention: line for mention in sure if (line := _confirm(catalog, mention, message.quote(mention)))}
+
+
+def _other_intents(message: Message) -> list[str]:
+    others = [intent for intent in NOT_ORDERS if intent in message.cues]
+    # A correction at the very start corrects something that this message does not hold.
+    amends = any(mention.opener == "correction" and not mention.has_noun for mention in message.mentions[:1])
+    return others or ["change"] * (amends and not message.mentions[0].withdrawn)
 
 
 def _is_wanted(mention: Mention, others: list[str]) -> bool:
     """Whether the mention may be part of a new order."""
     sentence = mention.sentence
-    intent = intent_of(sentence)
+    intent, asks_for = intent_of(sentence), "order" in sentence
     if intent == "inquiry":
-        return "order" in sentence and bool(mention.amounts)
+        return asks_for and bool(mention.amounts)
     if "cancel" in others or "change" in others:
-        return intent == "order" and "order" in sentence and "past" not in sentence and bool(mention.terms)
+        return intent == "order" and asks_for and "past" not in sentence and bool(mention.terms)
     if "reference" in mention.cues:
-        return "order" in sentence or bool(mention.amounts) or "pronoun" in mention.cues or intent == "order"
+        return intent == "order" or bool(mention.amounts) or "pronoun" in mention.cues
     counted = any(amount.role == "number" for amount in mention.amounts)
-    return intent == "order" and (counted or "order" in sentence or mention.match.whole)
+    return intent == "order" and (counted or asks_for or mention.match.whole)
 
 
 def _is_bare_amount(mention: Mention) -> bool:
@@ -66,6 +75,8 @@ def _is_ordered(mention: Mention, others: list[str]) -> bool:
 
 def _confirm(catalog: Catalog, mention: Mention, text: str) -> Line | None:
     match, best = mention.match, rivals(catalog, mention)
+    if mention.borrowed and mention.has_noun:
+        return None
     if not best or mention.unknown or match.strays or match.narrowly or "pointer" in mention.cues:
         return None
     item = catalog.items[min(best)]

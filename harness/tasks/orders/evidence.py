@@ -7,6 +7,7 @@ from harness.catalog.units import PIECE, is_divisible, pack_of, selling_amount, 
 from harness.catalog.words import Token
 from harness.tasks.orders.order import Line
 
+LARGEST_ORDER = 10**9
 NOT_ORDERS = ("cancel", "change", "inquiry")
 
 
@@ -52,7 +53,7 @@ def converted(mention: Mention, number: Token, item: Item) -> float | None:
 
 
 def can_ship(item: Item, quantity: float) -> bool:
-    return quantity > 0 and (quantity == int(quantity) or is_divisible(item))
+    return 0 < quantity < LARGEST_ORDER and (quantity == int(quantity) or is_divisible(item))
 
 
 def settled_quantity(mention: Mention, item: Item) -> float | None:

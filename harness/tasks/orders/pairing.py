@@ -22,7 +22,8 @@ def pair(catalog: Catalog, message: Message, lines: tuple[Line, ...]) -> list[Me
     """A mention for each line. Lines that agree with one choose first; None if nothing is left for a line."""
     if len(lines) == len(message.mentions) == 1:
         return [message.mentions[0]]
-    scopes = [_scope(message, line.text) for line in lines]
+    folded = fold(message.text)
+    scopes = [_scope(message, folded, line.text) for line in lines]
     paired: list[Mention | None] = [None] * len(lines)
     taken: set[Mention] = set()
     for agrees in (_names, _fits, _shares_an_amount, _repeats, _is_related, _is_left):
@@ -37,15 +38,12 @@ def pair(catalog: Catalog, message: Message, lines: tuple[Line, ...]) -> list[Me
     return paired
 
 
-def _scope(message: Message, text: str) -> list[Mention]:
-    whole, text = fold(message.text), fold(text.strip())
-    found: dict[Mention, None] = {}
-    start = whole.find(text) if text else -1
-    while start >= 0 and len(found) < len(message.mentions):
-        end = start + len(text)
-        found.update(dict.fromkeys(m for m in message.mentions if m.start < end and start < m.end))
-        start = whole.find(text, end)
-    return list(found) or message.mentions
+def _scope(message: Message, folded: str, text: str) -> list[Mention]:
+    """The mentions that a quotation overlaps; all of them if there is none."""
+    text = fold(text.strip())
+    reach = len(text) - 1
+    found = [m for m in message.mentions if text in folded[max(m.start - reach, 0) : m.end + reach]] if text else []
+    return found or message.mentions
 
 
 def _rank(catalog: Catalog, line: Line, mention: Mention) -> tuple[bool, int, bool, bool]:
