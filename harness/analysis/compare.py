@@ -38,6 +38,7 @@ class Entrant:
         self.name, self.folder, self.manifest = name, graded.run.folder, graded.run.manifest
         self.figures = Figures(graded)
         self.severity = graded.exam.task.severity
+        self.disputed = any(f.certainty == "proven" for result in graded.results for f in result.findings)
         self.records = dict(_records(graded))
 
     def to_json(self) -> Json:
@@ -66,11 +67,13 @@ class Entrant:
 def _records(graded: Graded) -> Iterator[tuple[str, Record]]:
     exam, attempts = graded.exam, by_case(graded.results)
     for case in exam.cases:
-        results, entry = attempts[case.id], exam.truth(case.id)
+        results, entry = attempts[case.id], exam.entries.get(case.id)
         if len(results) != graded.run.manifest.plan.repeat:
             raise InputError(f'{graded.run.folder}: its results do not fit case "{case.id}"; `harness regrade` it')
         clean = tuple(None if result.status == "unverified" else result.status == "clean" for result in results)
-        answer = hash(None if entry is None else exam.task.show_entry(entry))
+        # Where the entry was proven wrong, the proof decided what the model was graded against.
+        proofs = [f.detail for f in results[0].findings if f.owner == "key" and f.certainty == "proven"]
+        answer = hash((None if entry is None else exam.task.show_entry(entry), *proofs))
         yield case.id, Record(hash(fingerprint(case)), answer, clean, tuple(map(outcome, results)))
 
 
@@ -184,23 +187,24 @@ class Comparison:
         return [run for run in self.runs if run in best]
 
     def cautions(self) -> Iterator[str]:
-        """Where the winner is worse: a count of clean cases must not hide it."""
-        if not (winner := self.winner):
-            return
-        for pair in self.pairs_of(winner):
-            rival = pair.rival(winner)
-            ours, theirs = winner.figures, rival.figures
+        """Where the run in the lead is worse: a count of clean cases must not hide it."""
+        leader = self.leader
+        for pair in self.pairs_of(leader) if self.lead > 0 else ():
+            rival = pair.rival(leader)
+            ours, theirs = leader.figures, rival.figures
             misfires = {
-                "attempts on the same cases": (pair.misfires(winner), pair.misfires(rival)),
+                "attempts on the same cases": (pair.misfires(leader), pair.misfires(rival)),
                 "cases in all": (ours.misfires.part, theirs.misfires.part),
             }
             if worse := next((f"{a:,} against {b:,} {unit}" for unit, (a, b) in misfires.items() if a > b), None):
-                yield f"{winner.name} has more critical misfires than {rival.name}: {worse}."
+                yield f"{leader.name} has more critical misfires than {rival.name}: {worse}."
             if (a := ours.statuses["unverified"]) > (b := theirs.statuses["unverified"]):
-                yield f"{winner.name} has more unverified attempts than {rival.name}: {a:,} against {b:,}."
+                yield f"{leader.name} has more unverified attempts than {rival.name}: {a:,} against {b:,}."
 
-    def differences(self) -> Iterator[str]:
-        """What differs between the runs, besides what is on trial."""
+    def caveats(self) -> Iterator[str]:
+        """What else, besides the models and pipelines on trial, shaped the result."""
+        if disputed := [run.name for run in self.runs if run.disputed]:
+            yield f"The key or the grader has proven errors in {' and '.join(disputed)}; see the run's own report."
         first = self.runs[0]
         for run in self.runs[1:]:
             ours, theirs = first.manifest, run.manifest
@@ -229,7 +233,7 @@ class Comparison:
             "p_value": self.p_value,
             "winner": self.winner.name if self.winner else None,
             "cases_needed": self.cases_needed,
-            "warnings": [*self.cautions(), *self.differences()],
+            "warnings": [*self.cautions(), *self.caveats()],
             "pairs": [pair.to_json() for pair in self.pairs],
             "cases": {id: [r.records[id].outcomes if id in r.records else None for r in self.runs] for id in unlike},
         }

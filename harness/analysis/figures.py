@@ -29,7 +29,7 @@ class Rate(NamedTuple):
         return self.tell("")
 
     def tell(self, unit: str) -> str:
-        counted = f"{self.part} of {self.total} {unit}".rstrip()
+        counted = f"{self.part:,} of {self.total:,} {unit}".rstrip()
         if not (interval := self.interval):
             return counted
         low, high = map(percent, interval)
@@ -77,7 +77,7 @@ def tell_misfires(misfired: Rate) -> str:
         return misfired.tell(unit)
     bound, needed = bound_for_none(misfired.cases), cases_for_bound(0.01)
     advice = f"; under 1% takes {needed} cases" if misfired.cases < needed else ""
-    return f"0 of {misfired.total} {unit} (true rate up to {percent(bound)}, one-sided 95%{advice})"
+    return f"0 of {misfired.total:,} {unit} (true rate up to {percent(bound)}, one-sided 95%{advice})"
 
 
 def unstable(results: Sequence[Result]) -> dict[str, Rate]:

@@ -13,8 +13,8 @@ from harness.reports.document import clip, escape
 from harness.reports.html import badge, fields, remark
 from harness.tasks.steps import prompt_for, steps
 
-MAX_ATTEMPTS = 500
-ROOM_FOR_CLEAN = 200  # attempts with no finding only fill the list up to this
+MAX_ATTEMPTS = 300
+CLEAN_SAMPLE = 20  # how many attempts with no finding are listed when not all would fit
 MAX_CHARS = 2_000_000  # for the whole list
 TEXT_CHARS, PREFIX_CHARS, PREVIEW_CHARS = 3_000, 60_000, 120
 MAX_FINDINGS = 20  # of one attempt
@@ -42,7 +42,8 @@ class CaseList:
     def _rows(self) -> dict[Result, str]:
         results = self.graded.results
         worst = nsmallest(MAX_ATTEMPTS, (result for result in results if result.findings), key=_urgency)
-        clean = islice((result for result in results if not result.findings), max(ROOM_FOR_CLEAN - len(worst), 0))
+        room = CLEAN_SAMPLE if len(results) > MAX_ATTEMPTS else None
+        clean = islice((result for result in results if not result.findings), room)
         rows, size = {}, 0
         for result in islice(dict.fromkeys([*self.featured, *worst, *clean]), MAX_ATTEMPTS):
             rows[result] = self._row(result)

@@ -7,7 +7,7 @@ from harness.analysis.figures import OUTCOMES
 from harness.reports.document import escape
 from harness.reports.html import panel, remark
 
-MAX_TAGS = 15
+MAX_TAGS = 20
 MIN_WIDTH = 0.006  # of the bar, so that one misfire among 100,000 attempts still shows
 
 

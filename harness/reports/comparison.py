@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness.analysis.compare import LEFT_OUT, Comparison, Entrant, Record
-from harness.analysis.figures import OUTCOMES, Figures, Rate
+from harness.analysis.figures import OUTCOMES, Figures, Rate, percent
 from harness.analysis.summary import count
 from harness.files import write_text
 from harness.records import SEVERITIES, Table
@@ -16,6 +16,7 @@ from harness.stats import ALPHA, flips_to_decide
 
 MARKDOWN_CASES, HTML_CASES = 100, 500
 LABEL_CHARS = 26
+Column = dict[str, str | int]  # a run's cells, by the name of their row
 
 
 def write(comparison: Comparison, folder: Path) -> Path:
@@ -42,7 +43,7 @@ def document(comparison: Comparison, limit: int) -> Iterator[Block]:
 def verdict(comparison: Comparison) -> Iterator[Paragraph]:
     yield Paragraph(" ".join(_reasons(comparison)), "WINNER" if comparison.winner else "NO WINNER")
     yield from (Paragraph(caution, "CAUTION") for caution in comparison.cautions())
-    yield from map(Paragraph, comparison.differences())
+    yield from map(Paragraph, comparison.caveats())
 
 
 def _reasons(comparison: Comparison) -> Iterator[str]:
@@ -52,7 +53,7 @@ def _reasons(comparison: Comparison) -> Iterator[str]:
         yield f"No case can be paired between {leader.name} and {rival.name}."
         return
     wins, losses = (pair.wins, pair.losses) if leader is pair.first else (pair.losses, pair.wins)
-    ours, theirs = (f"{run.figures.clean.part} of {run.figures.clean.total}" for run in (leader, rival))
+    ours, theirs = (f"{run.figures.clean.part:,} of {run.figures.clean.total:,}" for run in (leader, rival))
     several = len(comparison.runs) > 2
     whose = f"its closest rival, {rival.name}" if several else rival.name
     yield f"{leader.name} has {ours} attempts clean, against {theirs} for {whose}."
@@ -63,7 +64,7 @@ def _reasons(comparison: Comparison) -> Iterator[str]:
     elif needed := comparison.cases_needed:
         yield f"which could be chance ({p_value}). A lead of this size would take about {needed:,} cases to confirm."
     else:
-        yield f"so it has no lead. That would take at least {flips_to_decide(comparison.alpha)} cases, all one way."
+        yield f"so it has no lead. A win takes at least {flips_to_decide(comparison.alpha)} cases that flip one way."
 
 
 def _p(value: float) -> str:
@@ -93,31 +94,31 @@ def _made_by(run: Entrant) -> tuple[str, str]:
     return plan.model, plan.pipeline + (f" by {plan.reviewer}" if plan.reviewer else "")
 
 
-def _rows(runs: list[Entrant], column: Callable[[Figures], dict[str, str]]) -> list[list[str]]:
+def _rows(runs: list[Entrant], column: Callable[[Figures], Column]) -> list[list[str]]:
     """A column for each run, without the rows that none of them fills."""
     columns = [column(run.figures) for run in runs]
     filled = [name for name in columns[0] if any(cells[name] for cells in columns)]
-    return [[name, *(cells[name] or "-" for cells in columns)] for name in filled]
+    return [[name, *(str(cells[name]) or "-" for cells in columns)] for name in filled]
 
 
 def _rate(rate: Rate) -> str:
-    return f"{rate.part}/{rate.total} ({ends[0]:.0%} to {ends[1]:.0%})" if (ends := rate.interval) else ""
+    return f"{rate.part}/{rate.total} ({' to '.join(map(percent, rate.interval))})" if rate.interval else ""
 
 
 def _number(number: float | None, form: str = "{:,}") -> str:
     return form.format(number) if number else ""
 
 
-def _results(figures: Figures) -> dict[str, str]:
+def _results(figures: Figures) -> Column:
     return {
         **{name: _rate(rate) for name, rate in rates(figures).items()},
         "Cases with a critical misfire": _rate(figures.misfires),
-        **{f"{level.capitalize()} attempts": _number(figures.outcomes[level]) for level in SEVERITIES},
-        "Unverified attempts": _number(figures.statuses["unverified"]),
+        **{f"Attempts rated {level}": figures.outcomes[level] for level in SEVERITIES},
+        "Attempts unverified": figures.statuses["unverified"],
     }
 
 
-def _reviews(figures: Figures) -> dict[str, str]:
+def _reviews(figures: Figures) -> Column:
     return {
         "Verdicts right": _rate(figures.reviews_right),
         "Wrong drafts called wrong": _rate(figures.drafts_caught),
@@ -126,7 +127,7 @@ def _reviews(figures: Figures) -> dict[str, str]:
     }
 
 
-def _cost(figures: Figures, fewest: int) -> dict[str, str]:
+def _cost(figures: Figures, fewest: int) -> Column:
     usage = figures.usage
     return {
         "Calls": f"{usage.calls:,}" + _number(usage.calls - fewest, " ({:,} extra)"),
@@ -154,15 +155,12 @@ def _cases(comparison: Comparison, labels: dict[Entrant, str], limit: int) -> Ta
         reasons = dict.fromkeys(LEFT_OUT.get(pair.result(id)) for pair in comparison.pairs)
         notes = [labels[run] for run in comparison.better(id)] + [f"(left out: {why})" for why in reasons if why]
         rows.append([id, *map(_cell, records), ", ".join(notes)])
-    repeated = any(run.manifest.plan.repeat > 1 for run in comparison.runs)
-    remark = "Each cell has the clean repeats and the worst outcome. " * repeated
-    if rest := ids[limit:]:
-        remark += f"… and {len(rest):,} more; the JSON form has all that are not clean in every run."
-    return Table("Cases, flips first", ("case", *labels.values(), "better in"), rows, remark.strip())
+    remark = f"… and {len(ids) - limit:,} more; the JSON form lists every flip." if len(ids) > limit else ""
+    return Table("Cases, flips first", ("case", *labels.values(), "better in"), rows, remark)
 
 
 def _cell(record: Record | None) -> str:
     if record is None:
         return "-"
-    share = f"{record.clean.count(True)}/{len(record.clean)} " if len(record.clean) > 1 else ""
-    return Badge(share + min(record.outcomes, key=OUTCOMES.index))
+    worst, mixed = min(record.outcomes, key=OUTCOMES.index), len(set(record.outcomes)) > 1
+    return Badge(f"{worst} ({record.clean.count(True)}/{len(record.clean)} clean)" if mixed else worst)

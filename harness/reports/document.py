@@ -29,7 +29,7 @@ class Card(NamedTuple):
 
 
 class Badge(str):
-    """A table cell that holds an outcome, such as "clean" or "2/3 critical", and is coloured by it."""
+    """A table cell that starts with an outcome, and is coloured by it."""
 
 
 Block = Heading | Paragraph | Card | Table
@@ -42,7 +42,7 @@ TONES = {
 
 
 def tone(badge: str) -> str:
-    return TONES.get(badge.lower().lstrip("0123456789/ "), "quiet")
+    return TONES.get(badge.lower().partition(" ")[0], "quiet")
 
 
 def printable(text: str) -> str:

@@ -75,9 +75,9 @@ def remark(text: str) -> str:
     return f'<p class="remark">{escape(text)}</p>\n' if text else ""
 
 
-def badge(word: str) -> str:
-    """The word is its own class, which gives it its colour."""
-    return f'<span class="badge {escape(word)}">{escape(word)}</span>'
+def badge(text: str) -> str:
+    """Its first word is its class, which gives it its colour."""
+    return f'<span class="badge {escape(text.partition(" ")[0])}">{escape(text)}</span>'
 
 
 def fields(named: Iterable[tuple[str, str]]) -> str:

@@ -10,7 +10,7 @@ from harness.reports.case_list import CaseList
 from harness.reports.document import escape
 
 CARDS = 3  # of each owner; the case list has the rest
-TABLE_ROWS = 50
+TABLE_ROWS = 10
 
 
 def render(summary: Summary) -> Iterator[str]:

@@ -1,0 +1,111 @@
+"""What `review`, `add` and `ledger` say."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from harness.analysis.summary import count
+from harness.files import dumps
+from harness.records import InputError, Json, Table
+from harness.reports import evidence
+from harness.reports.document import Block, Card, Heading, Paragraph, clip
+from harness.review.docket import Docket
+from harness.review.gate import Change, Trial
+from harness.review.ledger import Ledger
+from harness.review.queue import Dispute
+from harness.review.rulings import regraded
+from harness.tasks.exam import Exam
+
+MAX_CARDS = 25  # of each section of the queue
+WHOLE_CHARS = 4000  # of a text that a person is asked to rule on
+TITLES = {
+    "key": "the key's entry changes",
+    "model": "the key stands, and the model is wrong",
+    "grader": "the grader is wrong",
+    "add": "new",
+}
+
+
+def listing(docket: Docket, disputes: Sequence[Dispute], offers: Sequence[Dispute]) -> Iterator[Block]:
+    exam = docket.exam
+    yield Heading(f"{exam.suite.name}: {count(len(disputes), 'dispute')} from {count(len(docket.runs), 'run')}")
+    sections = {
+        f"The {'catalog' if exam.suite.catalog else 'evidence'} settles these": [d for d in disputes if d.settled],
+        "Only a person can settle these": [d for d in disputes if not d.settled],
+        "Clean replies that you can accept, once you have checked them": offers,
+    }
+    for title, some in sections.items():
+        if some:
+            yield Heading(title)
+            yield from (card(exam, dispute, evidence.FIELD_CHARS) for dispute in some[:MAX_CARDS])
+        if len(some) > MAX_CARDS:
+            yield Paragraph(f"… and {len(some) - MAX_CARDS:,} more; --json lists all.")
+
+
+def card(exam: Exam, dispute: Dispute, limit: int = WHOLE_CHARS) -> Card:
+    id, finding = dispute.id, dispute.finding
+    fields = {
+        "message": exam.suite.cases[id].input,
+        "key says": _show(exam, exam.suite.key[id].value) if id in exam.entries and id in exam.suite.key else "",
+        "proposed": _show(exam, dispute.fix) if dispute.fix else "",
+        "reply": dispute.reply.text if dispute.reply else "",
+    }
+    shown = [(name, clip(text, limit)) for name, text in fields.items() if text]
+    title = f"{finding.owner}: {finding.kind} in {id}"
+    return Card(finding.certainty or "clean", title, [*shown, ("reason", clip(finding.detail, 2 * limit))])
+
+
+def _show(exam: Exam, entry: Json) -> str:
+    with suppress(InputError):  # A proposed entry may be malformed.
+        return exam.task.show_entry(exam.task.parse(entry))
+    return dumps(entry)
+
+
+def dry_run(trial: Trial, docket: Docket | None) -> Iterator[Block]:
+    """Every change in full, since the person approves what is shown."""
+    yield Heading(f"Dry run: {count(len(trial.changes), 'change')} to {trial.exam.suite.name}")
+    for change in trial.changes:
+        if change.rule:
+            yield Card("rule", str(trial.suite.paths.rules), [("+", change.rule)])
+        else:
+            yield Card(change.ruling, f"{change.id}: {TITLES[change.ruling]}", list(_effects(trial, docket, change)))
+
+
+def _effects(trial: Trial, docket: Docket | None, change: Change) -> Iterator[tuple[str, str]]:
+    yield "message", clip(trial.suite.cases[change.id].input, evidence.FIELD_CHARS)
+    if old := trial.exam.suite.key.get(change.id):
+        yield "-" if change.entry else "key says", clip(_show(trial.exam, old.value), WHOLE_CHARS)
+    if change.entry:
+        yield "+", clip(_show(trial.outcome, change.entry), WHOLE_CHARS)
+    for finding in trial.objections(change):
+        yield "audit", f"{finding.certainty}: {clip(finding.detail, WHOLE_CHARS)}"
+    if docket and docket.runs:
+        moves = regraded(docket, trial, change).items()
+        told = "; ".join(f"{before} → {after} ({count(n, 'attempt')})" for (before, after), n in moves)
+        yield "grades", told or "none changes"
+
+
+def dry_run_json(trial: Trial, docket: Docket | None) -> list[Json]:
+    def grades(change: Change) -> list[Json]:
+        moves = regraded(docket, trial, change).items() if docket else ()
+        return [{"from": before, "to": after, "attempts": n} for (before, after), n in moves]
+
+    return [event | {"regraded": grades(change)} for change, event in zip(trial.changes, trial.events, strict=True)]
+
+
+def ledger(ledger: Ledger) -> Iterator[Block]:
+    yield Heading(f"Ledger: {count(len(ledger.runs), 'run')}, {count(ledger.cases, 'distinct case')} graded")
+    if ledger.caution:
+        yield Paragraph(ledger.caution, "CAUTION")
+    yield Table(
+        "Findings, by distinct case" if ledger.tallies else "No findings",
+        ("owner", "kind", "cases", "only suspected"),
+        [(owner, kind, f"{cases:,}", f"{suspected:,}") for owner, kind, cases, suspected in ledger.tallies],
+        f"Left out: {count(ledger.unverified, 'unverified attempt')}, "
+        f"{count(ledger.regraded, 'run')} regraded since, and all planted replies.",
+    )
+    if candidates := ledger.candidates():
+        yield Heading("Candidates for a rule")
+    for suite, kind, severity, cases, subjects, examples in candidates:
+        fields = [("example", f"{id}: {clip(detail, evidence.FIELD_CHARS)}") for id, detail in examples.items()]
+        often = [("often", ", ".join(subjects))] if subjects else []
+        yield Card(severity, f"{kind} in {count(cases, 'case')} of {suite}", often + fields)
