@@ -33,7 +33,7 @@ class CaseList:
         rows = self._rows()
         listed = sorted(rows, key=_urgency)
         yield '<section class="panel" id="cases"><h2>Cases</h2>\n'
-        yield _controls(listed) + remark(self._left_out(listed)) + remark(self._stale_prompts())
+        yield _controls(listed) + remark(self._left_out(listed)) + remark(self._prompt_caveat())
         yield from (rows[result] for result in listed)
         yield '<p class="remark" id="no-match" hidden>No listed attempt matches.</p></section>\n'
         for text, number in self.prefixes.items():
@@ -57,10 +57,12 @@ class CaseList:
         total = len(self.graded.results)
         return counts and f"The worst {len(listed):,} of {total:,} attempts. Left out: {counts}; see results.jsonl."
 
-    def _stale_prompts(self) -> str:
+    def _prompt_caveat(self) -> str:
         manifest = self.summary.manifest
         changed = " and ".join(p for p in ("catalog", "prompt") if manifest.hashes[p] != manifest.asked[p])
-        return changed and f"The {changed} changed after the calls, so the prompt shown is not the one that was sent."
+        if changed:
+            return f"The {changed} changed after the calls, so the prompt shown is not the one that was sent."
+        return "Your own pipeline answered, and may not have used the prompt shown." if self.plan.own_catalog else ""
 
     def _row(self, result: Result) -> str:
         case, saved = self.exam.suite.cases[result.id], self.graded.saved(result)

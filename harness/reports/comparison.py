@@ -42,7 +42,8 @@ def document(comparison: Comparison, limit: int) -> Iterator[Block]:
 
 def verdict(comparison: Comparison) -> Iterator[Paragraph]:
     yield Paragraph(" ".join(_reasons(comparison)), "WINNER" if comparison.winner else "NO WINNER")
-    yield from (Paragraph(caution, "CAUTION") for caution in comparison.cautions())
+    if cautions := " ".join(comparison.cautions()):
+        yield Paragraph(cautions, "CAUTION")
     yield from map(Paragraph, comparison.caveats())
 
 

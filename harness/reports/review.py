@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from harness.analysis.summary import count
-from harness.files import dumps
+from harness.files import canonical, dumps
 from harness.records import InputError, Json, Table
 from harness.reports import evidence
 from harness.reports.document import Block, Card, Heading, Paragraph, clip
@@ -28,8 +28,10 @@ TITLES = {
 def listing(docket: Docket, disputes: Sequence[Dispute], offers: Sequence[Dispute]) -> Iterator[Block]:
     exam = docket.exam
     yield Heading(f"{exam.suite.name}: {count(len(disputes), 'dispute')} from {count(len(docket.runs), 'run')}")
+    proof = "catalog" if exam.suite.catalog else "evidence"
     sections = {
-        f"The {'catalog' if exam.suite.catalog else 'evidence'} settles these": [d for d in disputes if d.settled],
+        f"The {proof} settles these": [d for d in disputes if d.settled and d.fix],
+        "The grader is proven wrong on these; mend it, and regrade": [d for d in disputes if d.settled and not d.fix],
         "Only a person can settle these": [d for d in disputes if not d.settled],
         "Clean replies that you can accept, once you have checked them": offers,
     }
@@ -72,10 +74,13 @@ def dry_run(trial: Trial, docket: Docket | None) -> Iterator[Block]:
 
 def _effects(trial: Trial, docket: Docket | None, change: Change) -> Iterator[tuple[str, str]]:
     yield "message", clip(trial.suite.cases[change.id].input, evidence.FIELD_CHARS)
-    if old := trial.exam.suite.key.get(change.id):
-        yield "-" if change.entry else "key says", clip(_show(trial.exam, old.value), WHOLE_CHARS)
-    if change.entry:
-        yield "+", clip(_show(trial.outcome, change.entry), WHOLE_CHARS)
+    old = trial.exam.suite.key.get(change.id)
+    sides = {"-" if change.entry else "key says": old and old.value, "+": change.entry}
+    entries = {sign: entry for sign, entry in sides.items() if entry}
+    shown = {sign: _show(trial.outcome, entry) for sign, entry in entries.items()}
+    if len(set(shown.values())) < len(shown):  # They differ in what a summary leaves out, such as a quote.
+        shown = {sign: canonical(entry) for sign, entry in entries.items()}
+    yield from ((sign, clip(text, WHOLE_CHARS)) for sign, text in shown.items())
     for finding in trial.objections(change):
         yield "audit", f"{finding.certainty}: {clip(finding.detail, WHOLE_CHARS)}"
     if docket and docket.runs:

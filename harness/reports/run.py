@@ -46,6 +46,8 @@ def document(summary: Summary, limit: int, brief: bool = True) -> Iterator[Block
 def _pressing(summary: Summary, owner: Owner) -> int:
     """How many findings a brief report shows: not the harmless or known ones, but for one as an example."""
     issues = summary.issues[owner]
+    if owner == "provider":  # One outage would repeat itself in every case.
+        return len({issue.finding.detail for issue in issues})
     return max(sum(summary.fails(r, f) or not (known or f.severity == "harmless") for r, f, _, known in issues), 1)
 
 
