@@ -1,0 +1,1 @@
+"""Classification, exact short answers, retrieval, and JSON answers of several fields."""

@@ -1,0 +1,194 @@
+"""The `labels` task."""
+
+import re
+from collections.abc import Hashable, Iterator, Sequence
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+from harness.files import dumps
+from harness.records import Case, Finding, Json, Prompt, Result, Severity, Table
+from harness.repair import Unreadable, extract, without_reasoning
+from harness.suite.contents import Suite
+from harness.tasks import judging
+from harness.tasks.base import CUT_OFF, Audit, Grade, Probe, Reading, Task, unreadable
+from harness.tasks.labels import figures, prompt
+from harness.tasks.labels.audit import audit
+from harness.tasks.labels.baseline import Baseline
+from harness.tasks.labels.grade import slips
+from harness.tasks.labels.plant import right_value, wrong_values
+from harness.tasks.labels.scheme import Scheme
+from harness.tasks.labels.target import ABSENT, Members, Path, Target, assemble, name_of, parse_target, pick
+from harness.tasks.labels.values import meaning, spell
+from harness.tasks.template import Template
+
+OBJECT = re.compile(r"""\{\s*(?:["'][^"'\n]{0,60}["']?\s*(?::|\Z)|[^\W\d]\w*\s*:|\Z)""")
+
+
+class Answer(NamedTuple):
+    value: Any  # an object if it has fields; None abstains
+    score: float | None = None
+
+
+class Labels(Task[Target, Answer]):
+    default_prompt = prompt.OPENING
+    grading_rules = (
+        "The reply is plain text or a JSON object. Any answer that the key offers is right, and numbers compare as "
+        "numbers. Another answer, or several, is wrong_answer. An answer where the key says to abstain is guessed. "
+        "Abstaining (null, or saying that it cannot tell) where the key has an answer is needless_abstention. The "
+        "right answer with only a lead-in or quotes around it is format_only. Grade each keyed field by itself: a "
+        "wrong true or an excluded list member is false_positive, a wrong false or an absent list member is "
+        "false_negative, and an absent field is missing_field."
+    )
+    kinds: ClassVar[dict[str, Severity]] = {
+        "wrong_answer": "critical",
+        "guessed": "critical",
+        "false_positive": "critical",
+        "false_negative": "critical",
+        "missing_field": "missed",
+        "needless_abstention": "harmless",
+        "format_only": "harmless",
+    }
+    own_settings = ("abstain", "labels", "fields")
+
+    def __init__(self, suite: Suite) -> None:
+        super().__init__(suite)
+        self.scheme = Scheme(suite, self.kinds)
+        self.top_fields = {path[0] for path in self.scheme.fields}
+
+    @cached_property
+    def template(self) -> Template:
+        return Template(self.suite.prompt or prompt.default_prompt(self.scheme), rules=self.suite.rules)
+
+    def parse(self, entry: Json) -> Target:
+        return parse_target(entry)
+
+    def read(self, reply: str, cut: bool) -> Reading[Answer]:
+        try:
+            text = without_reasoning(reply).strip()
+            if OBJECT.search(text) and text not in self.scheme.used.get((), ()):
+                return self._read_object(reply)
+            if cut or not text:
+                raise Unreadable("the reply holds reasoning but no answer")
+            if self.top_fields and () not in self.scheme.used and not self.scheme.abstains(text, ()):
+                raise Unreadable("the reply holds no JSON object with the fields of the key")
+        except Unreadable as why:
+            return Reading(None, gaps=(CUT_OFF if cut or why.cut else unreadable(str(why)),))
+        abstains = self.top_fields and self.scheme.abstains(text, ())
+        return Reading(Answer(None if abstains else text), repaired=text != reply.strip())
+
+    def _read_object(self, reply: str) -> Reading[Answer]:
+        names = self.top_fields | {"answer"}
+        found, repaired, open_at = extract(reply, lambda one: isinstance(one, dict) and not names.isdisjoint(one))
+        root: Path = ("answer",) if self.top_fields.isdisjoint(found) else ()
+        value = pick(found, root)
+        graded = [root + path for path in self.scheme.fields] if isinstance(value, dict) else [root]
+        if open_at is not None and any(pick(found, path) is ABSENT or open_at[: len(path)] == path for path in graded):
+            return Reading(None, repaired, (CUT_OFF,))
+        score = meaning(found["score"]) if "score" in found else None
+        return Reading(Answer(value, float(score) if isinstance(score, Decimal) else None), repaired)
+
+    def grade(self, case: Case, entry: Target, answer: Answer) -> Grade:
+        value = answer.value
+        if () in entry and isinstance(value, dict):
+            value = value.get("answer", value) if any(one is not None for one in value.values()) else None
+        findings = tuple(
+            Finding("model", kind, f"{name}: {why}" if name else why, self._level(path, kind), subject=name)
+            for path, expected in entry.items()
+            for name in [name_of(path)]
+            for kind, why in slips(self.scheme, path, expected, pick(value, path))
+        )
+        due = _is_answerable(entry)
+        return Grade(findings, int(due and all(finding.kind == "format_only" for finding in findings)), int(due))
+
+    def _level(self, path: Path, kind: str) -> Severity:
+        return self.scheme.settings.severity.get((name_of(path), kind), self.severity[kind])
+
+    def audit(self, case: Case, entry: Target) -> Audit:
+        return audit(self.scheme, entry)
+
+    def plant(self, case: Case, entry: Target) -> Iterator[Probe]:
+        right = {path: right_value(expected) for path, expected in entry.items()}
+        yield Probe("right_answer", _as_reply(right))
+        yield Probe("spaces_around", f" {_as_reply(right)}\n")
+        if len(right) > 1:
+            yield Probe("fields_reordered", _as_reply(dict(reversed(right.items()))))
+        for path, expected in entry.items():
+            for name, kind, value in wrong_values(self.scheme, path, expected):
+                yield Probe(name, _as_reply(right | {path: value}), self._level(path, kind))
+
+    def sort_of(self, case: Case, entry: Target) -> Hashable:
+        return tuple((path, type(right_value(expected))) for path, expected in entry.items())
+
+    def restate(self, entry: Target, reply: str) -> str:
+        answer = self.read(reply, cut=False).answer
+        if answer is None or () in entry:
+            return reply.strip()
+        return dumps(answer.value) if isinstance(answer.value, dict) else reply.strip()
+
+    @cached_property
+    def _baseline(self) -> Baseline:
+        return Baseline(self.prompt(Case("", "")).text)
+
+    def baseline(self, case: Case) -> str:
+        return self._baseline.answer(case.input)
+
+    def show_entry(self, entry: Target) -> str:
+        return "; ".join(f"{name_of(path)}: {entry[path]}" if path else str(entry[path]) for path in sorted(entry))
+
+    def show_answer(self, answer: Answer) -> str:
+        if self.scheme.abstains(answer.value, ()):
+            return "(abstain)"
+        return spell(self._keyed(answer.value) if isinstance(answer.value, dict) else answer.value)
+
+    def propose(self, answer: Answer) -> Json | None:
+        if self.scheme.abstains(answer.value, ()):
+            return {"target": None}
+        if isinstance(answer.value, dict):
+            return {"target": fields} if (fields := self._keyed(answer.value)) else None
+        return None if isinstance(answer.value, list) else {"target": answer.value}
+
+    def _keyed(self, value: Json) -> Any:
+        """The fields that the key grades, as it writes them."""
+        given = {path: pick(value, path) for path in self.scheme.fields or [(name,) for name in value]}
+        return assemble({p: {"include": v} if isinstance(v, list) else v for p, v in given.items() if v is not ABSENT})
+
+    def judge_prompt(self, case: Case, entry: Target, reply: str) -> Prompt:
+        by_field = {f"{kind} in {field}": level for (field, kind), level in self.scheme.settings.severity.items()}
+        expected = self.show_entry(entry)
+        return judging.prompt(self.grading_rules, self.severity | by_field, self.prompt(case), expected, reply)
+
+    def untested(self, entries: dict[str, Target]) -> list[str]:
+        notes = [
+            f'no case has the label "{label}"' + (f" in {name_of(path)}" if path else "")
+            for path, used in self.scheme.used.items()
+            for label in self.scheme.closed_set(path)
+            if label not in used
+        ]
+        if all(map(_is_answerable, entries.values())):
+            notes.append("no case has abstaining as its right answer")
+        return notes
+
+    def tables(self, graded: Iterator[tuple[Case, Target, Answer, Result]]) -> Sequence[Table]:
+        outcomes = [self._outcome(entry, answer, result) for _, entry, answer, result in graded]
+        return [figures.by_answerability(outcomes), *figures.by_threshold(outcomes)] if outcomes else []
+
+    def _outcome(self, entry: Target, answer: Answer, result: Result) -> figures.Outcome:
+        kinds = {finding.kind for finding in result.findings if finding.severity}
+        if kinds - {"format_only", "needless_abstention"}:
+            name = "wrong"
+        else:
+            name = "abstained" if "needless_abstention" in kinds else "right but for format" if kinds else "right"
+        answered = answer.score is not None and not self.scheme.abstains(answer.value, ())
+        return figures.Outcome(_is_answerable(entry), name, answer.score if answered else None)
+
+
+def _is_answerable(entry: Target) -> bool:
+    return any(isinstance(expected, Members) or None not in expected.options for expected in entry.values())
+
+
+def _as_reply(values: dict[Path, Any]) -> str:
+    value = assemble(values)
+    if isinstance(value, dict):
+        return dumps(value)
+    return dumps({"answer": value}) if value is None or re.search("[{<]", spell(value)) else spell(value)
