@@ -58,7 +58,7 @@ def _price(run: str, start: int, end: int, last: Piece, lexicon: Lexicon) -> tup
     if len(text) > 1 and text in lexicon.words:
         return 0.9, "known"
     if last.kind and not _SUFFIXES.isdisjoint(roles) and not (text == "만" and known_unit(rest[:1])):
-        return 1, "suffix"
+        return 0.5 if "adverbial" in roles else 1, "suffix"
     if numeral_words(text) and (not rest or any(lexicon.unit(rest[:size]) for size in (1, 2, 3))):
         return 1.05, "numeral"
     if len(text) > 1:

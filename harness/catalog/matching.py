@@ -69,10 +69,11 @@ def _by_whole_name(lexicon: Lexicon, found: Match, terms: list[Token]) -> Match:
         # "Tape" is more likely a kind of tape than a tape dispenser.
         heads = frozenset(item.sku for item in items if lexicon.name(item.name)[1].endswith(tuple(said)))
         return found._replace(best=heads or found.best, narrowly=0 < len(heads) < len(items))
-    sizes = {size for name in names for size in lexicon.cell(name).sizes}
-    unsaid = bool(sizes) and not aliased and numbers.isdisjoint(size.value for size in sizes)
-    differ = unsaid and any(not sizes.issuperset(lexicon.cell(item.name).sizes) for item in items)
-    return found._replace(best=best, whole=True, narrowly=differ)
+    # With its size unsaid, a name does not beat a variant that goes on where it ends.
+    sizes = {size.value for name in names for size in lexicon.cell(name).sizes}
+    stems = tuple(lexicon.name(name)[1] for name in names) if sizes and sizes.isdisjoint(numbers) else ()
+    longer = any(item.sku not in best and lexicon.name(item.name)[1].startswith(stems) for item in items)
+    return found._replace(best=best, whole=True, narrowly=longer and not aliased)
 
 
 def _covers(said: list[str], words: Iterable[str]) -> bool:

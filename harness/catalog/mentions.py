@@ -64,6 +64,8 @@ class Mention:
     def settle(self, match: Matcher, sold_by_measure: Callable[[Token, Skus], bool], among: Skus | None = None) -> None:
         """Tell sizes from amounts, and find the items. Numbers that fit the words describe, if an amount remains."""
         fit = match(tuple(self.terms)).fit if self.terms else among
+        if fit is None and len(self.numbers) == 1 and "reference" in self.cues:
+            fit = frozenset()  # "The usual, 10 kg" does not name whatever weighs 10 kg.
         sizes, rest = [], []
         opening = self._opening_count()
         # What is least likely to be an amount narrows first.
@@ -78,7 +80,7 @@ class Mention:
         self.amounts = (
             [number for number in stated if counts(number)]
             or [number for number in stated if not number.size.unit]
-            or [number for number in stated if fit is None or sold_by_measure(number, fit)]
+            or [number for number in stated if not fit or sold_by_measure(number, fit)]
             or [number for number in rest if number.role == "article"][:1]
             or ([opening] if opening else self._amount_among(sizes, fit))
         )

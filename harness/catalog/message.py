@@ -94,7 +94,9 @@ class Reader:
         """Fill in what a list says only once: "gloves M 2, L 3", or "48 and 60, 2 boxes each"."""
         for at, mention in enumerate(mentions):
             for other in (*mentions[max(at - 1, 0) : at], *mentions[at + 1 : at + 2]):
-                open_ended = len(mention.match.best) > 1 or not (mention.borrowed or mention.has_noun)
+                open_ended = (
+                    len(mention.match.best) > 1 or mention.match.narrowly or not (mention.borrowed or mention.has_noun)
+                )
                 if open_ended and not mention.match.whole and not _shares_a_word(mention, other):
                     lent = [term for term in (*other.borrowed, *other.terms) if term.role != "sku"]
                     if any(t.role in ("word", "alias") and not t.skus.isdisjoint(mention.match.fit) for t in lent):
@@ -236,6 +238,8 @@ def _remark(mention: Mention, phrase: Mention) -> None:
 
 
 def _belongs(mention: Mention, phrase: Mention) -> bool:
+    if not (mention.terms or mention.numbers or phrase.terms) and "reference" in phrase.cues:
+        return True  # One reference, in several words.
     if phrase.opener in _STRONG_OPENERS or _shares_a_word(mention, phrase):
         return False
     if len(mention.terms) + len(mention.numbers) >= LONGEST_MENTION:

@@ -67,6 +67,7 @@ class Numbers:
         opens = shared and end == at + 2 and not size.unit and last.role not in NOUNS and last.role != "times"
         if opens and not self.lexicon.pair(Size(size.value, shared), Size(words[at + 1].size.value, shared)):
             shared, end = None, at  # "2 x 500 ml" counts bottles
+        measures = not size.unit or size.unit.kind == "measure"  # after an article, it is no amount
         before_x = before[-2] if last.role == "times" else last
         previous = before_x.size if before_x.role in ("number", "size") else None
         return Setting(
@@ -74,7 +75,7 @@ class Numbers:
             previous,
             bool(shared or (end > at and following.raw in _TIMES) or (previous and last.raw in _TIMES)),
             last.role == "times" and before_x.role == "size",
-            "describing" in following.roles,
+            "describing" in following.roles or (last.role == "article" and "another" not in last.roles and measures),
             "partitive" in following.roles or (following.role == "times" and end == at),
             last.role == "code",
         )

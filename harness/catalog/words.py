@@ -157,7 +157,7 @@ class Words:
                     if all(piece.kind != "unknown" for piece in rest):
                         return [typo, *(self._piece(piece.text, piece) for piece in rest)]
         tokens = [self._piece(piece.text if n else lead + piece.text, piece) for n, piece in enumerate(pieces)]
-        if tokens[-1].role in ("ending", "linking", "adverbial", "inquiry"):
+        if not tokens[-1].roles.keys().isdisjoint(("ending", "linking", "adverbial", "inquiry")):
             # A verb, a time or a place says nothing of which item is meant.
             return [token.but(role="remark") if token.role == "unknown" else token for token in tokens]
         return tokens

@@ -86,7 +86,7 @@ def _is_firm(mention: Mention, item: Item, total: float) -> bool:
     value, unit = number.size
     if unit is None and (value < 1 or any(size.size.value == total and size.size.unit is None for size in sizes)):
         return False
-    if "each" in mention.cues and unknown:
+    if (unit is None and mention.match.strays) or ("each" in mention.cues and unknown):
         return False
     if (quantity := converted(mention, number, item)) is None:
         # The catalog cannot convert the unit, but no conversion makes 5 boxes of 7 pieces.

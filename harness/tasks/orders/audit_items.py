@@ -4,7 +4,7 @@ from harness.catalog.items import Item
 from harness.catalog.language import fold, is_hangul, roles_of
 from harness.catalog.lexicon import Lexicon, Skus
 from harness.catalog.matching import MAX_RIVALS
-from harness.catalog.mentions import Mention
+from harness.catalog.mentions import Mention, counts
 from harness.catalog.words import Token
 from harness.tasks.orders.baseline import confirmations
 from harness.tasks.orders.evidence import (
@@ -84,28 +84,35 @@ def _may_be_meant(scene: Scene, sku: str, mention: Mention, equals: Skus) -> boo
 
 
 def _other_item(scene: Scene, line: Line, mention: Mention) -> Flaw:
-    catalog, match = scene.catalog, mention.match
-    item = catalog.items[line.sku]
+    catalog, best = scene.catalog, mention.match.best
     against = [term for term in mention.terms if line.sku not in term.skus]
-    is_variant = any(sku in match.best for sku in catalog.index.lexicon.family(line.sku)[:MAX_RIVALS])
-    if against and is_variant:  # A stated size or colour is not undone by an unknown word beside it.
-        clear = not mention.unsure and not any(line.sku in stray.skus for stray in match.strays)
-    else:
-        clear = is_plain(mention) and (match.whole or len(mention.terms) > 1 or not against)
-        named_in_full = match.whole and against and not (mention.unsure or mention.unknown or match.strays)
-        clear = clear or (bool(named_in_full) and "pointer" not in mention.cues)
     excuses = (
         _is_open(scene) and not line.text,
-        any(term.typo for term in against) and not match.whole,
+        any(term.typo for term in against) and not mention.match.whole,
         bool(mention.borrowed) and not against,
-        not mention.amounts and any(term.role == "number" and converted(mention, term, item) for term in against),
+        not mention.amounts
+        and any(converted(mention, term, catalog.items[line.sku]) for term in against if term.role == "number"),
         any(line.sku in token.skus for token in _side_words(scene, mention) if token.role == "word"),
     )
     detail = (
         f"the key confirms {named(catalog, [line.sku])}, but {scene.said(mention)} "
-        f"{'is' if len(match.best) == 1 else 'is one of'} {named(catalog, match.best)}{_unless(mention)}"
+        f"{'is' if len(best) == 1 else 'is one of'} {named(catalog, best)}{_unless(mention)}"
     )
-    return Flaw("contradicted_item", detail, clear and not any(excuses), (scene.answer(mention, line),))
+    proven = _rules_out(catalog.index.lexicon, line.sku, mention, bool(against)) and not any(excuses)
+    return Flaw("contradicted_item", detail, proven, (scene.answer(mention, line),))
+
+
+def _rules_out(lexicon: Lexicon, sku: str, mention: Mention, contradicts: bool) -> bool:
+    """Whether the mention's words cannot be slang for this item."""
+    match = mention.match
+    if not contradicts:
+        return is_plain(mention)
+    (words, family), (other_words, other_family) = (lexicon.name(lexicon.items[s].name) for s in (sku, min(match.best)))
+    if family == other_family:  # A stated size or colour is not undone by an unknown word beside it.
+        return not mention.unsure and not any(sku in stray.skus for stray in match.strays)
+    if match.whole:
+        return not (mention.unsure or mention.unknown or match.strays or "pointer" in mention.cues)
+    return is_plain(mention) and (len(mention.terms) > 1 or not set(words).isdisjoint(other_words))
 
 
 def _contradicted(scene: Scene, line: Line, mention: Mention) -> Flaw | None:
@@ -156,6 +163,7 @@ def _unnamed(scene: Scene, line: Line, mention: Mention) -> Flaw:
         detail = f"nothing in {scene.said(mention)} is the catalog's word for {named(scene.catalog, [line.sku])}"
         return Flaw("unsupported_item", detail, False)
     elsewhere = any(line.sku in token.skus for token in _side_words(scene, mention) if token.role == "word")
+    elsewhere = elsewhere or any(line.sku in number.best and not counts(number) for number in mention.amounts)
     proven = not (loose_words(mention) or elsewhere or any(spare.unknown for spare in scene.spare))
     detail = (
         f"the key confirms {line.sku}, but {scene.said(mention)} points to an earlier order and names no item; "
@@ -181,7 +189,7 @@ def check_asked(scene: Scene, line: Line, mention: Mention) -> Flaw | None:
     if len(match.best) == 1 and (flaw := _needless(scene, line, mention, sure)):
         return flaw
     omitted = rivals(catalog, mention).difference(line.candidates)
-    if not (line.candidates and omitted):
+    if match.narrowly or not (line.candidates and omitted):
         return None
     detail = f"{scene.said(mention)} also fits {named(catalog, omitted)}, which the key's candidates omit"
     fix = line._replace(candidates=(*line.candidates, *sorted(match.best.difference(line.candidates))))

@@ -55,7 +55,9 @@ def _is_wanted(mention: Mention, others: list[str]) -> bool:
     if "reference" in mention.cues:
         return intent == "order" or bool(mention.amounts) or "pronoun" in mention.cues
     counted = any(amount.role == "number" for amount in mention.amounts)
-    return intent == "order" and (counted or asks_for or mention.match.whole)
+    if intent == "other":  # What is past may be only the order that another line refers to.
+        return counted and "reference" in sentence
+    return counted or asks_for or mention.match.whole
 
 
 def _is_bare_amount(mention: Mention) -> bool:

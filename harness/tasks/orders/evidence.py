@@ -5,9 +5,8 @@ from harness.catalog.matching import MAX_RIVALS
 from harness.catalog.mentions import Mention
 from harness.catalog.units import PIECE, is_divisible, pack_of, selling_amount, unit_of
 from harness.catalog.words import Token
-from harness.tasks.orders.order import Line
+from harness.tasks.orders.order import MAX_QUANTITY, Line
 
-LARGEST_ORDER = 10**9
 NOT_ORDERS = ("cancel", "change", "inquiry")
 
 
@@ -53,7 +52,7 @@ def converted(mention: Mention, number: Token, item: Item) -> float | None:
 
 
 def can_ship(item: Item, quantity: float) -> bool:
-    return 0 < quantity < LARGEST_ORDER and (quantity == int(quantity) or is_divisible(item))
+    return 0 < quantity < MAX_QUANTITY and (quantity == int(quantity) or is_divisible(item))
 
 
 def settled_quantity(mention: Mention, item: Item) -> float | None:
