@@ -55,12 +55,12 @@ def read_text(path: Path, encoding: str | None = None, fix: str = "save it as UT
     return normalize("NFC", text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
 
 
-def write_text(path: Path, parts: Iterable[str]) -> None:
+def write_text(path: Path, parts: Iterable[str], encoding: str = "utf-8") -> None:
     """Replace a file whole: a kill leaves the old one or the new one."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        with partial.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
             file.writelines(parts)
         partial.replace(path)
     finally:
