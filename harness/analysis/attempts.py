@@ -5,12 +5,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.analysis.grader import Grader
-from harness.records import Case, Finding, InputError, Judged, Reply, Result, Status, Step, worst
+from harness.files import digest
+from harness.records import Case, Finding, InputError, Json, Judged, Reply, Result, Severity, Status, Step, worst
 from harness.store.folder import Run, open_run
 from harness.store.results import read_results
 from harness.suite.load import Overrides
-from harness.tasks.exam import Exam
+from harness.tasks.exam import Exam, is_proven
 from harness.tasks.steps import can_judge, draft_of, is_usable, reviewer_approves, steps
+
+RULED_WRONG = "ruled_wrong"
 
 
 class Graded(NamedTuple):
@@ -30,6 +33,16 @@ def open_exam(run: Run, overrides: Overrides = Overrides()) -> Exam:
         if id not in exam.suite.cases or not 1 <= repeat <= plan.repeat:
             raise InputError(f'{run.folder}: the journal is damaged: case "{id}", repeat {repeat} is not of this run')
     return exam
+
+
+def open_source(run: Run, cases: Path | None, named: Overrides) -> Exam:
+    """The suite as it is now: at `cases`, or else where it lay and with the files that the run was given."""
+    if cases is None:
+        found = (path if path.exists() else None for path in run.source[1:])
+        key, catalog, prompt = (given or path for given, path in zip(named[:3], found, strict=True))
+        named = named._replace(key=key, catalog=catalog, prompt=prompt)
+    settings = run.manifest.source["overrides"] | (named.settings or {})
+    return Exam.load(cases or run.source.cases, named._replace(settings=settings))
 
 
 def open_graded(folder: Path) -> Graded:
@@ -57,8 +70,29 @@ def _grade(run: Run, grader: Grader, case: Case, repeat: int) -> Result:
     if plan.judge and status != "unverified":
         judged, disputes = _judged(exam, case, saved, findings)
         findings += disputes
+    if exam.suite.history and status != "unverified":
+        findings, status = _as_ruled(exam.rulings(case.id), plan.grader, saved["answer"].text, findings, status)
     findings += gaps + (exam.audits[case.id].findings if case.id in exam.audits else ())
     return Result(case.id, repeat, status, repaired, findings, settled, due, *_draft(grader, case, saved), judged)
+
+
+def grade_id(grader: str | None, reply: str, severity: Severity | None) -> str:
+    """Names one grader's grade of one reply, so that a ruling on it lapses once the grader is mended."""
+    return digest([grader or "", reply, severity or "clean"])
+
+
+def _as_ruled(
+    rulings: list[Json], grader: str | None, reply: str, findings: tuple[Finding, ...], status: Status
+) -> tuple[tuple[Finding, ...], Status]:
+    """A grade after a person's last word on it. A wrong grade says nothing of the model."""
+    rulings = [ruling for ruling in rulings if grade_id(grader, reply, worst(findings)) in ruling.get("grades", ())]
+    if not rulings:
+        return findings, status
+    ruling, certain = rulings[-1], tuple(finding for finding in findings if finding.certainty != "suspected")
+    if ruling["ruling"] != "grader" or is_proven(findings):
+        return certain, status
+    detail = f"{ruling['by']} ruled that this reply is not {worst(findings) or 'clean'}: {ruling['reason']}"
+    return (Finding("grader", RULED_WRONG, detail, certainty="proven"),), "unverified"
 
 
 def _final(pipeline: str, case: Case, saved: Mapping[Step, Reply]) -> Reply | None:

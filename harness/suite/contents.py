@@ -27,6 +27,14 @@ class Paths(NamedTuple):
     def timeline(self) -> Path:
         return self.key.with_suffix(".timeline.jsonl")
 
+    @property
+    def head(self) -> Path:
+        return self.key.with_suffix(".timeline.head")
+
+    @property
+    def has_history(self) -> bool:
+        return self.timeline.exists() or self.head.exists()
+
 
 class KeyRow(NamedTuple):
     """A key entry as canonical JSON text, which takes a fifth of the memory of the parsed object."""
@@ -48,6 +56,7 @@ class Suite(NamedTuple):
     catalog: Catalog | None
     prompt: str | None  # None: the task's own
     rules: str = ""
+    history: tuple[Json, ...] = ()  # the timeline's events
 
     @property
     def name(self) -> str:

@@ -42,6 +42,11 @@ def load_suite(cases: Path, problems: list[str], overrides: Overrides = Override
     settings = read_settings(paths.settings) if paths.settings.exists() else {}
     suite = Suite(paths, settings | (overrides.settings or {}), {}, {}, None, None)
     with gathering(problems):
+        if paths.has_history:  # First, since it may finish a change to the other files.
+            from harness.suite.timeline import load_history
+
+            suite = suite._replace(history=load_history(paths))
+    with gathering(problems):
         suite = suite._replace(cases=_read_cases(cases, problems))
     with gathering(problems):
         if overrides.key or paths.key.exists():

@@ -29,6 +29,10 @@ def save_suite(suite: Suite, folder: Path) -> Path:
     for path, text in ((paths.prompt, suite.prompt), (paths.rules, suite.rules)):
         if text:
             _write_lines(path, [text])
+    if suite.history:
+        from harness.suite.timeline import save_history
+
+        save_history(paths, suite.history)
     return cases
 
 
@@ -40,9 +44,10 @@ def hashes(suite: Suite, prompt: str) -> dict[str, str]:
     """One hash for each part. `prompt` is the one in force, which may be the task's own."""
     catalog = suite.catalog
     grading = {k: v for k, v in suite.settings.items() if k not in ("model", "encoding", "catalog", "task")}
+    rulings = [event["hash"] for event in suite.history if event.get("dismissed") or event.get("grades")]
     return {
         "cases": digest(f"{case.id}\0{fingerprint(case)}" for case in suite.cases.values()),
-        "key": digest(sorted(row.text for row in suite.key.values())),
+        "key": digest(sorted(row.text for row in suite.key.values()) + rulings),
         "catalog": digest(
             map("\t".join, [catalog.header, *map(catalog.row, catalog.items.values())]) if catalog else ()
         ),

@@ -3,12 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeVar
 
 from harness.records import Case, Finding, Json, Prompt, Result, Severity, Table
 from harness.suite.contents import Suite
 from harness.tasks import judging
 from harness.tasks.template import Template
+
+if TYPE_CHECKING:
+    from harness.tasks.form import Form
 
 Entry = TypeVar("Entry")  # what the key expects of one case
 Answer = TypeVar("Answer")  # what a reply means
@@ -127,6 +130,12 @@ class Task(ABC, Generic[Entry, Answer]):
     def basis(self, entry: Entry) -> list[str]:
         """What a ruling on this entry rests on, besides the case and the entry."""
         return []
+
+    def form(self) -> "Form":
+        """How a person writes an entry: as rows of a sheet, or typed."""
+        from harness.tasks.form import Form
+
+        return Form(self)
 
     def untested(self, entries: dict[str, Entry]) -> list[str]:
         """What the exam does not cover."""

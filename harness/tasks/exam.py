@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from harness.files import digest
 from harness.records import SEVERITIES, Case, Finding, InputError, Json, hint
 from harness.suite.contents import Suite, fingerprint
 from harness.suite.load import Overrides, gathering, load_suite
@@ -80,10 +81,11 @@ class Exam:
         """What is wrong with the key, for those examined cases where something is."""
         audits = {case.id: audit for case in self.cases if (audit := self.audit(case)).findings}
         examined = {case.id for case in self.cases}
-        return audits | {id: audit for id, audit in self._contradictions() if id in examined}
+        audits |= {id: audit for id, audit in self._contradictions() if id in examined}
+        return {id: audit for id, audit in audits.items() if not self._is_dismissed(id, audit)}
 
     def audit(self, case: Case) -> Audit:
-        """One entry's audit, apart from its twins."""
+        """One entry's audit, apart from its twins and from rulings."""
         if case.id in self.entries:
             return self.task.audit(case, self.entries[case.id])
         if case.id in self.proposed:
@@ -91,6 +93,31 @@ class Exam:
         else:
             kind, detail = "missing_entry", f"{self.suite.paths.key.name} has no entry with this id"
         return Audit((Finding("key", kind, detail, certainty="proven"),))
+
+    def basis(self, id: str) -> str:
+        """A hash of all that a ruling on this case rests on: the case, its entry and their catalog rows."""
+        written = self.suite.key[id].text if id in self.suite.key else ""
+        rows = self.task.basis(self.entries[id]) if id in self.entries else []
+        return digest([fingerprint(self.suite.cases[id]), written, *rows])
+
+    def rulings(self, id: str) -> list[Json]:
+        """The timeline's events on this case that have not lapsed, oldest first."""
+        if id not in self._events:
+            return []
+        basis = self.basis(id)
+        return [event for event in self._events[id] if event.get("basis") == basis]
+
+    @cached_property
+    def _events(self) -> dict[str, list[Json]]:
+        events = defaultdict(list)
+        for event in self.suite.history:
+            events[event.get("id", "")].append(event)
+        return events
+
+    def _is_dismissed(self, id: str, audit: Audit) -> bool:
+        """Whether a person has seen every one of these findings, and ruled that the entry stands."""
+        dismissed = {kind for ruling in self.rulings(id) for kind in ruling.get("dismissed", ())}
+        return id in self.entries and all(finding.kind in dismissed for finding in audit.findings)
 
     def _contradictions(self) -> list[tuple[str, Audit]]:
         """Identical cases whose entries differ, even after what the audit can mend."""

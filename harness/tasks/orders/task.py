@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from functools import cached_property
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from harness.catalog.items import Catalog
 from harness.files import dumps
@@ -18,6 +18,9 @@ from harness.tasks.orders.prompt import GRADING_RULES, INSTRUCTIONS, format_cata
 from harness.tasks.orders.read import Reader
 from harness.tasks.orders.shape import Shape, dig, put
 from harness.tasks.template import Template
+
+if TYPE_CHECKING:
+    from harness.tasks.form import Form
 
 WHOLE_CATALOG_ROWS = 500  # past this, each prompt gets a shortlist
 SHORTLIST_ROWS = 60
@@ -169,6 +172,11 @@ class Orders(Task[Order, Order]):
         known = sorted(entry.skus & self.catalog.items.keys())
         rivals = {rival for sku in known for rival in self.catalog.index.look_alikes(sku)}
         return [dumps(self.catalog.items[sku]) for sku in sorted({*known, *rivals})]
+
+    def form(self) -> "Form":
+        from harness.tasks.orders.form import OrderForm
+
+        return OrderForm(self)
 
     def untested(self, entries: dict[str, Order]) -> list[str]:
         from harness.tasks.orders.coverage import untested

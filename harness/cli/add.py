@@ -1,0 +1,95 @@
+"""Bring real messages into a suite.
+
+A sheet (CSV or xlsx) with answers becomes cases and key entries. For orders it has one row for each order line:
+id, message, intent, sku, quantity, unit, verdict. For other tasks: id, message, answer. The source is the file,
+unless you name another.
+
+Bare messages (one column, a .txt file or JSON Lines) change nothing: entries are proposed in such a sheet, for you
+to correct and then add.
+
+examples:
+  harness add messages.txt --cases cases/orders.jsonl --model ollama:qwen3
+  harness add messages.proposed.csv --cases cases/orders.jsonl --reason "last week's orders, checked" --yes
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from harness.analysis.summary import count
+from harness.cli import approval, console, options
+from harness.models import open_model
+from harness.models.base import Halt, Request
+from harness.records import Case, InputError, Reply
+from harness.review.additions import sort_out, write_proposals
+from harness.review.gate import Change, Trial
+from harness.review.intake import read_messages
+from harness.running.saved import ask_saved
+from harness.tasks.exam import Exam
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="the messages")
+    add("--file-encoding", metavar="ENCODING", help="of FILE, such as cp949; default: Unicode")
+    add("--model", default="baseline", help="proposes entries for bare messages (default baseline)")
+    add("--out", type=Path, metavar="FILE", help="the sheet of proposals (default: NAME.proposed.csv beside FILE)")
+    approval.add_arguments(parser)
+    options.add_suite(parser)
+    options.add_calls(parser)
+
+
+def main(args: Namespace) -> int:
+    exam = approval.open_for_change(args, [])
+    messages, unread = read_messages(args.file, args.file_encoding, exam.task.form())
+    new, differing = sort_out(exam, args.file, messages)
+    if unread:
+        console.say(f"Columns that are not read: {', '.join(unread)}")
+    if len(new) < len(messages):
+        console.say(f"Already in the suite, and left as they are: {count(len(messages) - len(new), 'message')}.")
+    if differing:
+        console.say(f"The key has another answer for {', '.join(differing)}; change it with `harness review --accept`.")
+    if not new:
+        console.say("Nothing to add.")
+    elif new[0].entry is None:
+        return _propose(args, exam, [message.case for message in new])
+    else:
+        changes = [Change("add", c.id, entry, None if c.id in exam.suite.cases else c) for _, c, entry in new]
+        warrant = approval.warrant(args)._replace(source=args.source or args.file.name)
+        approval.decide(args, Trial(exam, changes, warrant))
+    return 0
+
+
+def _propose(args: Namespace, exam: Exam, cases: list[Case]) -> int:
+    sheet = args.out or args.file.with_suffix(".proposed.csv")
+    if sheet.suffix.lower() != ".csv":
+        raise InputError(f"{sheet}: the proposals are written as CSV; name a .csv file")
+    if sheet.exists():
+        raise InputError(f"{sheet}: exists already, and may hold your corrections; delete it, or name another --out")
+    if args.dry_run:
+        console.say(f"This would ask {args.model} about {count(len(cases), 'message')}, and write {sheet}.")
+        return 0
+    try:
+        replies = _ask(args, exam, cases, sheet.with_suffix(".replies.jsonl"))
+    except Halt as halt:
+        console.warn(f"Stopped: {halt}")
+        return 3
+    remarks = write_proposals(sheet, exam, cases, replies)
+    console.say(
+        f'Wrote proposals for {count(len(cases), "message")} to {sheet}; {remarks:,} have a remark under "check".\n'
+        "None is a key yet. Correct the sheet, and then:\n"
+        f"  {console.command_line('add', sheet, '--cases', args.cases, '--reason', 'WHY')}"
+    )
+    if failed := [reply.error for reply in replies if reply.finish == "failed"]:
+        console.warn(f"{count(len(failed), 'call')} failed ({failed[0]}). To ask again for those, delete the sheet.")
+    return 3 if failed else 0
+
+
+def _ask(args: Namespace, exam: Exam, cases: list[Case], journal: Path) -> list[Reply]:
+    model = open_model(args.model, options.call_options(args, exam))
+    requests = [Request(case, 1, "answer", exam.task.prompt(case)) for case in cases]
+    if model.instant:
+        return [model.ask(request) for request in requests]
+    console.warn(f"Replies are saved in {journal}; if this stops, the same command asks only for the rest.")
+    journal.parent.mkdir(parents=True, exist_ok=True)
+    with console.Progress() as progress:
+        return ask_saved(model, requests, journal, args.concurrency, progress)

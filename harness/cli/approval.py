@@ -1,0 +1,89 @@
+"""What `review`, `add` and `ledger` share: the suite that changes, the dry run, and a person's approval."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+
+from harness.analysis.attempts import open_source
+from harness.cli import console, options
+from harness.cli.keyboard import confirm
+from harness.records import InputError
+from harness.reports import review as report
+from harness.review.docket import Docket
+from harness.review.gate import Trial, Warrant
+from harness.review.runs import is_copy
+from harness.store.folder import Run
+from harness.tasks.exam import Exam
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("approval").add_argument
+    add("--reason", default="", metavar="TEXT", help="why; kept in the timeline")
+    add("--source", default="", metavar="TEXT", help="how you know, such as the catalog or a call to the customer")
+    add("--by", metavar="NAME", help="who approves (default: your login name)")
+    add("--overrule", action="store_true", help="go ahead although the audit proves an entry wrong")
+    when = parser.add_mutually_exclusive_group().add_argument
+    when("--yes", "-y", action="store_true", help="approve; without it or a terminal, this is a dry run")
+    when("--dry-run", action="store_true", help="write nothing and ask nothing, even at a terminal")
+
+
+def warrant(args: Namespace) -> Warrant:
+    from getpass import getuser
+
+    try:
+        by = getuser() if args.by is None else args.by
+    except (KeyError, OSError, ImportError):  # a container's user may have no name
+        by = ""
+    return Warrant(by, args.reason, args.source, args.overrule)
+
+
+def open_suite(args: Namespace, runs: Sequence[Run]) -> Exam:
+    """The suite as it is now, or else a run's copy of it."""
+    if not runs:
+        return options.load_exam(args)
+    if not args.cases and len(names := sorted({run.manifest.suite for run in runs})) > 1:
+        raise InputError(f"the runs are of several suites ({', '.join(names)}); name one with --cases")
+    if args.cases or runs[0].source.cases.exists():
+        return open_source(runs[0], args.cases, options.overrides(args))
+    return Exam.load(runs[0].cases)
+
+
+def obstacle(args: Namespace, runs: Sequence[Run], exam: Exam) -> str | None:
+    """Why this suite can be read but not changed."""
+    paths = exam.suite.paths
+    if any(is_copy(path) for path in (paths.cases, paths.key)):
+        return "only a run's copy of the suite was found, and that is never changed; name yours with --cases"
+    if not args.cases and len({(run.source.cases, args.key or run.source.key) for run in runs}) > 1:
+        return "the runs were made with different cases or key files; name the suite to change with --cases"
+    return None
+
+
+def open_for_change(args: Namespace, runs: Sequence[Run]) -> Exam:
+    exam = open_suite(args, runs)
+    if why := obstacle(args, runs, exam):
+        raise InputError(why)
+    return exam
+
+
+def is_attended(args: Namespace) -> bool:
+    """Whether a person is there to be asked."""
+    quiet = args.dry_run or getattr(args, "json", False)
+    return not quiet and bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def decide(args: Namespace, trial: Trial, docket: Docket | None = None) -> Exam | None:
+    """Show the dry run, and apply it if approved. Returns the changed exam."""
+    as_json = getattr(args, "json", False)
+    if not as_json:
+        console.show(report.dry_run(trial, docket))
+    if refusals := list(trial.refusals()):
+        raise InputError(*refusals)
+    approved = trial.changes and (args.yes or (is_attended(args) and confirm("Apply?")))
+    exam = trial.apply() if approved else None
+    if as_json:
+        console.show_json({"applied": bool(exam), "changes": report.dry_run_json(trial, docket)})
+    elif exam:
+        console.say(f"\nApplied, and recorded in {exam.suite.paths.timeline}")
+    else:
+        console.say("\nNothing was written." + " To approve, add --yes." * bool(trial.changes))
+    return exam

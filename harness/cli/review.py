@@ -1,0 +1,104 @@
+"""List the disputes in runs, likeliest first, and rule on them. At a terminal, one key rules on each.
+
+A ruling goes into the timeline beside the key, then into the key. Without a terminal or --yes, none is written.
+
+examples:
+  harness review reports/run-a reports/run-b
+  harness review reports/run-a --accept-proven --reason "the words fit several items" --source catalog --yes
+  harness review reports/run-a --accept tape --answer "TAPE-60 2" --reason "they meant 60mm" --source "phone call" --yes
+  harness review reports/run-a --model-wrong slang --reason "our customers say so" --source "shop owner" --yes
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from pathlib import Path
+
+from harness.cli import approval, console, options
+from harness.cli.hearing import hear
+from harness.records import InputError, hint
+from harness.reports import review as report
+from harness.review import rulings
+from harness.review.docket import Docket
+from harness.review.gate import Change, Trial
+from harness.review.queue import offers, queue
+from harness.review.runs import find_runs
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folders", type=Path, nargs="*", metavar="DIR", help="runs of one suite, or folders of them")
+    parser.add_argument("--json", action="store_true", help="print JSON: the whole queue, or the changes")
+    add = parser.add_argument_group("rulings").add_argument
+    add("--accept-proven", action="store_true", help="take every fix that the catalog or the suite proves")
+    for flags, meaning in {
+        ("--accept", "--key-wrong"): "the key is wrong: take the proposed fix, entry or summary, or --answer",
+        ("--model-wrong",): "the model is wrong: the entry and the grade stand, and the alarm is silenced",
+        ("--grader-wrong",): "the grader is wrong about this case's reply",
+    }.items():
+        add(*flags, action="extend", nargs="+", default=[], metavar="ID", help=meaning)
+    add("--answer", metavar="TEXT", help='for --accept: a label, a summary, "SKU 2; ask SKU|SKU 5", or a JSON entry')
+    approval.add_arguments(parser)
+    options.add_suite(parser, required=False)
+
+
+def main(args: Namespace) -> int:
+    runs, _ = find_runs(args.folders)
+    named = [*args.accept, *args.model_wrong, *args.grader_wrong]
+    ruling = bool(named or args.accept_proven)
+    if not (runs or args.cases):
+        raise InputError("name one or more run folders, or a suite with --cases")
+    if args.answer is not None and not args.accept:
+        raise InputError("--answer needs --accept ID")
+    if args.yes and not ruling:
+        raise InputError("--yes approves a ruling; name one, such as --accept-proven or --accept ID")
+    docket = Docket((approval.open_for_change if ruling else approval.open_suite)(args, runs), runs, named)
+    changed = _rule(args, docket, named) if ruling else _hear(args, docket)
+    if changed and runs and not args.json:
+        _tell_regrade(docket)
+    return 0
+
+
+def _hear(args: Namespace, docket: Docket) -> bool:
+    """Whether the person made a ruling. With nobody to ask, the queue is only listed."""
+    disputes, clean = queue(docket), offers(docket)
+    if why := approval.obstacle(args, docket.runs, docket.exam):
+        console.warn(f"No ruling can be made: {why}")
+    elif approval.is_attended(args) and (disputes or clean):
+        return hear(docket, disputes + clean, approval.warrant(args))
+    if args.json:
+        console.show_json({"queue": [one.to_json() for one in disputes], "offers": [one.to_json() for one in clean]})
+    else:
+        console.show(report.listing(docket, disputes, clean))
+        if disputes or clean:
+            console.say("\nRule on them at a terminal, or with the flags that `harness review --help` lists.")
+    return False
+
+
+def _rule(args: Namespace, docket: Docket, named: list[str]) -> bool:
+    changes = _changes(args, docket, named)
+    return approval.decide(args, Trial(docket.exam, changes, approval.warrant(args)), docket) is not None
+
+
+def _changes(args: Namespace, docket: Docket, named: list[str]) -> list[Change]:
+    cases = docket.exam.suite.cases
+    problems = [f'no case has the id "{id}"; {hint(id, cases)}' for id in named if id not in cases]
+    problems += [f'case "{id}" is named twice; rule on it once' for id, times in Counter(named).items() if times > 1]
+    if problems:
+        raise InputError(*problems)
+    fixes = {one.id: one for one in (*offers(docket), *queue(docket)) if one.fix}
+    proven = [id for id, one in fixes.items() if one.settled and args.accept_proven and id not in named]
+    return [
+        *(rulings.key_wrong(docket, id, fixes[id], None) for id in proven),
+        *(rulings.key_wrong(docket, id, fixes.get(id), args.answer) for id in args.accept),
+        *(rulings.model_wrong(docket, id) for id in args.model_wrong),
+        *(rulings.grader_wrong(docket, id) for id in args.grader_wrong),
+    ]
+
+
+def _tell_regrade(docket: Docket) -> None:
+    exam, paths = docket.exam, docket.exam.suite.paths
+    console.say("\nTo grade the saved replies again, with no calls:")
+    for run in docket.runs:
+        catalog = ["--catalog", paths.catalog] if run.manifest.hashes["catalog"] != exam.hashes["catalog"] else []
+        console.say(f"  {console.command_line('regrade', run.folder, '--key', paths.key, *catalog)}")
+    if any(run.manifest.plan.grader for run in docket.runs):
+        console.say("That uses the built-in grader, unless you name yours again with --grader.")

@@ -1,0 +1,61 @@
+"""What `add` does with messages: sort out those that the suite has, and propose entries for bare ones."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from harness.analysis.grader import read_reply
+from harness.catalog.table import write_table
+from harness.files import dumps
+from harness.records import Case, InputError, Reply
+from harness.review.intake import Message, own_id
+from harness.suite.contents import fingerprint
+from harness.tasks.exam import Exam
+from harness.tasks.form import Row
+
+BOM = "\ufeff"  # Without it, Excel reads UTF-8 as the system's old code page.
+
+
+def sort_out(exam: Exam, path: Path, messages: Sequence[Message]) -> tuple[list[Message], list[str]]:
+    """The messages that have no entry in the suite yet, and the ids of the others whose answer differs from it."""
+    cases, task = exam.suite.cases, exam.task
+    ids = {fingerprint(case): id for id, case in cases.items()}
+    new, differing, problems = [], [], []
+    for line, case, entry in messages:
+        id = ids.get(fingerprint(case), case.id) if case.id == own_id(case) else case.id
+        if id in cases and cases[id].input.strip() != case.input:
+            problems.append(f'{path}:{line}: the suite has another message with the id "{id}"; give this one its own')
+        elif id not in cases or id not in exam.suite.key or id in exam.proposed:
+            new.append(Message(line, cases.get(id, case), entry))
+        elif entry and task.show_entry(task.parse(entry)) != task.show_entry(exam.entries[id]):
+            differing.append(id)
+    if problems:
+        raise InputError(*problems)
+    return new, differing
+
+
+def write_proposals(path: Path, exam: Exam, cases: Sequence[Case], replies: Sequence[Reply]) -> int:
+    """Write the sheet for a person to correct. Returns how many messages have a remark in its `check` column."""
+    rows = [row for case, reply in zip(cases, replies, strict=True) for row in _rows(exam, case, reply)]
+    used = [name for name in ("tags", "note", "context") if any(row.get(name) for row in rows)]
+    header = ["id", "message", *exam.task.form().columns, "check", *used]
+    write_table(path, [[BOM + header[0], *header[1:]], *([row.get(name, "") for name in header] for row in rows)])
+    return sum(bool(row.get("check")) for row in rows)
+
+
+def _rows(exam: Exam, case: Case, reply: Reply) -> Iterator[Row]:
+    """Every row names its case, so that the sheet can be sorted."""
+    task = exam.task
+    answer, _, gaps = read_reply(task, reply)
+    if gaps or (entry := task.propose(answer)) is None:
+        answers, remarks = [Row()], [f"no proposal: {gaps[0].detail if gaps else 'the reply makes no sound entry'}"]
+    else:
+        answers, remarks = task.form().to_rows(entry), [f.detail for f in task.audit(case, task.parse(entry)).findings]
+    context = {name: value for name, value in case.to_json().items() if name not in ("id", "input", "tags", "note")}
+    shared = {"id": case.id, "message": case.input, "tags": "|".join(case.tags), "note": case.note}
+    for at, cells in enumerate(answers):
+        yield {
+            **shared,
+            **cells,
+            "context": dumps(context) if context else "",
+            "check": "" if at else "; ".join(remarks),
+        }

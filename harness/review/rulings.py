@@ -1,0 +1,54 @@
+"""A person's word on a case, as a change for the gate, and what that change does to the runs' grades."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from harness.analysis.grader import Grader
+from harness.records import InputError, Reply, worst
+from harness.review.docket import Docket
+from harness.review.gate import Change, Trial
+from harness.review.queue import Dispute
+from harness.tasks.exam import Exam, is_proven
+
+
+def key_wrong(docket: Docket, id: str, dispute: Dispute | None, answer: str | None) -> Change:
+    """The answer that the person typed, or else the proposed fix."""
+    entry = docket.exam.task.form().typed(answer) if answer is not None else dispute and dispute.fix
+    if entry is None:
+        raise InputError(f'no fix is proposed for case "{id}"; give the right answer with --answer')
+    return Change("key", id, entry)
+
+
+def model_wrong(docket: Docket, id: str) -> Change:
+    """The entry stands, and so do the grades that were only suspected."""
+    doubted = (one for one in docket.current(id) if one.doubts and not is_proven(one.doubts))
+    return Change("model", id, grades=sorted({attempt.grade_id for attempt in doubted}))
+
+
+def grader_wrong(docket: Docket, id: str) -> Change:
+    """It concerns the replies whose grade is disputed, or else those that were faulted, or else all."""
+    attempts = [attempt for attempt in docket.current(id) if attempt.verified or attempt.doubts]
+    meant = [one for one in attempts if one.doubts] or [one for one in attempts if one.severity] or attempts
+    if not meant:
+        raise InputError(f'no run named here graded a reply to case "{id}" against its present entry; name one')
+    return Change("grader", id, grades=sorted({attempt.grade_id for attempt in meant}))
+
+
+def regraded(docket: Docket, trial: Trial, change: Change) -> Counter[tuple[str, str]]:
+    """How many attempts would go from which grade to which."""
+    return Counter((before, after) for before, after in _grades(docket, trial, change) if before != after)
+
+
+def _grades(docket: Docket, trial: Trial, change: Change) -> Iterator[tuple[str, str]]:
+    for attempt in docket.attempts.get(change.id, ()):
+        if change.ruling != "grader":
+            yield _grade(trial.exam, change.id, attempt.reply), _grade(trial.outcome, change.id, attempt.reply)
+        elif attempt.grade_id in change.grades and not is_proven(attempt.doubts):
+            yield attempt.severity or "clean", "unverified with a grader error"
+
+
+def _grade(exam: Exam, id: str, reply: Reply) -> str:
+    entry = exam.truth(id)
+    grade, gaps, _ = Grader(exam).mark(exam.suite.cases[id], entry, reply)
+    word = worst(grade.findings) or ("unverified" if gaps or entry is None else "clean")
+    return word + " with a key error" * (id in exam.audits and is_proven(exam.audits[id].findings))

@@ -1,0 +1,75 @@
+"""How the models voted on each key entry, and how much their dissent is worth.
+
+Models share their mistakes, so votes alone mostly find hard questions. What tells the two apart is the company
+that a case keeps: where a topic is hard, the models split and some still side with the key; where its keys were
+written carelessly, a disputed key tends to have no backer at all.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from harness.analysis.grader import read_reply
+from harness.records import Case, Json, Reply
+from harness.review.docket import Docket
+from harness.tasks.exam import Exam
+
+PRIOR_CASES = 5  # A tag's rate starts as the whole suite's, with the weight of this many cases.
+WITH_KEY, NO_ENTRY = "\0key", "\0none"  # votes that name no rival entry
+
+
+class Vote(NamedTuple):
+    models: int
+    backers: int  # of the key
+    rivals: int  # who agree on one other answer
+    fix: Json | None  # the entry under which that answer is right
+
+    @property
+    def is_agreement(self) -> bool:
+        return self.rivals >= max(2, self.backers)
+
+
+def count_votes(docket: Docket, id: str) -> Vote:
+    """Each model has one vote, whatever its repeats, pipelines and reruns: the answer that it gave most often."""
+    exam, attempts = docket.exam, [attempt for attempt in docket.current(id) if attempt.verified]
+    meanings = {reply: _meaning(exam, id, reply) for reply in dict.fromkeys(attempt.reply for attempt in attempts)}
+    answers: dict[str, list[str]] = defaultdict(list)
+    for attempt in attempts:
+        answers[attempt.run.manifest.plan.model].append(meanings[attempt.reply][0])
+    votes = Counter(map(_usual, answers.values()))
+    backers, _ = votes.pop(WITH_KEY, 0), votes.pop(NO_ENTRY, 0)
+    rival = max(sorted(votes), key=votes.__getitem__, default="")
+    return Vote(len(answers), backers, votes[rival], dict(meanings.values()).get(rival))
+
+
+def _usual(answers: list[str]) -> str:
+    """A model that is torn between the key and another answer gives the key the benefit."""
+    return max(sorted(set(answers)), key=answers.count)
+
+
+def _meaning(exam: Exam, id: str, reply: Reply) -> tuple[str, Json | None]:
+    """A reply sides with the key if an entry made to fit it would not grade it any better."""
+    task, case = exam.task, exam.suite.cases[id]
+    if (answer := read_reply(task, reply).answer) is None:
+        return NO_ENTRY, None
+    if not (errors := task.grade(case, exam.entries[id], answer).findings):
+        return WITH_KEY, None
+    if (fix := task.propose(answer)) is None:
+        return NO_ENTRY, None
+    fitted = task.parse(fix)
+    if [error.kind for error in task.grade(case, fitted, answer).findings] == [error.kind for error in errors]:
+        return WITH_KEY, None
+    return task.show_entry(fitted), fix
+
+
+def weigh(votes: Mapping[str, Vote], cases: Mapping[str, Case]) -> dict[str, float]:
+    """For each disputed key, a score under 1: the rivals' share, times how often its tags' disputes have no backer."""
+    disputed = {id: vote for id, vote in votes.items() if vote.rivals and vote.models > 1}
+    tagged = Counter(tag for id in disputed for tag in cases[id].tags)
+    unbacked = Counter(tag for id, vote in disputed.items() if not vote.backers for tag in cases[id].tags)
+    overall = (sum(not vote.backers for vote in disputed.values()) + 1) / (len(disputed) + 2)
+    scores = {}
+    for id, vote in disputed.items():
+        rates = [(unbacked[tag] + PRIOR_CASES * overall) / (tagged[tag] + PRIOR_CASES) for tag in cases[id].tags]
+        scores[id] = vote.rivals / (vote.models + 1) * (sum(rates) / len(rates) if rates else overall)
+    return scores

@@ -1,0 +1,57 @@
+"""How a person writes a key entry: as rows of a sheet, or typed on one line."""
+
+import json
+from contextlib import suppress
+from typing import Any, ClassVar
+
+from harness.files import dumps
+from harness.records import InputError, Json
+from harness.tasks.base import Task
+
+Row = dict[str, str]  # the cells of those columns that the sheet has
+
+
+class Form:
+    """One cell, which holds a right reply or else the entry as JSON. That suits most tasks."""
+
+    # Each column, with its other headers.
+    columns: ClassVar[dict[str, str]] = {"answer": "target label expected summary 정답 답 라벨 분류 요약"}
+    example = "as a model should reply, or the entry as JSON"
+
+    def __init__(self, task: Task[Any, Any]) -> None:
+        self.task = task
+
+    def to_rows(self, entry: Json) -> list[Row]:
+        values = list(entry.values())
+        with suppress(InputError):
+            if len(values) == 1 and isinstance(values[0], str) and self.typed(values[0]) == entry:
+                return [{"answer": values[0]}]
+        return [{"answer": dumps(entry)}]
+
+    def from_rows(self, rows: list[Row]) -> Json:
+        answers = {row["answer"] for row in rows if row["answer"]}
+        if len(answers) != 1:
+            raise InputError("the message has several answers; keep one")
+        return self.typed(answers.pop())
+
+    def typed(self, text: str) -> Json:
+        """The entry, without its id, that a person means. Raises InputError."""
+        if not text.strip():
+            raise InputError(f"the answer is empty; write it {self.example}")
+        if not text.lstrip().startswith("{"):
+            return self.from_words(text.strip())
+        try:
+            entry: Json = json.loads(text, parse_constant=str)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"the answer is not valid JSON ({error}); write it {self.example}") from None
+        return entry
+
+    def from_words(self, text: str) -> Json:
+        answer, _, gaps = self.task.read(text, False)
+        if gaps or answer is None or (entry := self.task.propose(answer)) is None:
+            raise InputError(f"the answer cannot be read; write it {self.example}")
+        return entry
+
+    def merge(self, old: Json, new: Json) -> Json:
+        """`new`, with the fields of `old` that are the user's own."""
+        return old | new

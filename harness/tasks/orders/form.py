@@ -1,0 +1,100 @@
+"""An order as a person writes it: a row of a sheet for each line, or `TAPE-60 2; ask AIR-30|AIR-50 1`."""
+
+import re
+from typing import ClassVar
+
+from harness.catalog.headers import SYNONYMS
+from harness.records import InputError, Json
+from harness.tasks.form import Form, Row
+from harness.tasks.orders.entry import LINE_FIELDS, parse_entry
+from harness.tasks.orders.order import INTENTS, Line, as_quantity
+
+KOREAN = {
+    **{"주문": "order", "변경": "change", "취소": "cancel", "문의": "inquiry", "기타": "other"},
+    **{"확정": "confirm", "질문": "ask", "확인필요": "ask", "되묻기": "ask"},
+}
+
+
+class OrderForm(Form):
+    columns: ClassVar[dict[str, str]] = {
+        "intent": "의도 유형 구분",
+        "sku": f"{SYNONYMS['sku'][0]} code 코드",
+        "quantity": "qty 수량 주문수량",
+        "unit": "units uom 단위",
+        "verdict": "판정 판단",
+        "candidates": "후보",
+        "quote": "text 인용",
+    }
+    example = 'such as "SKU-1 2 box; ask SKU-2|SKU-3 5" or "inquiry", or the entry as JSON'
+
+    def to_rows(self, entry: Json) -> list[Row]:
+        order = parse_entry(entry)
+        return [{"intent": "+".join(order.intents), **cells} for cells in [*map(_cells, order.lines)] or [{}]]
+
+    def from_rows(self, rows: list[Row]) -> Json:
+        """A sheet with no intent or verdict column lists confirmed orders. A blank cell is never taken for one."""
+        written = (word for row in rows for word in _split(row.get("intent", "order"), "+,/|"))
+        intents = list(dict.fromkeys(map(_english, written)))
+        if not intents:
+            raise InputError(f"the intent is blank; use one of: {', '.join(INTENTS)}")
+        lines = [_line(row) for row in rows if any(cell for name, cell in row.items() if name != "intent")]
+        if "order" in intents and not lines:
+            raise InputError("an order needs a line; give its sku and quantity, or the verdict ask")
+        return {"intent": intents if len(intents) > 1 else intents[0], "lines": lines}
+
+    def from_words(self, text: str) -> Json:
+        return self.from_rows([self._row(part) for part in _split(text, ";\n")])
+
+    def _row(self, part: str) -> Row:
+        """An intent, or `[ask] SKU [QUANTITY [UNIT]]`. A SKU may hold spaces or be a number."""
+        if _english(part) in INTENTS:
+            return {"intent": part}
+        words = [word for word in part.split() if word not in ("x", "×")] or [part]
+        asks = _english(words[0]) == "ask"
+        words = words[asks:]
+        at = max((at for at in range(1, len(words)) if as_quantity(words[at]) is not None), default=len(words))
+        sku, quantity, unit = (" ".join(some) for some in (words[:at], words[at : at + 1], words[at + 1 :]))
+        if not (asks or quantity):
+            raise InputError(f'"{part}" has no quantity; write the answer {self.example}')
+        return {"verdict": "ask" if asks else "confirm", "sku": sku, "quantity": quantity, "unit": unit}
+
+    def merge(self, old: Json, new: Json) -> Json:
+        """A line keeps the user's fields too, if it still has the same quote or SKU."""
+        own = {
+            (name, str(line[name])): {field: value for field, value in line.items() if field not in LINE_FIELDS}
+            for line in old.get("lines") or ()
+            for name in ("text", "sku")
+            if line.get(name)
+        }
+        lines = [
+            (own.get(("text", line.get("text", ""))) or own.get(("sku", str(line.get("sku"))), {})) | line
+            for line in new.get("lines") or ()
+        ]
+        return old | new | {"lines": lines}
+
+
+def _split(text: str, separators: str) -> list[str]:
+    return [part.strip() for part in re.split(f"[{separators}]", text) if part.strip()]
+
+
+def _english(word: str) -> str:
+    return KOREAN.get(word.replace(" ", ""), word.lower())
+
+
+def _cells(line: Line) -> Row:
+    cells = {name: str(value) for name, value in line.to_json().items()}
+    return cells | {"candidates": "|".join(line.candidates), "quote": line.text}
+
+
+def _line(row: Row) -> Json:
+    verdict, sku, quantity = _english(row.get("verdict", "confirm")), row.get("sku", ""), row.get("quantity", "")
+    asks = verdict == "ask"
+    line = {
+        "text": row.get("quote", ""),
+        "verdict": verdict,
+        "sku": "" if asks else sku,
+        "candidates": list(dict.fromkeys(_split(f"{row.get('candidates', '')}|{sku}", "|"))) if asks else [],
+        "quantity": as_quantity(quantity) or quantity,  # What is no number is left for the parser to refuse.
+        "unit": row.get("unit", ""),
+    }
+    return {name: value for name, value in line.items() if value}

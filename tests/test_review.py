@@ -1,0 +1,198 @@
+"""The queue, rulings and the gate, through the command line."""
+
+import json
+import os
+import select
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+from shop import APPROVED, ASK_TAPE, SIGNED, Shop, edit, first_draft, order, queue, snapshot
+
+from support import COMMAND, environment, harness, read_jsonl, write_jsonl
+
+needs_pty = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return Shop(tmp_path)
+
+
+def at_terminal(arguments, dialogue):
+    """Run the command on a real terminal, typing each answer once its cue has been shown."""
+    ours, theirs = os.openpty()
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with subprocess.Popen([*COMMAND, *map(str, arguments)], env=environment(NO_COLOR="1"), **streams) as process:
+        shown, heard = b"", 0
+        try:
+            for cue, typed in dialogue:
+                while cue.encode() not in shown[heard:]:
+                    assert select.select([ours], [], [], 30)[0], f"no {cue!r} in {shown.decode()}"
+                    shown += os.read(ours, 65536)
+                heard = shown.index(cue.encode(), heard) + len(cue.encode())
+                os.write(ours, typed.encode())
+            return process.wait(30), shown.decode(errors="replace")
+        finally:
+            process.kill()
+            os.close(ours)
+            os.close(theirs)
+
+
+def test_accepting_the_examples_fixes_and_regrading_ends_at_exit_0(tmp_path):
+    run = first_draft(tmp_path)
+    listed = [(one["owner"], one["settled_by"]) for one in queue(run.folder)]
+    assert listed == [("key", "evidence")] * 3 + [("grader", "evidence")] * 2
+    (tmp_path / "cases/first-draft.replies.jsonl").unlink()  # so that no model could be asked
+    done = harness("review", run.folder, "--accept-proven", *APPROVED)
+    assert "clean with a key error → clean" in done.stdout
+    regrade = next(line for line in done.stdout.splitlines() if "harness regrade" in line)
+    assert harness(*shlex.split(regrade, posix=os.name == "posix")[1:], cwd=tmp_path).returncode == 0
+    assert [one["owner"] for one in queue(run.folder)] == ["grader"] * 2
+    assert queue(run.folder, tmp_path / "reports") == []  # The regrade stands in for its run.
+
+
+@needs_pty
+def test_the_same_at_a_terminal(tmp_path):
+    run = first_draft(tmp_path)
+    dialogue = [("[q] quit", "k"), ("Apply? [y] yes", "y")] * 3 + [("[q] quit", "q"), ("harness regrade", "")]
+    assert at_terminal(["review", run.folder], dialogue)[0] == 0
+    key = tmp_path / "answer_keys/first-draft.jsonl"
+    assert harness("regrade", run.folder, "--key", key, cwd=tmp_path).returncode == 0
+    assert all(event["reason"] and event["source"] for event in read_jsonl(key.with_suffix(".timeline.jsonl")))
+
+
+@needs_pty
+def test_a_terminal_takes_typed_answers_and_asks_before_overruling(shop):
+    dialogue = [
+        *[("[q] quit", "xt"), ("right answer", "TAPE-60\n"), ("has no quantity", "")],
+        *[("[q] quit", "ㅅ"), ("right answer", "TAPE-60 2 box\n"), ("Reason", "전화로 확인\n"), ("Source", "a call\n")],
+        *[("Overrule it?", "y"), ("[q] quit", "m\n")],
+        *[("Reason", "slang\n"), ("Source", "me\n"), ("Apply?", "n"), ("[q] quit", "\x04")],
+    ]
+    assert at_terminal(["review", shop.run().folder], dialogue)[0] == 130
+    [event] = read_jsonl(shop.timeline)
+    assert (event["reason"], event["overruled"], event["after"]) == ("전화로 확인", True, shop.entry("tape"))
+    assert shop.findings() == {"slang": "suspected"}
+
+
+def test_without_approval_nothing_is_written(shop):
+    run = shop.run()
+    before = snapshot(shop.folder)
+    assert "Only a person can settle" in harness("review", run.folder).stdout
+    done = harness("review", run.folder, "--accept-proven", *SIGNED, "--json")
+    report = json.loads(done.stdout)
+    assert (report["applied"], [change["id"] for change in report["changes"]]) == (False, ["tape"])
+    assert snapshot(shop.folder) == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["--accept", "tape", "--source", "catalog"], "needs a reason"),
+        (["--accept", "tape", "--reason", "two widths", "--source", " "], "needs a source"),
+        (["--accept", "knife", "--answer", "KNIFE 30", *SIGNED], "fails the audit"),
+        (["--accept", "knife", "--answer", '{"lines": []}', *SIGNED], '"intent" is missing'),
+        (["--accept", "knife", "--answer", "KNIFE 3", *SIGNED], "says that already"),
+        (["--accept", "knife", *SIGNED], "no fix is proposed"),
+        (["--accept", "knif", *SIGNED], 'did you mean "knife"'),
+        (["--accept", "tape", "--model-wrong", "tape", *SIGNED], "named twice"),
+        (["--model-wrong", "tape", *SIGNED], "--overrule"),
+        (["--grader-wrong", "tape", *SIGNED], "no run named here"),
+    ],
+)
+def test_the_gate_refuses(shop, arguments, said):
+    before = snapshot(shop.folder)
+    done = harness("review", "--cases", shop.cases, *arguments, "--yes")
+    assert (done.returncode, said in done.stderr) == (2, True), done.stderr
+    assert snapshot(shop.folder) == before
+
+
+def test_a_ruling_holds_on_later_runs_and_their_copies(shop):
+    first = shop.run()
+    assert first.code == 3
+    assert shop.rule(first.folder, "--model-wrong", "tape", "slang", "--overrule").returncode == 0
+    assert queue(first.folder) == []
+    later = shop.run()
+    assert (later.code, later.kinds("tape"), later.kinds("slang")) == (0, [("model", "needless_ask")], [])
+    assert harness("regrade", first.folder, cwd=shop.folder).returncode == 3
+    assert harness("regrade", first.folder, "--key", shop.key, cwd=shop.folder).returncode == 0
+    shutil.rmtree(shop.folder / "answer_keys")
+    assert harness("regrade", later.folder, cwd=shop.folder).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "lapses"),
+    [
+        ("cases/exam.jsonl", "of clear tape", "of clear tape, thanks", True),
+        ("answer_keys/exam.jsonl", "TAPE-48", "TAPE-60", True),
+        ("catalogs/exam.csv", "60mm", "72mm", True),
+        ("catalogs/exam.csv", "Bubble wrap,roll,,", "Bubble wrap,roll,,bubbles", False),
+        ("cases/exam.jsonl", '"id": "tape"', '"id": "tape", "note": "seen"', False),
+    ],
+)
+def test_a_ruling_lapses_with_what_it_rests_on(shop, file, old, new, lapses):
+    shop.rule("--model-wrong", "tape", "--overrule")
+    edit(shop.folder / file, old, new)
+    assert ("tape" in shop.findings()) == lapses
+
+
+def test_a_grader_ruled_wrong_blames_no_model_until_it_is_mended(shop):
+    grader = shop.folder / "grader.py"
+    grader.write_text("def grade(case, key, reply):\n    return []\n")
+    lax = ("--grader", f"{grader}:grade")
+    run = shop.run(*lax, wrap=order(("WRAP", 9)))
+    assert ("wrap", "grader", "suspected") in [(one["id"], one["owner"], one["certainty"]) for one in queue(run.folder)]
+    assert "clean → unverified" in shop.rule(run.folder, "--grader-wrong", "wrap").stdout
+    assert "wrap" not in [one["id"] for one in queue(run.folder)]
+    again = shop.run(*lax, wrap=order(("WRAP", 9))).result("wrap")
+    assert (again["status"], [one["certainty"] for one in again["findings"]]) == ("unverified", ["proven"])
+    assert shop.run(*lax).result("wrap")["status"] == "clean"
+    assert shop.run(wrap=order(("WRAP", 9))).kinds("wrap") == [("model", "wrong_quantity")]
+
+
+def test_models_that_agree_are_suspected_and_each_counts_once(shop):
+    def agreements(*runs):
+        return [one for one in queue(*(run.folder for run in runs)) if one["kind"] == "models_agree"]
+
+    dissent = {"wrap": order(("WRAP", 20))}
+    same = [shop.run("--repeat", 3, **dissent), shop.run(**dissent)]
+    assert agreements(*same) == []
+    other = shop.run(model="other", **dissent)
+    [found] = agreements(*same, other)
+    assert (found["id"], found["certainty"], found["settled_by"]) == ("wrap", "suspected", "person")
+    assert found["detail"].startswith("2 of 2 models")
+    shop.rule(*(run.folder for run in (*same, other)), "--accept-proven")
+    assert shop.entry("wrap")["lines"][0]["quantity"] == 2
+    edit(shop.cases, "2 rolls of bubble wrap", "two rolls of bubble wrap")
+    assert agreements(*same, other) == []
+
+
+def test_a_proposed_entry_is_no_key_until_it_is_approved_by_name(shop):
+    edit(shop.key, '"id": "knife"', '"id": "knife", "proposed": true')
+    shop.rule("--accept-proven")
+    assert shop.run().result("knife")["status"] == "unverified"
+    shop.rule("--accept", "knife")
+    assert shop.entry("knife") == {"id": "knife", **order(("KNIFE", 3))}
+
+
+def test_an_entry_keeps_the_users_own_fields(shop):
+    line = {"text": "2 boxes of clear tape", "verdict": "confirm", "sku": "TAPE-48", "quantity": 2, "invoice": 7}
+    write_jsonl(
+        shop.key, [*read_jsonl(shop.key)[:2], {"id": "tape", "owner": "sales", "intent": "order", "lines": [line]}]
+    )
+    shop.rule("--accept", "tape")
+    entry = shop.entry("tape")
+    assert (entry["owner"], entry["lines"][0]["invoice"]) == ("sales", 7)
+    assert entry["lines"][0]["candidates"] == ASK_TAPE["lines"][0]["candidates"]
+
+
+def test_a_run_that_has_left_its_suite_is_listed_but_its_copy_is_never_changed(shop, tmp_path_factory):
+    moved = shutil.move(shop.run().folder, tmp_path_factory.mktemp("elsewhere"))
+    assert queue(moved)[0]["id"] == "tape"
+    done = harness("review", moved, "--accept-proven", *APPROVED)
+    assert (done.returncode, "--cases" in done.stderr) == (2, True)
+    assert shop.rule(moved, "--accept-proven").returncode == 0
+    assert "tape" not in shop.findings()
