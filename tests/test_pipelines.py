@@ -6,7 +6,7 @@ import re
 from knife_exam import knife_exam, replies, reply
 
 from stub_server import Response, StubServer, completion, error
-from support import Run, harness, read_jsonl
+from support import ROOT, Run, harness, read_jsonl
 
 APPROVAL = '{"comment": "made-up review", "draft": "right"}'
 
@@ -92,6 +92,13 @@ def test_several_models_share_inputs_take_turns_and_have_their_cold_call_apart(t
     assert "First call (cold)" in run.output
     again = harness("compare", *(run.folder / entrant["name"] for entrant in found["runs"]), "--json")
     assert json.loads(again.stdout) == found
+
+
+def test_the_sample_suite_asks_in_one_command_whether_the_review_is_worth_it(tmp_path):
+    run = Run(ROOT / "cases/support.jsonl", "--pipeline", "rewrite", "review", out=tmp_path / "both")
+    rewrite, review = json.loads((run.folder / "comparison.json").read_bytes())["runs"]
+    assert review["calls"] == 2 * rewrite["calls"] >= 40
+    assert all(review["rates"][name]["of"] >= 5 for name in ("drafts_fixed", "drafts_kept"))
 
 
 def test_one_failing_model_fails_the_whole_command(tmp_path):

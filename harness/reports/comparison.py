@@ -63,7 +63,8 @@ def _reasons(comparison: Comparison) -> Iterator[str]:
     if comparison.winner:
         yield f"which is more than chance explains ({p_value})."
     elif needed := comparison.cases_needed:
-        yield f"which could be chance ({p_value}). A lead of this size would take about {needed:,} cases to confirm."
+        yield f"which could be chance ({p_value})."
+        yield f"To confirm a lead of this size would take about {needed:,} cases, graded in both runs."
     else:
         yield f"so it has no lead. A win takes at least {flips_to_decide(comparison.alpha)} cases that flip one way."
 
