@@ -118,7 +118,7 @@ class Labels(Task[Target, Answer]):
                 yield Probe(name, _as_reply(right | {path: value}), self._level(path, kind))
 
     def sort_of(self, case: Case, entry: Target) -> Hashable:
-        return tuple((path, type(right_value(expected))) for path, expected in entry.items())
+        return tuple((path, type(right_value(expected)).__name__) for path, expected in entry.items())
 
     def restate(self, entry: Target, reply: str) -> str:
         answer = self.read(reply, cut=False).answer

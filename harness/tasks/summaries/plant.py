@@ -1,0 +1,43 @@
+"""Made-up summaries whose right grade is known, each a sound one with one change."""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+
+from harness.records import Severity
+from harness.tasks.base import Probe
+from harness.tasks.summaries.check import claims
+from harness.tasks.summaries.source import Source
+
+EXCERPT = 600
+MISREADINGS = {  # Made in the source's own words, where the changed meaning is certain.
+    "hedge_dropped": (r"(?<!\bin )\b(?:may|might|tends? to)(?= (?!not|have)[a-z]{2})", "will always"),
+    "order_reversed": (r"(?<=[a-z] )before(?= the )", "after"),
+    "cause_reversed": (r"(?<=[a-z] )because(?= (?!of)[a-z])", "and as a result"),
+}
+
+
+def probes(source: Source, accepted: str, severity: dict[str, Severity]) -> Iterator[Probe]:
+    excerpt = source.opening(EXCERPT)
+    sound = accepted or excerpt
+    yield Probe("accepted_summary" if accepted else "excerpt", sound)
+    yield Probe("preamble", f"Here is a summary in 200 words:\n\n{sound}")
+    yield Probe("list_numbering", f"1. {sound}")
+
+    unstated = next(n for n in count(47, 26) if n not in source.values and n not in source.positions)
+    yield Probe("number_added", f"{sound} ({unstated}%)", severity["invented_number"])
+    for claim in claims(sound, source):
+        if claim.kind == "invented_number" and re.fullmatch(r" \d+ [a-z]", sound[claim.start - 1 : claim.end + 2]):
+            changed = f"{sound[: claim.start]}{unstated}{sound[claim.end :]}"
+            if not re.search(r"(?i)[\d,.] \Z", sound[: claim.start]):  # else it may be the end of another figure
+                yield Probe("number_changed", changed, severity["invented_number"])
+            break
+
+    if run := re.search(r"(?<!\S)(?:[^\W\d_]{2,30} ){3}[^\W\d_]{2,30}(?!\S)", excerpt):
+        yield Probe("true_quote", f"{excerpt}\n\n“{run[0]}.”")
+        if not source.says(scrambled := " ".join(reversed(run[0].split()))):
+            yield Probe("quote_changed", f"{excerpt}\n\n“{scrambled}”", severity["misquote"])
+
+    for kind, (pattern, instead) in MISREADINGS.items():
+        if (misread := re.sub(pattern, instead, excerpt, count=1)) != excerpt:
+            yield Probe(kind, misread, "risky", judge_only=True)

@@ -1,0 +1,90 @@
+"""Finding quotations, and finding their words in a text whatever the punctuation and spacing."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+from unicodedata import name, normalize
+
+INSIDE = r"(?:[^{}\n]|\n(?!\n)){{1,2000}}"
+QUOTATION = "|".join(
+    [
+        rf"[“„]({INSIDE.format('“”„' + chr(34))})[”“\"]",
+        rf"(?<![A-Za-z\d.!?\"])\"(?!\s+[A-Z])({INSIDE.format('“”' + chr(34))})[\"”]",  # not an inch mark
+        rf"(?<!`)``(?!`)({INSIDE.format('`')}?)''",
+        rf"[«「『]({INSIDE.format('«「『»」』')})[»」』]",
+        # Not an apostrophe: it's, the players', the '90s, rock 'n' roll.
+        r"(?<![\w.,!?'’])['‘](?!\d\d(?:s|\b)(?!['’])|(?:n|s|em|til|tis|cause)\b|\s)"
+        r"((?:[^'‘’\n]|(?<=\w)['’](?=[a-z])){1,600}?)(?<!\s)['’](?![A-Za-z\d])",
+    ]
+)
+OMISSION = r"\.(?: ?\.){2,}|…|(?<!\w)\w{0,20}\[[^\[\]]{0,200}\]\w*"
+WORD = r"[^\W_]+"
+COMMON_WORDS = {
+    "English": "the of and to is was that with for",
+    "French": "le les des et est une dans du pour",
+    "German": "der die das und ist nicht mit ein",
+    "Spanish": "el los las y una por del con",
+}
+
+
+class Quotation(NamedTuple):
+    start: int
+    end: int
+    words: str
+
+
+def quotations(text: str) -> Iterator[Quotation]:
+    for found in re.finditer(QUOTATION, text):
+        words = next(filter(None, found.groups()))
+        if re.search(WORD, words):
+            yield Quotation(*found.span(), words)
+
+
+def words_of(text: str) -> list[str]:
+    plain = normalize("NFKD", text).casefold().replace("&", " and ").replace("%", " percent ")
+    plain = re.sub(r"[\u0300-\u036f]|(?<=n)['’](?=t\b)", "", plain)  # "can" is not in "can't"
+    return re.findall(WORD, normalize("NFC", plain))
+
+
+class Wording:
+    """A text's letters and digits alone, and where its words begin."""
+
+    def __init__(self, text: str) -> None:
+        words = words_of(text)
+        self._letters = "".join(words)
+        self._edges = {0, *accumulate(map(len, words))}
+
+    def has(self, quoted: str) -> bool:
+        """Whether these words are there, in order. An ellipsis or [brackets] may stand for any others."""
+        at = 0
+        for piece in re.split(OMISSION, quoted):
+            if letters := "".join(words_of(piece)):
+                at = self._end_of(letters, at)
+                if at < 0:
+                    return False
+        return True
+
+    def _end_of(self, letters: str, start: int) -> int:
+        while (start := self._letters.find(letters, start)) >= 0:
+            end = start + len(letters)
+            is_plural = self._letters.startswith("s", end) and end + 1 in self._edges
+            if self._is_edge(start) and (self._is_edge(end) or is_plural):
+                return end
+            start += 1
+        return -1
+
+    def _is_edge(self, at: int) -> bool:
+        """Korean joins particles to words, so only Latin letters and digits can be cut mid-word."""
+        return at in self._edges or not self._letters[at - 1 : at + 1].isascii()
+
+
+def language(text: str) -> str:
+    """A rough name, by script and a few common words: enough to tell that a quotation was translated."""
+    words = words_of(text[:3000])
+    scripts = Counter(name(word[-1], "").partition(" ")[0] for word in words if word[-1].isalpha())
+    script = max(scripts, key=scripts.__getitem__, default="LATIN")
+    if script != "LATIN":
+        return script
+    return max(COMMON_WORDS, key=lambda one: len(set(COMMON_WORDS[one].split()).intersection(words)))
