@@ -18,7 +18,7 @@ CLEAN_SAMPLE = 20  # how many attempts with no finding are listed when not all w
 MAX_CHARS = 2_000_000  # for the whole list
 TEXT_CHARS, PREFIX_CHARS, PREVIEW_CHARS = 3_000, 60_000, 120
 MAX_FINDINGS = 20  # of one attempt
-STEP_NAMES: dict[Step, str] = {"draft": "Draft", "review": "Review", "answer": "Answer", "judge": "Judge"}
+ENDINGS = {"stop": "raw reply", "length": "raw reply, cut off", "refused": "refused", "failed": "the call failed"}
 
 
 class CaseList:
@@ -101,10 +101,10 @@ class CaseList:
     def _steps(self, case: Case, saved: Mapping[Step, Reply]) -> Iterator[str]:
         for step in (*steps(self.plan.pipeline, case), "judge"):
             if reply := saved.get(step):
-                notes = [reply.finish] * (reply.finish != "stop") + [f"{reply.seconds:.2f} s"] * bool(reply.seconds)
+                seconds = f", {reply.seconds:.2f} s" if reply.seconds else ""
                 prompt = self._prompt(prompt_for(self.exam, self.plan.pipeline, case, step, saved))
                 yield (
-                    f'<div class="step"><h4>{", ".join([f"{STEP_NAMES[step]}: raw reply", *notes])}</h4>'
+                    f'<div class="step"><h4>{step.capitalize()}: {ENDINGS[reply.finish]}{seconds}</h4>'
                     f'<pre class="reply">\n{escape(_abridge(reply.text or reply.error, TEXT_CHARS))}</pre>'
                     f"<details><summary>Prompt</summary>{prompt}</details></div>"
                 )
