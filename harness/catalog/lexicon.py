@@ -50,6 +50,8 @@ def read_cell(text: str) -> Cell:
             words[-1] = phrase
         elif atom[0].isalnum() or atom == "&":
             words.append(stem(atom))
+            if after_number and len(atom) == 1 and is_hangul(atom):  # a label that the language lacks
+                sizes[-1] = Size(sizes[-1].value, Unit("label", atom))
         last = last if atom == "-" else atom
     return Cell(tuple(word for word in words if word != "x" or not sizes), tuple(sizes))
 

@@ -66,7 +66,7 @@ def _by_whole_name(lexicon: Lexicon, found: Match, terms: list[Token]) -> Match:
     if not best:
         if any(lexicon.sku(term.text) in found.best for term in terms):
             return found._replace(whole=True)
-        # "Tape" is more likely a kind of tape than a tape dispenser.
+        # "Shirt" is more likely a kind of shirt than a shirt hanger.
         heads = frozenset(item.sku for item in items if lexicon.name(item.name)[1].endswith(tuple(said)))
         return found._replace(best=heads or found.best, narrowly=0 < len(heads) < len(items))
     # With its size unsaid, a name does not beat a variant that goes on where it ends.

@@ -33,6 +33,20 @@ class Mention:
         self.withdrawn: list[Mention] = []  # what it corrects
         self.unsure = False  # the message may take it back or alter it
 
+    def add(self, token: Token, start: int, end: int) -> None:
+        self.start, self.end = start if self.start == self.end else self.start, end
+        if token.role in ("number", "article"):
+            if self.numbers and "another" in self.numbers[-1].roles:  # "another 3"
+                self.cues.add("addition")
+            self.leads |= not (self.terms or self.numbers or self.unknown)
+            self.numbers.append(token)
+        elif token.role == "unknown":
+            self.unknown.append(token)
+        elif token.role == "reference":
+            self.cues.update(token.roles)
+        else:
+            self.add_term(token)
+
     def add_term(self, term: Token) -> None:
         self.terms.append(term)
         self.fit = term.skus if self.fit is None else self.fit & term.skus
@@ -40,10 +54,30 @@ class Mention:
     def fits(self, token: Token) -> bool:
         return bool(token.skus) and (self.fit is None or not self.fit.isdisjoint(token.skus))
 
+    def cannot_be_size(self, number: Token) -> bool:
+        return not self.fits(number) and (counts(number) or not number.size.unit)
+
+    def shares_a_word(self, other: "Mention") -> bool:
+        words = {term.text for term in self.terms if term.role == "word"}
+        return any(term.text in words for term in other.terms)
+
+    @property
+    def length(self) -> int:
+        return len(self.terms) + len(self.numbers)
+
     @property
     def has_amount(self) -> bool:
-        """Whether one of its numbers can hardly be a size."""
-        return any(not self.fits(n) and (counts(n) or not n.size.unit) for n in self.numbers)
+        return any(map(self.cannot_be_size, self.numbers))
+
+    @property
+    def is_a_bare_number(self) -> bool:
+        return len(self.numbers) == 1 and self.terms in ([], self.numbers) and not self.numbers[0].size.unit
+
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether it may lean on a neighbour for part of its name."""
+        match = self.match
+        return not match.whole and (len(match.best) > 1 or match.narrowly or not (self.borrowed or self.has_noun))
 
     @property
     def has_noun(self) -> bool:
@@ -92,7 +126,7 @@ class Mention:
         self.match = match(tuple(self.terms)) if self.terms else NO_MATCH
 
     def _opening_count(self) -> Token | None:
-        """The bare number before an English noun, as in "6 large eggs"."""
+        """The bare number before an English noun, as in "6 large shirts"."""
         nouns = self.terms or self.unknown
         return (
             self.numbers[0]

@@ -41,7 +41,7 @@ class Numbers:
         if words[at].role == "number" and self._is_mixed(first, words[at]):
             value, at = value + words[at].size.value, at + 1
         word = words[at]
-        unit = self._unit(value, word)
+        unit = self._unit(value, word, words[at + 1])
         if unit:
             at += 1
         elif "time" in word.roles and first.text[-1].isdecimal():
@@ -66,7 +66,7 @@ class Numbers:
         shared = shared if shared and shared.kind == "measure" and not words[end].skus else None
         opens = shared and end == at + 2 and not size.unit and last.role not in NOUNS and last.role != "times"
         if opens and not self.lexicon.pair(Size(size.value, shared), Size(words[at + 1].size.value, shared)):
-            shared, end = None, at  # "2 x 500 ml" counts bottles
+            shared, end = None, at  # the 2 of "2 x 500 ml" is a count
         measures = not size.unit or size.unit.kind == "measure"  # after an article, it is no amount
         before_x = before[-2] if last.role == "times" else last
         previous = before_x.size if before_x.role in ("number", "size") else None
@@ -87,8 +87,10 @@ class Numbers:
         listed = self.lexicon.listed
         return bool(listed(("number", whole.size.value + part.size.value))) or not listed(("number", part.size.value))
 
-    def _unit(self, value: float, word: Token) -> Unit | None:
+    def _unit(self, value: float, word: Token, following: Token) -> Unit | None:
         unit = word.unit
+        if (word.text, following.text) in self.lexicon.neighbours and word.raw.lower() == f" {word.text}":
+            return None if word.text.isascii() else unit  # "2 box fans", but "2 boxes fans"
         if unit and unit.kind == "measure" and word.raw[0].isspace() and word.roles.keys() & {"grade", "filler"}:
             # The L of "2 L" and the in of "2 in" are units only if the catalog has such a size.
             is_size = self.lexicon.posted(("size", Size(value, unit).base, unit.name))

@@ -46,7 +46,7 @@ class Tokenizer:
             if token.size.value or token.role == "number":
                 token, end = self.numbers.read(token, words, end, tokens)
             elif token.role == "correction" and "negation" in token.roles and following.role in NOUNS:
-                token = self._recast(token, "negation")  # "no ice", but "no, 3"
+                token = self._recast(token, "negation")  # "no logo", but "no, 3"
             tokens.append(token)
             last, at = token, end
         return tokens

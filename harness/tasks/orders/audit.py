@@ -5,13 +5,13 @@ from harness.catalog.mentions import Mention
 from harness.catalog.message import Message
 from harness.records import Case, Finding
 from harness.tasks.base import Audit
-from harness.tasks.orders.audit_amounts import check_amount
+from harness.tasks.orders.audit_amounts import FRACTION, check_amount
 from harness.tasks.orders.audit_items import check_asked, check_confirmed
 from harness.tasks.orders.baseline import confirmations
 from harness.tasks.orders.evidence import intent_of, is_plain
 from harness.tasks.orders.flaws import Flaw, Scene, amount, named, quoted
 from harness.tasks.orders.order import Line, Order
-from harness.tasks.orders.pairing import pair, quotes
+from harness.tasks.orders.pairing import has_words_of, pair, quotes
 
 SOUND = Audit()
 MAX_REPAIRS = 3  # Mending a line's first mistake can bring its next to light.
@@ -71,17 +71,16 @@ def _examine(catalog: Catalog, message: Message, entry: Order) -> Flaws:
     for at, (line, mention) in enumerate(zip(lines, paired, strict=True)):
         if flaw := _check_line(scene, line, mention):
             flaws[at,] = flaw
-        if line.confirmed and not (flaw and flaw.proven):
+        if line.confirmed and mention and not (flaw and flaw.proven):
             by_sku.setdefault(line.sku, []).append(at)
     for sku, positions in by_sku.items():
         mentions = list(dict.fromkeys(filter(None, [paired[at] for at in positions])))
         mentions += [spare for spare in scene.spare if spare.amounts and spare.match.best == {sku}]
-        doubts = [(at,) for at in positions if (at,) in flaws]
-        if mentions and (flaw := check_amount(scene, catalog.items[sku], [lines[at] for at in positions], mentions)):
-            if not doubts:
+        if flaw := check_amount(scene, catalog.items[sku], [lines[at] for at in positions], mentions):
+            # A line gets one finding: a doubt about its item yields only to a proof that holds whatever the item.
+            stands = flaw.proven and len(positions) == 1 and (sku in mentions[0].match.fit or flaw.kind == FRACTION)
+            if stands or not any((at,) in flaws for at in positions):
                 flaws[tuple(positions)] = flaw
-            elif flaw.proven and len(positions) == 1 and sku in mentions[0].match.fit:
-                flaws[doubts[0]] = flaw
     return flaws or _check_whole(scene, entry, paired)
 
 
@@ -89,13 +88,14 @@ def _check_line(scene: Scene, line: Line, mention: Mention | None) -> Flaw | Non
     items = scene.catalog.items
     if unknown := [sku for sku in (line.sku, *line.candidates) if sku not in items and (sku or line.confirmed)]:
         return _unknown_sku(scene, line, mention, unknown[0])
-    if line.text and not quotes(scene.message, line.text):
-        supported = mention is not None and (not line.confirmed or bool(mention.match.fit))
-        detail = f"the key quotes {quoted(line.text)}, which is not in the message"
-        return Flaw("misquoted_text", detail, True, (line._replace(text=""),) if supported else None)
-    if line.confirmed:
-        return check_confirmed(scene, line, mention)
-    return check_asked(scene, line, mention) if mention else None
+    flaw = (check_confirmed if line.confirmed else check_asked)(scene, line, mention)
+    if quotes(scene.message, line.text):
+        return flaw
+    proven = not has_words_of(scene.message, line.text)  # A quotation may leave words out.
+    supported = mention is not None and (not line.confirmed or bool(mention.match.fit))
+    detail = f"the key quotes {quoted(line.text)}, which is not in the message"
+    misquoted = Flaw("misquoted_text", detail, proven, (line._replace(text=""),) if supported else None)
+    return misquoted if proven else flaw or misquoted
 
 
 def _unknown_sku(scene: Scene, line: Line, mention: Mention | None, sku: str) -> Flaw:

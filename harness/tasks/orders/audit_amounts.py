@@ -7,6 +7,8 @@ from harness.tasks.orders.evidence import can_ship, converted, is_counted_singly
 from harness.tasks.orders.flaws import Flaw, Scene, amount, sold, words
 from harness.tasks.orders.order import Line
 
+FRACTION = "fraction_of_pack"  # proven by the catalog alone
+
 
 def check_amount(scene: Scene, item: Item, lines: list[Line], mentions: list[Mention]) -> Flaw | None:
     """The flaw's fix stands for all of `lines`."""
@@ -19,7 +21,7 @@ def check_amount(scene: Scene, item: Item, lines: list[Line], mentions: list[Men
         total = round(total + quantity, 9)
     if not can_ship(item, total) and (item.unit or item.pack):
         detail = f"the key confirms {amount(total, item.unit)}, but {sold(item)} and comes only whole"
-        return Flaw("fraction_of_pack", detail, True, _fix(item, lines, mentions))
+        return Flaw(FRACTION, detail, True, _fix(item, lines, mentions))
     readings = [_readings(mention, item) for mention in mentions]
     if total == round(sum(each[0] for each in readings if each), 9) and all(readings):
         return None
@@ -30,7 +32,7 @@ def check_amount(scene: Scene, item: Item, lines: list[Line], mentions: list[Men
 
 def _readings(mention: Mention, item: Item) -> list[float]:
     """What the mention may order, in selling units, the plainest reading first."""
-    if not mention.amounts:  # Naming one thing orders one; "flour 10 kg" orders 10 kg.
+    if not mention.amounts:  # Naming one thing orders one; "sand 10 kg" orders 10 kg.
         weights = [converted(mention, term, item) for term in mention.terms if term.size.unit]
         one = [1.0] * (is_counted_singly(item) and "reference" not in mention.cues)
         return one + [weight for weight in weights if weight]
@@ -48,7 +50,7 @@ def _unexplained(scene: Scene, item: Item, lines: list[Line], mentions: list[Men
     extra = [converted(spare, spare.amounts[0], item) or 0 for spare in loose if spare.amounts and not spare.unknown]
     stated = sum(_readings(mention, item)[0] for mention in mentions if _readings(mention, item))
     if extra and total in (stated + sum(extra), sum(extra)):
-        return None  # "one with lid and another without"
+        return None  # "one with a logo and another without"
     fix = _fix(item, lines, mentions)
     key = f"the key confirms {amount(total, item.unit)} of {item.sku}"
     numbers = [number for mention in mentions for number in mention.amounts]
@@ -70,46 +72,46 @@ def _unexplained(scene: Scene, item: Item, lines: list[Line], mentions: list[Men
 
 def _is_firm(mention: Mention, item: Item, total: float) -> bool:
     """Whether no other reading of the mention could give `total`."""
-    if mention.unsure or len(mention.amounts) > 1 or "hedge" in mention.cues:
+    if mention.unsure or len(mention.amounts) > 1 or "hedge" in mention.cues or _hides(mention, total):
         return False
-    # A number taken for a size, or said on the side, may be the amount or multiply it.
-    aside = [t for t in (*mention.remarks, *mention.match.strays) if t.role == "number"]
-    sizes = [term for term in mention.terms if term.role == "number"]
-    if aside and (
-        "each" in mention.cues or any(total % number.size.value == 0 for number in aside if number.size.value)
-    ):
-        return False
-    unknown = mention.unknown or any(remark.role == "unknown" for remark in mention.remarks)
     if not mention.amounts or mention.amounts[0].role == "article":
-        return not unknown and all(size.size.value != total for size in sizes)
-    number = mention.amounts[0]
-    value, unit = number.size
-    if unit is None and (value < 1 or any(size.size.value == total and size.size.unit is None for size in sizes)):
-        return False
-    if (unit is None and mention.match.strays) or ("each" in mention.cues and unknown):
-        return False
-    if (quantity := converted(mention, number, item)) is None:
-        # The catalog cannot convert the unit, but no conversion makes 5 boxes of 7 pieces.
+        return True
+    value, unit = mention.amounts[0].size
+    quantity = converted(mention, mention.amounts[0], item)
+    if quantity is None:  # The catalog cannot convert the unit, but 5 pieces never fill 7 boxes.
         return unit == PIECE and total > value
-    if total == value and (unit is None or (unit == PIECE and not can_ship(item, quantity))):
-        return False  # People do count boxes without a unit, or with a generic one.
-    return bool(item.unit or item.pack) or unit is None or unit.kind != "container" or total % value != 0
+    if unit is None:
+        return total != value >= 1 and not mention.match.strays
+    if unit == PIECE and total == value:  # People do count boxes with a generic counter.
+        return can_ship(item, quantity)
+    return bool(item.unit or item.pack) or unit.kind != "container" or total % value != 0
 
 
-def _fix(item: Item, lines: list[Line], mentions: list[Mention]) -> tuple[Line, ...]:
-    first = lines[0]
+def _hides(mention: Mention, total: float) -> bool:
+    """Whether a size, a number on the side or an unknown word may be the amount, or multiply it."""
+    aside = [token.size.value for token in (*mention.remarks, *mention.match.strays) if token.role == "number"]
+    unknown = bool(mention.unknown) or any(remark.role == "unknown" for remark in mention.remarks)
+    if any(value and total % value == 0 for value in aside) or ("each" in mention.cues and (aside or unknown)):
+        return True
+    sizes = [term.size for term in mention.terms if term.role == "number" and term.size.value == total]
+    if not mention.amounts or mention.amounts[0].role == "article":
+        return unknown or bool(sizes)
+    return not mention.amounts[0].size.unit and any(not size.unit for size in sizes)
+
+
+def _fix(item: Item, lines: list[Line], mentions: list[Mention]) -> tuple[Line, ...] | None:
+    line = lines[0] if len(mentions) == 1 else lines[0]._replace(text="")
     quantities = [settled_quantity(mention, item) or _bare(mention, item) for mention in mentions]
     if all(quantities):
-        return (
-            first._replace(
-                quantity=sum(quantities), unit=first.unit and item.unit, text=first.text * (len(mentions) == 1)
-            ),
-        )
-    return (Line(False, text=first.text, candidates=(item.sku,)),)
+        return (line._replace(quantity=sum(quantities), unit=line.unit and item.unit),)
+    if any(mention.unsure or (not mention.amounts and _readings(mention, item)) for mention in mentions):
+        return None  # Confirming might be as right as asking.
+    return (Line(False, text=line.text, candidates=(item.sku,)),)
 
 
 def _bare(mention: Mention, item: Item) -> float:
     """A number without a unit, where it is too few to be anything but selling units."""
     pack = pack_of(item)
     value, unit = mention.amounts[0].size if len(mention.amounts) == 1 else (0, None)
-    return value if unit is None and can_ship(item, value) and not (pack and value >= pack.count) else 0
+    plain = unit is None and not mention.unsure and can_ship(item, value)
+    return value if plain and not (pack and value >= pack.count) else 0

@@ -66,7 +66,7 @@ def _ambiguous(scene: Scene, line: Line, mention: Mention) -> Flaw | None:
         f"the key confirms {line.sku}, but {scene.said(mention)} fits {len(equals):,} items: "
         f"{named(catalog, equals)}; {deciding(catalog, equals)}{_unless(mention)}"
     )
-    return Flaw("ambiguous_item", detail, proven, (question(mention, line.text),))
+    return Flaw("ambiguous_item", detail, proven, (question(mention, line.text, equals),))
 
 
 def _may_be_meant(scene: Scene, sku: str, mention: Mention, equals: Skus) -> bool:
@@ -78,7 +78,7 @@ def _may_be_meant(scene: Scene, sku: str, mention: Mention, equals: Skus) -> boo
         return True
     counters = (word for number in mention.amounts for word in number.spellings if word.isascii())
     if equals & catalog.index.lexicon.posted(*counters) == {sku}:
-        return True  # "200 cups, 12 oz"
+        return True  # The counter is the item: "200 bags, 12 oz".
     own = set(catalog.items[sku].label.split())  # The plain item, beside ones with something more.
     return mention.match.whole and all(own < set(catalog.items[other].label.split()) for other in equals - {sku})
 
@@ -180,7 +180,9 @@ def _unmentioned(scene: Scene, line: Line) -> Flaw:
     return Flaw("unsupported_item", detail, proven, () if proven else None)
 
 
-def check_asked(scene: Scene, line: Line, mention: Mention) -> Flaw | None:
+def check_asked(scene: Scene, line: Line, mention: Mention | None) -> Flaw | None:
+    if mention is None:
+        return None
     catalog, match = scene.catalog, mention.match
     if not match.best or len(match.best) > MAX_RIVALS or mention.unknown or match.strays:
         return None

@@ -3,10 +3,9 @@
 from collections import Counter
 from itertools import pairwise
 
-from harness.catalog.items import Catalog
+from harness.catalog.items import Catalog, Item
 from harness.catalog.mentions import Mention
 from harness.catalog.message import Message
-from harness.catalog.units import unit_of
 from harness.records import Case
 from harness.tasks.orders.evidence import NOT_ORDERS, intent_of, is_plain, question, rivals, settled_quantity
 from harness.tasks.orders.order import Line, Order
@@ -76,23 +75,28 @@ def _is_ordered(mention: Mention, others: list[str]) -> bool:
 
 
 def _confirm(catalog: Catalog, mention: Mention, text: str) -> Line | None:
-    match, best = mention.match, rivals(catalog, mention)
-    if mention.borrowed and mention.has_noun:
+    item = _sure_item(catalog, mention)
+    quantity = item and settled_quantity(mention, item)
+    if not (item and quantity):
         return None
-    if not best or mention.unknown or match.strays or match.narrowly or "pointer" in mention.cues:
+    unit = mention.amounts[0].size.unit
+    if not item.unit and unit and unit.kind == "container" and unit.name != "pack":
+        return None  # The catalog does not say how many a box holds.
+    return Line(True, item.sku, quantity, item.unit, text)
+
+
+def _sure_item(catalog: Catalog, mention: Mention) -> Item | None:
+    match, best = mention.match, rivals(catalog, mention)
+    unexplained = mention.unknown or match.strays or "pointer" in mention.cues
+    if len(best) != 1 or unexplained or match.narrowly or (mention.borrowed and mention.has_noun):
         return None
     item = catalog.items[min(best)]
-    if len(best) > 1 or any(catalog.items[sku].label != item.label for sku in match.best):
-        return None
-    if not match.whole and not (is_plain(mention) and _is_enough(mention)):
-        return None
-    if any(item.sku not in remark.skus and not match.fit.isdisjoint(remark.skus) for remark in mention.remarks):
-        return None
-    quantity = settled_quantity(mention, item)
-    unit = quantity and mention.amounts[0].size.unit
-    if not quantity or (unit and unit.kind == "container" and unit.name != "pack" and not unit_of(item.unit)):
-        return None
-    return Line(True, item.sku, quantity, item.unit, text)
+    doubts = (
+        any(catalog.items[sku].label != item.label for sku in match.best),  # Only the unit tells them apart.
+        not match.whole and not (is_plain(mention) and _is_enough(mention)),
+        any(item.sku not in remark.skus and not match.fit.isdisjoint(remark.skus) for remark in mention.remarks),
+    )
+    return None if any(doubts) else item
 
 
 def _is_enough(mention: Mention) -> bool:

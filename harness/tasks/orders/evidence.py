@@ -1,6 +1,7 @@
 """What a mention settles about an order line. The audit and the baseline must agree on it."""
 
 from harness.catalog.items import Catalog, Item
+from harness.catalog.lexicon import Skus
 from harness.catalog.matching import MAX_RIVALS
 from harness.catalog.mentions import Mention
 from harness.catalog.units import PIECE, is_divisible, pack_of, selling_amount, unit_of
@@ -31,7 +32,7 @@ def is_plain(mention: Mention) -> bool:
     return not (mention.unsure or "pointer" in mention.cues or loose_words(mention))
 
 
-def rivals(catalog: Catalog, mention: Mention) -> frozenset[str]:
+def rivals(catalog: Catalog, mention: Mention) -> Skus:
     """The best items, less those that cannot be counted in the customer's unit."""
     best = mention.match.best
     if not (1 < len(best) <= MAX_RIVALS and mention.amounts and (unit := mention.amounts[0].size.unit)):
@@ -46,7 +47,7 @@ def converted(mention: Mention, number: Token, item: Item) -> float | None:
     """One of the mention's numbers in the item's selling unit."""
     value, unit = number.size
     if unit is None and (pack := pack_of(item)) and (inner := unit_of(pack.unit)):
-        # In "60 large eggs" the item's own name is the unit.
+        # In "60 large shirts" the item's own name is the unit.
         unit = inner if mention.leads and any(term.text == inner.name for term in mention.terms) else None
     return selling_amount(item, value, unit)
 
@@ -77,8 +78,8 @@ def is_counted_singly(item: Item) -> bool:
     return not holds_several and (unit is None or unit.kind == "counter")
 
 
-def question(mention: Mention, text: str) -> Line:
-    """The line that asks about a mention. Its candidates leave out no item that may be meant."""
+def question(mention: Mention, text: str, items: Skus | None = None) -> Line:
+    """The line that asks about a mention. By default its candidates leave out no item that may be meant."""
     match = mention.match
-    items = match.fit if match.narrowly or not is_plain(mention) else match.best
+    items = items or (match.fit if match.narrowly or not is_plain(mention) else match.best)
     return Line(False, text=text, candidates=tuple(sorted(items)) if len(items) <= MAX_RIVALS else ())

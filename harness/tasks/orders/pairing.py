@@ -9,13 +9,18 @@ from harness.tasks.orders.order import Line
 
 
 def quotes(message: Message, text: str) -> bool:
-    """Whether `text` is in the message, whatever its spacing and marks, and maybe with words left out."""
-    if text in message.text:
-        return True
-    whole = fold(message.text)
-    atoms = [atom for atom in ATOM.findall(fold(text)) if atom[-1].isalnum()]
-    numbers, letters = set(ATOM.findall(whole)), "".join(filter(str.isalnum, whole))
-    return all(atom in numbers if atom.isdecimal() else atom in letters or atom in whole for atom in atoms)
+    """Whether `text` is in the message, whatever its letter case, spacing and marks."""
+    return text in message.text or (_letters(text) in _letters(message.text) and has_words_of(message, text))
+
+
+def has_words_of(message: Message, text: str) -> bool:
+    atoms, letters = set(ATOM.findall(fold(message.text))), _letters(message.text)
+    wanted = (atom for atom in ATOM.findall(fold(text)) if atom[-1].isalnum())
+    return all(atom in atoms or (not atom[0].isdecimal() and _letters(atom) in letters) for atom in wanted)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, fold(text)))
 
 
 def pair(catalog: Catalog, message: Message, lines: tuple[Line, ...]) -> list[Mention | None]:

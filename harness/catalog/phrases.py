@@ -1,0 +1,139 @@
+"""Grouping tokens into mentions: cut wherever an item may end, then rejoin what belongs together."""
+
+from harness.catalog.mentions import Mention, counts
+from harness.catalog.words import Token
+
+LONGEST_MENTION = 40  # in terms and numbers
+_TERMS = frozenset(("word", "size", "alias", "sku"))
+_NUMBERS = frozenset(("number", "article"))
+_CONTENT = _TERMS | _NUMBERS | {"unknown", "reference"}
+_STOPS = frozenset(("stop", "thanks", "ending"))
+_STRONG_OPENERS = frozenset(("joiner", "correction", "negation"))
+_BREAKS = _STOPS | _STRONG_OPENERS | {"linking", "comma"}
+_SILENT = frozenset(("filler", "particle", "times", "code", "adverbial", "describing"))
+
+
+def cut(tokens: list[Token]) -> list[Mention]:
+    """A phrase ends at every mark and conjunction, and where a second amount begins."""
+    phrases = [phrase := Mention("stop", set(), 0)]
+    at, aside, last = -1, "", ""  # `aside` is the preposition in force; `last` is the last content's role
+    for token in tokens:
+        role, start = token.role, at
+        at += len(token.raw)
+        if role in _SILENT:
+            continue
+        phrase.sentence.add(role)
+        if role in _BREAKS:
+            phrases.append(phrase := _after_break(phrases, token, at))
+            aside = last = ""
+        elif role not in _CONTENT:
+            phrase.cues.update(token.roles, (role,))
+            aside = role if role in ("aside", "with") and aside != "with" else "" if role == "order" else aside
+        elif aside and _is_aside(phrase, token, aside):
+            if role == "unknown" and aside != "with":  # a time, a place or a person
+                phrase.sentence.add("remark")
+            else:
+                phrase.remarks.append(token)
+        else:
+            if phrase.numbers and _begins_another(phrase, token, last, aside):
+                phrases.append(phrase := Mention("", phrase.sentence, start))
+            phrase.add(token, start, at)
+            aside, last = "", role
+    return phrases
+
+
+def _after_break(phrases: list[Mention], mark: Token, at: int) -> Mention:
+    """The next phrase. An empty one gives way to it, so that "no, wait..." still opens a correction."""
+    before, opener = phrases[-1], mark.role
+    if before.start == before.end and not before.cues:
+        phrases.pop()
+        if opener not in _STRONG_OPENERS and (before.opener in _STRONG_OPENERS or before.opener == "thanks"):
+            opener = before.opener
+    if mark.role not in _STOPS:
+        return Mention(opener, before.sentence, at)
+    before.sentence.update(mark.roles)
+    return Mention(opener, set(), at)
+
+
+def _is_aside(phrase: Mention, token: Token, aside: str) -> bool:
+    if token.role == "reference" or counts(token):
+        return False
+    return token.role == "unknown" or bool(phrase.terms or (aside == "with" and phrase.numbers))
+
+
+def _begins_another(phrase: Mention, token: Token, last: str, aside: str) -> bool:
+    """Whether `token` starts the next item of a list without commas. The phrase has a number."""
+    if phrase.length >= LONGEST_MENTION:
+        return True
+    named, number = bool(phrase.terms or phrase.unknown), phrase.numbers[-1]
+    if token.role in _NUMBERS:
+        if not (named and phrase.has_amount):
+            return False
+        if phrase.leads or aside:  # amount, item, amount
+            return phrase.cannot_be_size(token)
+        return last == "number" and counts(number)  # item, amount, the next item's size
+    if last != "number" or (phrase.leads and not named and (len(phrase.numbers) == 1 or token.text.isascii())):
+        return False
+    if phrase.fits(number):  # It is a size, unless the next word is of another item.
+        return counts(number) and token.role in _TERMS and not phrase.fits(token)
+    return phrase.cannot_be_size(number) or not phrase.fits(token)
+
+
+def gather(phrases: list[Mention]) -> list[Mention]:
+    mentions: list[Mention] = []
+    pointing = False  # as in "the wide one", which may be said of any mention
+    for phrase in phrases:
+        last = mentions[-1] if mentions else None
+        if phrase.opener == "negation" or not _names_or_counts(phrase):
+            pointing |= "pointer" in phrase.cues or ("pronoun" in phrase.cues and bool(phrase.unknown))
+            if last:
+                _remark(last, phrase)
+            else:
+                pointing |= bool(phrase.terms or phrase.numbers)
+        elif last and _belongs(last, phrase):
+            last.absorb(phrase)
+        else:
+            mentions.append(phrase)
+    for mention in mentions if pointing else ():
+        mention.cues.add("pointer")
+    return mentions
+
+
+def _names_or_counts(phrase: Mention) -> bool:
+    if phrase.terms or "reference" in phrase.cues:
+        return True
+    return any(number.role != "article" or phrase.opener != "correction" for number in phrase.numbers)
+
+
+def _remark(mention: Mention, phrase: Mention) -> None:
+    """Words that name no item may still qualify, or take back, the mention before them."""
+    mention.remarks += phrase.terms + phrase.numbers + phrase.remarks
+    mention.cues |= phrase.cues & {"hedge", "each"}
+    # A later sentence counts only if it is a fragment, and no signature.
+    fragment = len(phrase.unknown) <= 2 and phrase.opener != "thanks" and phrase.sentence <= {"unknown", "stop"}
+    if fragment or phrase.sentence is mention.sentence:
+        mention.remarks += phrase.unknown
+    if phrase.opener == "correction" and (phrase.unknown or phrase.cues - {"order"}):
+        mention.unsure = True
+    if phrase.opener == "negation" and any(map(mention.fits, phrase.terms)):
+        mention.unsure = True
+
+
+def _belongs(mention: Mention, phrase: Mention) -> bool:
+    if not (mention.terms or mention.numbers or phrase.terms) and "reference" in phrase.cues:
+        return True  # One reference, in several words.
+    if phrase.opener in _STRONG_OPENERS or mention.shares_a_word(phrase):
+        return False
+    if mention.length >= LONGEST_MENTION:
+        return False
+    if mention.fit is not None and phrase.fit is not None and mention.fit.isdisjoint(phrase.fit):
+        return False
+    if phrase.terms and not mention.terms and (mention.unknown or mention.sentence is not phrase.sentence):
+        return False
+    if mention.has_amount and phrase.numbers:  # Only a size can follow.
+        return (
+            not any(map(counts, phrase.numbers))
+            and all(mention.fits(n) and (n.size.unit or len(phrase.numbers) == 1) for n in phrase.numbers)
+            and not (phrase.terms and not phrase.numbers[0].size.unit)
+        )
+    return True

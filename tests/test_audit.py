@@ -1,0 +1,199 @@
+import json
+import random
+
+import pytest
+from benchmarks.audit_accuracy import measure, rates
+from trade import ALIASES, CATALOG, ROWS, brief, lines
+
+from harness.catalog.language import vocabulary
+from harness.records import Case
+from harness.tasks.orders.audit import audit
+from harness.tasks.orders.baseline import read_order
+from harness.tasks.orders.entry import parse_entry
+
+from support import ROOT, harness, write_suite
+
+RIGHT = [
+    ("2 boxes of 48mm clear tape", "T48 2"),
+    ("clear tape, 60, two boxes please", "T60 2"),
+    ("2 boxes of clear tape. The 60mm please.", "T60 2"),
+    ("100 rolls of claer tape 4.8 cm", "T48 2"),
+    ("100 rolls of clear tape 48mm", "T48 100 rolls"),
+    ("clear tape 2 boxes", "?T48,T60"),
+    ("2 boxes of house tape", "T48 2"),
+    ("2 boxes of house tape, 60mm", "T60 2"),
+    ("a latte", "LAT 1"),
+    ("an iced chai latte and two lattes", "CHAI 1; LAT 2"),
+    ("two lattes, one with oat milk and one with soy", "LAT 1; LAT 1"),
+    ("a latte with soy and another with oat", "LAT 2"),
+    ("half a dozen box cutters", "CUT 6"),
+    ("one hundred and twenty five utility knife", "CUT 125"),
+    ("2 boxes of black L gloves", "GL-K 2"),
+    ("3 boxes of x-large gloves", "GX-K 3"),
+    ("300 medium nitrile gloves", "GM-B 3"),
+    ("2 boxes of medium and 3 boxes of large blue gloves", "GM-B 2; GL-B 3"),
+    ("2 boxes each of the 48mm and 60mm clear tape", "T48 2; T60 2"),
+    ("1500 g rock salt", "SALT 1.5"),
+    ('4 x 1-1/2" copper pipe', "PIPE-2 4"),
+    ("2 cases of cola", "COLA-24 2"),
+    ("GL-K x 4 boxes", "GL-K 4"),
+    ("5 lattes. No, make it 3", "LAT 3"),
+    ("the one I ordered last time", "?"),
+    ("택배박스 250 5박스", "B250 5"),
+    ("택배박스250을 이백오십 장 보내주세요", "B250 5"),
+    ("택배박스 250 5개", "?B250"),
+    ("250 5", "?B250,M250"),
+    ("텍배박스 300 세박스랑 노끈 열두 롤", "B300 3; ROPE 12"),
+    ("택배박스 300 2박스, 250 5박스", "B300 2; B250 5"),
+    ("택배박스 300 말고 250으로 5박스", "B250 5"),
+    ("핑크색 봉투 2묶음", "M320 2"),
+    ("아이스팩 15x20cm 2박스", "ICE-L 2"),
+    ("뽁뽁이 3롤", "AIR50 3"),
+    ("뽁뽁이 30cm 3롤", "AIR30 3"),
+    ("늘 쓰는 끈으로 4롤", "ROPE 4"),
+    ("저번에 샀던 노끈 4롤", "ROPE 4"),
+    ("물만두 350g 2개", "D1 2"),
+    ("[한빛]물만두350g*3 2개", "D3 2"),
+    ("70012345 1대", "70012345 1"),
+]
+PROVEN = [  # message, key, kind, fix
+    ("clear tape 2 boxes", "T48 2", "ambiguous_item", "?T48,T60"),
+    ("Hi, 2 boxes of tape by Friday, thanks", "T60 2", "ambiguous_item", "?T48,T60"),
+    ("2 boxes of the clear tape from last time", "T48 2", "ambiguous_item", "?T48,T60"),
+    ("250 5", "B250 5", "ambiguous_item", "?B250,M250"),
+    ("노끈 2롤하고 에어캡을 3롤 주세요", "ROPE 2; AIR30 3", "ambiguous_item", "ROPE 2; ?AIR30,AIR50"),
+    ("3 boxes of the one I ordered last time", "T48 3", "bare_reference", "?"),
+    ("지난번 거 2박스요", "B250 2", "bare_reference", "?"),
+    ("2 boxes of 60mm clear tape", "T48 2", "contradicted_item", "T60 2"),
+    ("200 rolls of 60mm clear tape", "T48 4", "contradicted_item", "T60 5"),
+    ("2 boxes of 72mm clear tape", "T48 2", "contradicted_item", "?"),
+    ("2 boxes of large red gloves", "GL-B 2", "contradicted_item", "?"),
+    ("2 boxes of house tape, 60mm", "T48 2", "contradicted_item", "T60 2"),
+    ("a latte", "CHAI 1", "contradicted_item", "LAT 1"),
+    ("a chai latte", "LAT 1", "contradicted_item", "CHAI 1"),
+    ("택배박스 250 5박스", "B300 5", "contradicted_item", "B250 5"),
+    ("a latte", "LAT 1; CUT 1", "unsupported_item", "LAT 1"),
+    ("three lattes", "LAT 4", "contradicted_quantity", "LAT 3"),
+    ("택배박스 250 100장", "B250 100", "contradicted_quantity", "B250 2"),
+    ("택배박스 250 120장", "B250 2", "contradicted_quantity", "?B250"),
+    ("노끈 5롤 / 아니 3롤이요", "ROPE 8", "contradicted_quantity", "ROPE 3"),
+    ("노끈 5롤 / 아니 3롤이요", "ROPE 5; ROPE 3", "contradicted_quantity", "ROPE 3"),
+    ("latte please", "LAT 3", "contradicted_quantity", None),
+    ("택배박스 250 120장", "B250 2.4", "fraction_of_pack", "?B250"),
+    ("노끈 5롤", "ROPE 5 kg", "contradicted_unit", "ROPE 5"),
+    ("two lattes", "LATTE-OLD 2", "unknown_sku", "LAT 2"),
+    ("two muffins", "MUFFIN 2", "unknown_sku", None),
+    ("clear tape 2 boxes", "?T48,T60,T72", "unknown_sku", "?T48,T60"),
+    ("2 boxes of large gloves", "?GL-B", "missing_candidate", "?GL-B,GL-K"),
+    ("택배박스 250 5박스 주세요", "?B250", "needless_ask", "B250 5"),
+]
+SUSPECTED = [
+    ("2 boxes of fat clear tape", "T60 2", "ambiguous_item"),
+    ("2 boxes of clear tape, the wide one", "T60 2", "ambiguous_item"),
+    ("Not the 48. Clear tape, 2 boxes", "T60 2", "ambiguous_item"),
+    ("에어캡 3롤 주세요. 광폭이요", "AIR50 3", "ambiguous_item"),
+    ("아이스팩 15x20 2박스", "ICE-L 2", "ambiguous_item"),
+    ("a stanley blade", "CUT 1", "unsupported_item"),
+    ("지난번 그 빠레트끈 2롤", "ROPE 2", "bare_reference"),
+    ("택배박스 250 5개", "B250 5", "contradicted_quantity"),
+    ("2 flats of latte", "LAT 24", "contradicted_quantity"),
+    ("노끈 3롤씩 두 지점에 보내주세요", "ROPE 6", "contradicted_quantity"),
+    ("5 lattes. Double that.", "LAT 10", "contradicted_quantity"),
+    ("노끈 5", "?ROPE", "needless_ask"),
+    ("노끈 5롤 취소요", "ROPE 5", "doubtful_intent"),
+    ("Please send a latte and 2 box cutters", "LAT 1", "omitted_line"),
+]
+
+
+def audited(message, key):
+    entry = {"intent": "order", "lines": lines(key)} if isinstance(key, str) else key
+    return audit(CATALOG, Case("x", message, aliases=ALIASES), parse_entry(entry))
+
+
+def quoting(message, key, text):
+    return audited(message, {"intent": "order", "lines": [{**lines(key)[0], "text": text}]})
+
+
+def verdicts(result):
+    return [(finding.certainty, finding.kind) for finding in result.findings]
+
+
+@pytest.mark.parametrize(("message", "key"), RIGHT)
+def test_a_right_entry_raises_nothing(message, key):
+    assert audited(message, key).findings == ()
+
+
+@pytest.mark.parametrize(("message", "key", "kind", "fix"), PROVEN)
+def test_one_mistake_is_one_proof_with_a_sound_fix(message, key, kind, fix):
+    result = audited(message, key)
+    assert verdicts(result) == [("proven", kind)]
+    assert (result.fix and brief(result.fix)) == fix
+    assert fix is None or audited(message, result.fix).findings == ()
+
+
+@pytest.mark.parametrize(("message", "key", "kind"), SUSPECTED)
+def test_what_a_word_could_explain_is_only_suspected(message, key, kind):
+    assert verdicts(audited(message, key)) == [("suspected", kind)]
+
+
+def test_a_proof_names_the_rivals_and_what_would_decide():
+    (finding,) = audited("clear tape 2 boxes", "T48 2").findings
+    assert (finding.owner, finding.subject) == ("key", "T48")
+    assert "T60" in finding.detail and "the size would decide (48mm x 50m or 60mm x 50m)" in finding.detail
+
+
+def test_a_fix_changes_only_what_is_proven():
+    result = audited("2 boxes of fat clear tape and three lattes", "T60 2; LAT 4")
+    assert [finding.certainty for finding in result.findings] == ["suspected", "proven"]
+    assert brief(result.fix) == "T60 2; LAT 3"
+
+
+def test_a_quotation_must_be_in_the_message():
+    message = "Hello! Clear  tape 48mm, 2 boxes"
+    assert quoting(message, "T48 2", "clear tape 48 mm 2 boxes").findings == ()
+    assert verdicts(quoting(message, "T48 2", "tape … 2 boxes")) == [("suspected", "misquoted_text")]
+    invented = quoting(message, "T48 2", "tape 48mm, 12 boxes")
+    assert verdicts(invented) == [("proven", "misquoted_text")]
+    assert brief(invented.fix) == "T48 2"
+
+
+def test_a_quotation_cannot_hide_the_rest_of_the_message():
+    assert quoting("clear tape 2 boxes, the 60mm", "T60 2", "clear tape 2 boxes").findings == ()
+    assert verdicts(quoting("노끈 5롤, 아니 3롤", "ROPE 5", "노끈 5롤")) == [("proven", "contradicted_quantity")]
+
+
+def test_check_reports_findings_and_exits_3_only_on_a_proof(tmp_path):
+    for name, rows, code in (("proven", PROVEN, 3), ("suspected", SUSPECTED, 0)):
+        unique = {message: (key, kind) for message, key, kind, *_ in rows}
+        cases = [{"id": n, "input": message, "aliases": ALIASES} for n, message in enumerate(unique)]
+        key = [{"id": n, "intent": "order", "lines": lines(key)} for n, (key, _) in enumerate(unique.values())]
+        done = harness("check", "--json", "--cases", write_suite(tmp_path / name, cases, key, ROWS))
+        found = {(int(f["id"]), f["kind"], f["certainty"]) for f in json.loads(done.stdout)["findings"]}
+        assert found == {(n, kind, name) for n, (_, kind) in enumerate(unique.values())}
+        assert done.returncode == code
+
+
+@pytest.mark.parametrize(
+    "suite", sorted((ROOT / "tests/benchmarks/trades/cases").iterdir()), ids=lambda path: path.stem
+)
+def test_planted_errors_are_found_and_right_lines_are_never_proven_wrong(suite):
+    counts = measure(suite)
+    _, flagged, proven = rates(counts, {kind for kind, _ in counts} - {"right"})
+    _, doubted, disproved = rates(counts, ["right"])
+    assert flagged >= 0.95 and proven >= 0.85
+    assert doubted <= 0.08 and disproved == 0
+
+
+def test_on_mangled_messages_neither_a_fix_nor_the_baseline_is_proven_wrong():
+    rng = random.Random(7)
+    odd = ["0", "1/0", "½", "9" * 30, "２", "²", "İ", "(", '"', "\n", "\ud800", "×", "~3", "hundred " * 200]
+    pools = [list(vocabulary()), [word for message, _ in RIGHT for word in message.split()], odd]
+    for _ in range(2000):
+        message, key = rng.choice(RIGHT + PROVEN)[:2]
+        words = message.split()
+        for _ in range(rng.randrange(4)):
+            words.insert(rng.randint(0, len(words)), rng.choice(rng.choice(pools)))
+        message = "".join(word + rng.choice(["", " ", " ", " ", " "]) for word in words)
+        answer = read_order(CATALOG, Case("x", message, aliases=ALIASES)).to_json()
+        for entry in filter(None, (audited(message, key).fix, answer)):
+            assert "proven" not in [finding.certainty for finding in audited(message, entry).findings], message
