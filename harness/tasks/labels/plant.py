@@ -7,7 +7,7 @@ from typing import Any
 
 from harness.tasks.labels.scheme import Scheme
 from harness.tasks.labels.target import Members, OneOf, Path
-from harness.tasks.labels.values import is_wrapped, meaning, spell
+from harness.tasks.labels.values import is_wrapped, loosely, meaning, spell
 
 
 def right_value(expected: OneOf | Members) -> Any:
@@ -21,7 +21,7 @@ def wrong_values(scheme: Scheme, path: Path, expected: OneOf | Members) -> Itera
     if isinstance(expected, Members) or expected.listed:
         right = right_value(expected)
         if right:
-            yield "member_dropped", "false_negative", [one for one in right if spell(one) != spell(right[0])]
+            yield "member_dropped", "false_negative", [one for one in right if loosely(one) != loosely(right[0])]
         if isinstance(expected, Members) and expected.exclude:
             yield "excluded_member", "false_positive", [*right, expected.exclude[0]]
         return

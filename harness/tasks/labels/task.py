@@ -74,8 +74,7 @@ class Labels(Task[Target, Answer]):
                 raise Unreadable("the reply holds no JSON object with the fields of the key")
         except Unreadable as why:
             return Reading(None, gaps=(CUT_OFF if cut or why.cut else unreadable(str(why)),))
-        abstains = self.top_fields and self.scheme.abstains(text, ())
-        return Reading(Answer(None if abstains else text), repaired=text != reply.strip())
+        return Reading(Answer(text), repaired=text != reply.strip())
 
     def _read_object(self, reply: str) -> Reading[Answer]:
         names = self.top_fields | {"answer"}
@@ -92,6 +91,8 @@ class Labels(Task[Target, Answer]):
         value = answer.value
         if () in entry and isinstance(value, dict):
             value = value.get("answer", value) if any(one is not None for one in value.values()) else None
+        elif () not in entry and self.scheme.abstains(value, ()):
+            value = None
         findings = tuple(
             Finding("model", kind, f"{name}: {why}" if name else why, self._level(path, kind), subject=name)
             for path, expected in entry.items()

@@ -20,7 +20,8 @@ POSITION = (
     r"|(?<!\d)(?:\d{4}[-./]\d\d?[-./]\d\d?|\d\d?/\d\d?(?:/\d{2,4})?)(?!\d)"
 )
 PREAMBLE = r"(?i)\s*(?:[^\n]{0,200}(?:summar|요약)[^\n]{0,100}:[*\s]*)?"
-CONTEXT = 60
+SHORTEST_WRAPPED = 8  # words
+CONTEXT = 60  # characters
 
 
 class Claim(NamedTuple):
@@ -97,7 +98,8 @@ def _quotations(summary: str, source: Source) -> Iterator[Claim]:
 
 def _wraps(summary: str, quotation: Quotation) -> bool:
     """Some models put their whole summary in quotes."""
-    return quotation.end == len(summary) and bool(re.fullmatch(PREAMBLE, summary[: quotation.start]))
+    is_long = len(quotation.words.split()) >= SHORTEST_WRAPPED
+    return is_long and quotation.end == len(summary) and bool(re.fullmatch(PREAMBLE, summary[: quotation.start]))
 
 
 def _is_translated(summary: str, quotation: Quotation, source: Source) -> bool:

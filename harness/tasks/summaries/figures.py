@@ -11,8 +11,8 @@ DIGITS = r"(?:\d{1,3}(?:,\d{2}){0,4}(?:,\d{3}){1,9}(?!\d)|\d{1,40})(?:\.\d{1,40}
 ABBREVIATIONS = {"k": "thousand", "m": "million", "mn": "million", "mil": "million", "mln": "million"}
 ABBREVIATIONS |= {"b": "billion", "bn": "billion", "bln": "billion", "t": "trillion", "tn": "trillion"}
 SCALE = (
-    r"(?:[ \n\xa0-]?(?:hundred|thousand|lakh|crore|[mb]illion|trillion)){1,2}"
-    r"|(?:[십백천]?[만억조]|[십백천])|(?P<unsure> ?(?:" + "|".join(ABBREVIATIONS) + r")\b| [십백천]?[만억조])"
+    r"(?:[ \n\xa0-]?(?:hundred|thousand|lakh|crore|[mb]illion|trillion)(?![a-z])){1,2}"
+    r"|(?:[십백천]?[만억조]|[십백천])|(?P<unsure> ?(?:" + "|".join(ABBREVIATIONS) + r")(?![a-z\d])| [십백천]?[만억조])"
 )
 FIGURE = rf"(?i)(?P<digits>{DIGITS})(?P<scale>{SCALE})?"
 DASH = r" ?(?:--?|[–—~/]|to|and|or|에서) ?"
@@ -34,7 +34,7 @@ def figures(text: str) -> Iterator[Figure]:
 def other_readings(text: str) -> Iterator[Figure]:
     """What else one figure, or several together, may mean."""
     for found in re.finditer(FIGURE, text):
-        is_money = re.search(r"[$£€₩¥] ?\Z", text[max(found.start() - 2, 0) : found.start()])
+        is_money = text.endswith(tuple("$£€₩¥"), 0, found.start()) and " " not in found[0]
         if (found["unsure"] and not is_money) or found["scale"] == "조":  # 5m may be metres, 3조 an article
             yield Figure(*found.span(), _value(found["digits"]))
     for pattern, read in READINGS:
@@ -88,6 +88,7 @@ READINGS: list[tuple[str, Callable[[re.Match[str]], Iterable[Decimal | int]]]] =
     ),
     (rf"{START}(?P<it>(?:{DIGITS}) (?:dozen|decade))", lambda found: [_value(found["it"])]),
     (rf"(?P<year>[12]\d{{3}})(?={DASH}(?P<it>\d\d)(?!\d))", _full_year),  # 2007-08
+    (r"(?<!\d)(?P<it>[12]\d{3})(?=\.\d\d?(?![\d%]))", lambda found: [int(found["it"])]),  # a year, then no space
     (r"(?<!\d)['’‘](?P<it>\d\d)(?!\d)", _centuries),
     (r"(?<!\d)(?P<it>\d0)(?='?s\b|년대)", _centuries),
     (r"(?<!\d)\d\d?[/.]\d\d?[/.](?P<it>\d\d)(?!\d)", _centuries),

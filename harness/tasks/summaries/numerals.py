@@ -75,6 +75,7 @@ def _english_terms() -> dict[str, Term]:
         (word[:-1] + "ie" if word.endswith("ty") else word) + ending: term
         for word, term in cardinals.items()
         for ending in ("th", "s", "fold")
+        if ending != "s" or word.endswith(("ty", "decade"))  # "thousands" states no number
     }
     return derived | cardinals | {word: Decimal(value) for word, value in IRREGULAR.items()}
 

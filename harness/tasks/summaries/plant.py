@@ -22,7 +22,8 @@ def probes(source: Source, accepted: str, severity: dict[str, Severity]) -> Iter
     sound = accepted or excerpt
     yield Probe("accepted_summary" if accepted else "excerpt", sound)
     yield Probe("preamble", f"Here is a summary in 200 words:\n\n{sound}")
-    yield Probe("list_numbering", f"1. {sound}")
+    if sound[0].isalpha():
+        yield Probe("list_numbering", f"1. {sound}")
 
     unstated = next(n for n in count(47, 26) if n not in source.values and n not in source.positions)
     yield Probe("number_added", f"{sound} ({unstated}%)", severity["invented_number"])

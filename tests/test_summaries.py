@@ -1,0 +1,128 @@
+"""The summaries task and its judge, through the command. Every text here is made up."""
+
+import json
+import random
+
+import pytest
+
+from support import ROOT, Run, harness, replay, write_jsonl, write_suite
+
+NUMBER, QUOTE = ["invented_number"], ["misquote"]
+SAID = '"We can\'t stay open," the owner said, "without the bridge."'
+ROWS = [
+    ("It rained.", "Here is a summary in 200 words:\n1. It rained.\n2) A lot.\n(12 words)", []),
+    ("Twenty-five came, then two hundred and six.", "25 came, then 206.", []),
+    ("It cost 1,250,000.", "It cost 1.25 million, 1.25M, 1 250 000 or 125만.", []),
+    ("백이십오만 원을 세 명이 냈다.", "3 people paid 1,250,000 won.", []),
+    ("1억 2천만 원", "120 million won", []),
+    ("some 235, 000 in 2007 -- 08 , or 3. 5 million", "235,000 in 2007-2008, or 3.5 million", []),
+    ("Between 5 and 6 million.", "At least 5 million.", []),
+    ("In 2014 thousands came.", "Many came in 2014.", []),
+    ("It made $181,674,817.", "It made $181.7 million, or nearly $182m.", []),
+    ("It began at 15:00 on 5 March.", "3월 5일 오후 3시, 15:00에 시작했다.", []),
+    ("The virus hit the summit.", "COVID-19 hit the G7.", []),
+    (SAID, "The owner said “we can’t  stay open without the bridge.”", []),
+    (SAID, "The owners' view: 'We can't … without [it]'.", []),
+    (SAID, '주인은 "다리 없이는 문을 열 수 없다"고 말했다.', []),
+    ("A 55-inch set and a 6-inch one.", 'A 55" set and a 6" one.', []),
+    ("They sell tape, wrap and boxes.", "They sell 3 things.", NUMBER),
+    ("Causes:\n1. heat\n2. dust\n3. age", "There are 3 causes.", NUMBER),
+    ("Twenty-five came.", "20 came.", NUMBER),
+    ("It cost 5 million.", "It cost 5 billion.", NUMBER),
+    ("It cost 1.25 million.", "It cost 1.3 million.", NUMBER),
+    ("Thousands came.", "1,000 came.", NUMBER),
+    ("She wrote an essay.", "She wrote a 500-word essay.", NUMBER),
+    ("매출은 125만 원이다.", "매출은 152만 원이다.", NUMBER),
+    (SAID, 'The owner said "we can".', QUOTE),
+    (SAID, "It may close.\n\n## Quotes\n- ‘We will close for good’", QUOTE),
+    ("It is illegal, they said.", 'They called it "legal".', QUOTE),
+    ('시는 "요금을 올릴 계획은 없다"고 했다.', '시는 "요금을 내릴 계획은 없다"고 했다.', QUOTE),
+    ("It rained.", "<think>It rained.</think>", ["empty_reply"]),
+]
+SOURCE = "Sales fell because the shop closed early. The finding holds only for weekdays."
+MISREAD = "The shop closed early because sales fell."
+NOTHING = {name: [] for name in ("invented_number", "misquote", "overstatement", "reversal", "omitted_limit")}
+FLAGS = {
+    "reversal": [{"summary": "closed early because sales fell", "source": "Sales fell because", "why": "reversed"}],
+    "omitted_limit": [{"source": "only for weekdays", "why": "dropped"}],
+}
+
+
+def suite(folder, sources, key=None, settings=""):
+    cases = [{"id": f"c{i}", "input": source} for i, source in enumerate(sources)]
+    return write_suite(folder, cases, key, settings=f'task = "summaries"\n{settings}')
+
+
+def sit(folder, rows, *arguments, settings=""):
+    model = replay(folder, {f"c{i}": row[1] for i, row in enumerate(rows)})
+    return Run(suite(folder, [row[0] for row in rows], settings=settings), "--model", model, *arguments)
+
+
+def judged(folder, rulings, settings=""):
+    judge = replay(folder, {f"c{i}": ruling for i, ruling in enumerate(rulings)}, "judge.jsonl")
+    return sit(folder, [(SOURCE, MISREAD)] * len(rulings), "--judge", judge, settings=settings)
+
+
+def test_what_is_invented_is_caught_and_what_is_restated_is_not(tmp_path):
+    told = [[finding["kind"] for finding in result["findings"]] for result in sit(tmp_path, ROWS).results]
+    assert [(*row[:2], kinds) for row, kinds in zip(ROWS, told, strict=True)] == ROWS
+
+
+def test_a_finding_shows_both_texts_and_the_report_says_what_was_checked(tmp_path):
+    run = sit(tmp_path, [("It rained all week. The repair cost 40 dollars. Nobody came.", "The repair cost 45.")])
+    detail = run.result("c0")["findings"][0]["detail"]
+    assert run.code == 1 and "The repair cost 45." in detail and detail.endswith("The repair cost 40 dollars.")
+    assert "figures 1 1 0" in " ".join(run.output.split()) and "read correctly" in run.output
+
+
+def test_an_empty_or_cut_summary_is_unverified(tmp_path):
+    rows = [{"id": "c0", "reply": " "}, {"id": "c1", "reply": "Sales fell", "finish": "length"}]
+    run = Run(suite(tmp_path, [SOURCE] * 2), "--model", f"replay:{write_jsonl(tmp_path / 'cut.jsonl', rows)}")
+    assert (run.code, run.summary["unverified"]) == (3, 2)
+
+
+@pytest.mark.parametrize("source", [" ", "notes/march.txt"])
+def test_a_missing_source_stops_the_run(tmp_path, source):
+    run = Run(suite(tmp_path, [source]), "--model", "baseline")
+    assert run.code == 2 and not run.folder.exists()
+
+
+def test_an_accepted_summary_is_audited_and_needs_its_source(tmp_path):
+    entry = {"id": "c0", "summary": "Sales fell 9%."}
+    assert harness("check", "--cases", suite(tmp_path, [SOURCE], [entry])).returncode == 2
+    done = harness("check", "--cases", suite(tmp_path, [SOURCE], [entry | {"source": "last week's run"}]), "--json")
+    assert [(f["kind"], f["certainty"]) for f in json.loads(done.stdout)["findings"]] == [("invented_number", "proven")]
+
+
+def test_a_misreading_passes_the_code_and_is_flagged_by_the_judge_without_changing_the_grade(tmp_path):
+    run = judged(tmp_path, [NOTHING | FLAGS, NOTHING])
+    assert (run.code, run.summary["clean"]) == (0, 2)
+    assert run.kinds("c0") == [("grader", "judge_omitted_limit"), ("grader", "judge_reversal")]
+    assert [result["judged"] for result in run.results] == ["disputes", "agrees"]
+
+
+def test_a_garbled_partial_or_misquoting_judge_leaves_the_summary_unchecked(tmp_path):
+    flags = [{"summary": "words that are not there"}, {"why": "no quote"}, {"summary": "..."}, "reversed"]
+    rulings = ["Looks fine!", FLAGS, json.dumps(NOTHING)[:-2], *(NOTHING | {"reversal": [flag]} for flag in flags)]
+    run = judged(tmp_path, rulings)
+    assert [result["judged"] for result in run.results] == ["unchecked"] * len(rulings)
+    assert "unchecked" in run.output
+
+
+def test_a_suites_own_question_must_be_answered_too(tmp_path):
+    run = judged(tmp_path, [NOTHING, NOTHING | {"tone": [{"summary": "sales fell"}]}], '[questions]\ntone = "Rude?"')
+    assert (run.result("c0")["judged"], run.kinds("c1")) == ("unchecked", [("grader", "judge_tone")])
+
+
+def test_planted_faults_and_controls_are_right_for_any_source(tmp_path):
+    rng = random.Random(6)
+    pieces = [text for row in ROWS[:-1] for text in row[:2]] + ["47", "73%", '"', "'", "1.", "million", "2007-"]
+    sources = [rng.choice(" \n").join(rng.choices(pieces, k=rng.choice([1, 3, 30]))) + " End." for _ in range(150)]
+    report = json.loads(harness("check", "--cases", suite(tmp_path, sources), "--json").stdout)
+    assert report["findings"] == [] and report["grader"]["caught"] == report["grader"]["planted"] > 200
+
+
+def test_the_sample_passes_with_the_baseline(tmp_path):
+    cases = ROOT / "cases/briefs.jsonl"
+    assert Run(cases, out=tmp_path / "run").code == 0
+    assert harness("check", "--cases", cases).returncode == 0
