@@ -11,6 +11,7 @@ NUMBER, QUOTE = ["invented_number"], ["misquote"]
 SAID = '"We can\'t stay open," the owner said, "without the bridge."'
 ROWS = [
     ("It rained.", "Here is a summary in 200 words:\n1. It rained.\n2) A lot.\n(12 words)", []),
+    ("It rained.", "It rained.\n\nWord count: 2/100 (Words: 2)", []),
     ("Twenty-five came, then two hundred and six.", "25 came, then 206.", []),
     ("It cost 1,250,000.", "It cost 1.25 million, 1.25M, 1 250 000 or 125만.", []),
     ("백이십오만 원을 세 명이 냈다.", "3 people paid 1,250,000 won.", []),
@@ -29,6 +30,7 @@ ROWS = [
     ("Causes:\n1. heat\n2. dust\n3. age", "There are 3 causes.", NUMBER),
     ("Twenty-five came.", "20 came.", NUMBER),
     ("It cost 5 million.", "It cost 5 billion.", NUMBER),
+    ("It cost 5 million.", "It cost 1 million.", NUMBER),
     ("It cost 1.25 million.", "It cost 1.3 million.", NUMBER),
     ("Thousands came.", "1,000 came.", NUMBER),
     ("She wrote an essay.", "She wrote a 500-word essay.", NUMBER),

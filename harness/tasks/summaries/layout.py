@@ -18,7 +18,8 @@ LENGTH = (
 ABOUT_ITSELF = r"(?i)summar|\bhere(?: is| are|['’]s)|\b(?:in|within|under|exactly) \d+ words|요약|정리"
 ALONE = r"(?im)(?:^|[(\[])[\w ~:*]{0,20}?(?<!\d)\d{1,4} ?(?:words|단어|자)[ .*]{0,4}(?:$|[)\]])"
 NO_CLAIM = (
-    r"(?i:(?:word|character) (?:count|limit)(?: is| of)?[:* ]{1,5}\d+|\bcovid[ -]?19|\b24/7\b|https?://\S+)|\[\d\d?\]"
+    r"(?i:(?:(?:word|character) (?:count|limit)(?: is| of)?|(?:^|[(\[\n])words:)[:* ]{1,5}[\d/]+)"
+    r"|(?i:\bcovid[ -]?19|\b24/7\b|https?://\S+)|\[\d\d?\]"
     r"|(?<![A-Za-z])(?!USD|EUR|GBP|KRW|AUD|Rs|RM|x\d)(?:[A-Za-z]{1,20}|[A-Z]{1,8}-)\d{1,3}(?![\d,.]?\d)"  # G7, F-16
     r"|\b\d[DG](?![A-Za-z])|(?<=\d:)00(?!\d)"
 )

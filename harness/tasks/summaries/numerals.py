@@ -30,6 +30,7 @@ IMPLIED = {
     r"\b(?:a|one).third": 33,
     r"\bhal(?:f|ved)\b|절반": 50,
     r"\bthree.quarters": 75,
+    r"\bquarter.(?:of a )?million": 250_000,
 }
 # Most Korean numerals are also everyday syllables, so the short ones count only before a counter.
 COUNTER = (
@@ -82,8 +83,9 @@ def _english_terms() -> dict[str, Term]:
 
 def _english(text: str) -> Iterator[Decimal]:
     known = _english_terms()
+    scales = "|".join(SCALES)
     run: list[Term] = []
-    for word in re.findall(r"[a-z]+|[^a-z\s-]", text + "."):
+    for word in re.findall(rf"\d[\s-]?(?:{scales})|[a-z]+|[^a-z\s-]", text + "."):  # A figure keeps its own scale.
         term = known.get(word)
         if run and word in ("and", "a", "of"):
             if word == "and":  # It may join two numbers, or the parts of one.
