@@ -32,6 +32,7 @@ def read(message):
         ("노끈 두세 롤", "?ROPE"),
         ("노끈 2~3롤", "?ROPE"),
         ("노끈 3롤씩 두 지점에 보내주세요", "?ROPE"),
+        ("latte 3잔인데 하나는 chai로요", "?CHAI,LAT; ?CHAI"),
         ("2 utility knife blades", "?CUT"),
         ("Please send another 3 lattes", "?LAT"),
         ("5 lattes... hmm 3 will do", "?LAT; ?"),

@@ -52,7 +52,7 @@ def _by_whole_name(lexicon: Lexicon, found: Match, terms: list[Token]) -> Match:
     said = sorted({spelling for term in terms for spelling in term.spellings}, key=len, reverse=True)
     numbers = {term.size.value for term in terms}
     items = [lexicon.items[sku] for sku in found.best]
-    names = {name for name in {item.name for item in items} if _covers(said, lexicon.name(name)[0])}
+    names = {name for name in {item.name for item in items} if _is_said(lexicon, name, said, numbers)}
     names = {name for name in names if all(size.value in numbers for size in lexicon.cell(name).sizes)} or names
     named = {item.sku for item in items if item.name in names}
     aliased, only_aliased = set(), set()
@@ -74,6 +74,12 @@ def _by_whole_name(lexicon: Lexicon, found: Match, terms: list[Token]) -> Match:
     stems = tuple(lexicon.name(name)[1] for name in names) if sizes and sizes.isdisjoint(numbers) else ()
     longer = any(item.sku not in best and lexicon.name(item.name)[1].startswith(stems) for item in items)
     return found._replace(best=best, whole=True, narrowly=longer and not aliased)
+
+
+def _is_said(lexicon: Lexicon, name: str, said: list[str], numbers: set[float]) -> bool:
+    """A size at the end of a name may go unsaid; a number that opens one is part of it."""
+    opening = lexicon.cell(name).sizes[:1] if name[:1].isdecimal() else ()
+    return _covers(said, lexicon.name(name)[0]) and all(size.value in numbers for size in opening)
 
 
 def _covers(said: list[str], words: Iterable[str]) -> bool:

@@ -77,7 +77,7 @@ class Mention:
     def is_open_ended(self) -> bool:
         """Whether it may lean on a neighbour for part of its name."""
         match = self.match
-        return not match.whole and (len(match.best) > 1 or match.narrowly or not (self.borrowed or self.has_noun))
+        return not match.whole and (len(match.best) > 1 or not (self.borrowed or self.has_noun))
 
     @property
     def has_noun(self) -> bool:
@@ -147,7 +147,7 @@ class Mention:
         taken: list[Token] = []
         for term in sorted(terms, key=lambda term: bool(term.size.value)):
             # A size must also suit the item that its own sizes lead to: 250 after 300 is not 300x250.
-            among = self.match.best if term.size.value else self.match.fit
+            among = self.match.best if term.size.value or self.match.narrowly else self.match.fit
             if not among.isdisjoint(term.skus) and term not in self.terms:
                 taken.append(term)
                 self.match = match((*self.terms, *taken))

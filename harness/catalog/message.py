@@ -1,18 +1,18 @@
 """Reading a message into mentions. The audit, the baseline, coverage and shortlists all start here."""
 
 from functools import lru_cache, partial
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from harness.catalog.lexicon import Lexicon, Skus
 from harness.catalog.matching import MAX_RIVALS, match
 from harness.catalog.mentions import NO_MATCH, Mention
+from harness.catalog.numbers import FEW
 from harness.catalog.phrases import cut, gather
 from harness.catalog.tokens import Tokenizer
 from harness.catalog.units import selling_amount
 from harness.catalog.words import Token
 
-FEW = 20  # a bare number below this is more likely an amount than a size
 REACH = 20  # how many mentions away a correction or an "each" can refer
 
 
@@ -44,6 +44,9 @@ class Reader:
         if len(mentions) > 1:
             self._share_words(mentions)
             _share_amounts(mentions)
+            for whole, part in pairwise(mentions):  # "Three, of which one..." as Korean links it
+                if part.opener == "linking" and whole.amounts and not whole.match.fit.isdisjoint(part.match.fit):
+                    whole.unsure = part.unsure = True
         return Message(text, mentions, {token.role for token in tokens}, tokens)
 
     def _sold_by_measure(self, number: Token, skus: Skus) -> bool:

@@ -8,6 +8,7 @@ from harness.catalog.lexicon import Lexicon, Size
 from harness.catalog.units import Unit
 from harness.catalog.words import NOUNS, Token
 
+FEW = 20  # a number below this is more likely an amount than a size
 SHORTEST_BARE_SKU = 3  # a shorter number is a SKU only after a word such as "sku" or "#"
 LONGEST_QUANTITY = 5  # in digits: a longer number that is a SKU is nothing else
 LOOK_AHEAD = 8  # the words that a number may look at after itself
@@ -110,6 +111,8 @@ class Numbers:
         if (in_figures or (unit and not counter)) and not (setting.counts and not unit):
             # A word of unknown meaning after it does not stop a number from being a size.
             token.skus, token.best = lexicon.size(Size(value, None) if counter and not rest else token.size)
+        if counter and token.spellings and value >= FEW:  # "the 250 box" may be the box whose size is 250
+            token.skus |= rest[-1].skus & lexicon.posted(("leading", value))
         if setting.previous and not counter:
             in_order = lexicon.pair(setting.previous, token.size)
             token.best = in_order or token.best

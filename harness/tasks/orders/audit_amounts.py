@@ -72,7 +72,12 @@ def _unexplained(scene: Scene, item: Item, lines: list[Line], mentions: list[Men
 
 def _is_firm(mention: Mention, item: Item, total: float) -> bool:
     """Whether no other reading of the mention could give `total`."""
-    if mention.unsure or len(mention.amounts) > 1 or "hedge" in mention.cues or _hides(mention, total):
+    if (
+        mention.unsure
+        or len(mention.amounts) > 1
+        or "hedge" in mention.cues | mention.sentence
+        or _hides(mention, total)
+    ):
         return False
     if not mention.amounts or mention.amounts[0].role == "article":
         return True

@@ -29,9 +29,10 @@ def check_confirmed(scene: Scene, line: Line, mention: Mention | None) -> Flaw |
         return flaw
     if line.sku not in match.fit:
         return _other_item(scene, line, mention) if match.fit else _unnamed(scene, line, mention)
-    if match.narrowly or (len(match.best) > 1 and line.sku in match.best):
+    is_best = line.sku in match.best
+    if (match.narrowly and (match.whole or not is_best)) or (is_best and len(match.best) > 1):
         return _ambiguous(scene, line, mention)
-    if line.sku not in match.best:
+    if not is_best:
         return _other_item(scene, line, mention)
     if not match.whole and mention.unknown and len(mention.terms) == 1:
         detail = f"{scene.said(mention)} is only in part {named(scene.catalog, [line.sku])}"
