@@ -5,7 +5,7 @@ import json
 import pytest
 from shop import APPROVED, SIGNED, Shop, edit, order, snapshot
 
-from support import harness, read_jsonl, write_jsonl
+from support import harness, read_jsonl, replay, write_jsonl, write_suite
 
 SHEET = """id,message,intent,sku,quantity,unit,verdict
 a,"5 utility knives, and 1 roll of bubble wrap",order,KNIFE,5,piece,confirm
@@ -36,16 +36,16 @@ def add(shop, name, text, *arguments, encoding="utf-8"):
 
 @pytest.mark.parametrize(("text", "encoding"), [(SHEET, "utf-8"), (KOREAN, "cp949")])
 def test_a_sheet_becomes_cases_and_entries_once(shop, text, encoding):
-    dry_run = add(shop, "new.csv", text, *SIGNED, "--file-encoding", encoding, encoding=encoding)
+    dry_run = add(shop, "new.csv", text, *SIGNED, "--encoding", encoding, encoding=encoding)
     assert ("not read: 고객" in dry_run.stdout) == (text == KOREAN)
     assert not shop.timeline.exists()
-    assert add(shop, "new.csv", None, *APPROVED, "--file-encoding", encoding).returncode == 0
+    assert add(shop, "new.csv", None, *APPROVED, "--encoding", encoding).returncode == 0
     assert [case["id"] for case in read_jsonl(shop.cases)[4:]] == ["a", "b", "c"]
     assert [(line["sku"], line["quantity"]) for line in shop.entry("a")["lines"]] == [("KNIFE", 5), ("WRAP", 1)]
     assert shop.entry("b")["lines"] == [{"verdict": "ask", "candidates": ["TAPE-48", "TAPE-60"], "quantity": 3}]
     assert shop.entry("c") == {"id": "c", "intent": "inquiry", "lines": []}
     before = snapshot(shop.folder)
-    assert "Nothing to add" in add(shop, "new.csv", None, *APPROVED, "--file-encoding", encoding).stdout
+    assert "Nothing to add" in add(shop, "new.csv", None, *APPROVED, "--encoding", encoding).stdout
     assert snapshot(shop.folder) == before
 
 
@@ -93,6 +93,14 @@ def test_bare_messages_become_a_sheet_to_correct_and_then_entries(shop, name):
     assert [entry["intent"] for entry in read_jsonl(shop.key)[4:]] == ["order", "other"]
 
 
+def test_a_lone_column_keeps_its_commas_and_a_title_is_no_header(shop):
+    add(shop, "bare.csv", 'Message\n1 utility knife, please; thanks\n"2 utility knives, please"\n')
+    add(shop, "bare.proposed.csv", None, *APPROVED)
+    add(shop, "new.csv", f"Messages\n{SHEET}", *APPROVED)
+    added = [case["input"] for case in read_jsonl(shop.cases)[4:]]
+    assert (added[:2], len(added)) == (["1 utility knife, please; thanks", "2 utility knives, please"], 5)
+
+
 def test_200_messages_keep_their_context_through_the_sheet(shop):
     extra = {"tags": ["real", "may"], "aliases": {"blades": "KNIFE"}, "channel": "chat"}
     cases = [{"id": f"m{n}", "input": f"{n} blades\nthanks", **extra} for n in range(1, 201)]
@@ -119,3 +127,17 @@ def test_replies_that_were_paid_for_survive_a_kill(shop):
     assert "3 have a remark" in add(shop, "new.txt", None, *arguments).stdout
     assert asked.read_text() == "56778"
     assert "has no answer" in add(shop, "new.proposed.csv", None, *APPROVED).stderr
+
+
+@pytest.mark.parametrize(
+    ("task", "key", "field", "answer"),
+    [("labels", [{"id": "1", "target": "refund"}], "target", "=refund"), ("summaries", None, "summary", "It broke.")],
+)
+def test_other_tasks_have_one_cell_for_the_answer(tmp_path, task, key, field, answer):
+    cases = write_suite(tmp_path, [{"id": "1", "input": "Money back, please"}], key, settings=f'task = "{task}"')
+    bare = write_jsonl(tmp_path / "new.jsonl", [{"id": "2", "input": "It broke. I want my money."}])
+    harness("add", bare, "--cases", cases, "--model", replay(tmp_path, {"2": answer}))
+    sheet = tmp_path / "new.proposed.csv"
+    assert "{" not in sheet.read_text(encoding="utf-8")
+    assert harness("add", sheet, "--cases", cases, *APPROVED).returncode == 0
+    assert read_jsonl(tmp_path / "answer_keys/exam.jsonl")[-1][field] == answer

@@ -11,7 +11,7 @@ import sys
 import pytest
 from shop import APPROVED, ASK_TAPE, SIGNED, Shop, edit, first_draft, order, queue, snapshot
 
-from support import COMMAND, environment, harness, read_jsonl, write_jsonl
+from support import COMMAND, Run, environment, harness, read_jsonl, replay, write_jsonl, write_suite
 
 needs_pty = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 
@@ -196,3 +196,41 @@ def test_a_run_that_has_left_its_suite_is_listed_but_its_copy_is_never_changed(s
     assert (done.returncode, "--cases" in done.stderr) == (2, True)
     assert shop.rule(moved, "--accept-proven").returncode == 0
     assert "tape" not in shop.findings()
+
+
+def test_dissent_ranks_higher_where_a_tags_disputed_keys_have_no_backer(tmp_path):
+    ids = [f"{tag}-{n}" for tag in ("hard", "careless") for n in range(8)]
+    cases = [{"id": id, "input": f"question {id}", "tags": [id.split("-")[0]]} for id in ids]
+    suite = write_suite(tmp_path, cases, [{"id": id, "target": "A"} for id in ids], settings='task = "labels"')
+    unanimous = dict.fromkeys(("hard-0", "careless-0", "careless-1", "careless-2"), "B")
+    for model, on_hard in enumerate(("A", "The answer is A.", "B")):
+        replies = {id: on_hard if "hard" in id else "A" for id in ids} | unanimous
+        Run(suite, "--model", replay(tmp_path, replies, f"{model}.jsonl"))
+    listed = queue(tmp_path)
+    assert [one["id"] for one in listed] == ["careless-0", "careless-1", "careless-2", "hard-0"]
+    assert listed[0]["fix"] == {"target": "B"}
+    harness("review", tmp_path, "--model-wrong", "hard-0", *APPROVED)
+    harness("review", tmp_path, "--accept", "careless-0", *APPROVED)
+    assert [one["id"] for one in queue(tmp_path)] == ["careless-1", "careless-2"]
+
+
+def test_a_summary_is_accepted_with_its_source_and_five_planted_changes_are_not(tmp_path):
+    text = 'The shop sold 40 boxes in May. Its owner said "we ran out of tape twice".'
+    cases = [{"id": id, "input": text} for id in ("sound", "invented")]
+    suite = write_suite(tmp_path, cases, settings='task = "summaries"')
+    run = Run(suite, "--model", replay(tmp_path, {"sound": "It sold 40 boxes.", "invented": "It sold 75 boxes."}))
+    assert [one["id"] for one in json.loads(harness("review", run.folder, "--json").stdout)["offers"]] == ["sound"]
+
+    def accept(*arguments):
+        return harness("review", run.folder, *APPROVED, "--accept", *arguments).stderr
+
+    assert "invented_number" in accept("invented")
+    assert "misquote" in accept("sound", "--answer", 'The owner said "we never ran out of anything".')
+    assert "needs a source" in accept("sound", "--source", "")
+    assert 'needs "summary"' in accept("sound", "--answer", "{}")
+    assert not (tmp_path / "answer_keys").exists()
+    assert accept("sound") == ""
+    edit(tmp_path / "answer_keys/exam.timeline.jsonl", "tester", "nobody")
+    assert "history was altered" in accept("invented", "--answer", "It sold 40 boxes in May.")
+    accepted = {"id": "sound", "summary": "It sold 40 boxes.", "source": "the customer"}
+    assert read_jsonl(tmp_path / "answer_keys/exam.jsonl") == [accepted]

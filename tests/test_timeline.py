@@ -153,6 +153,18 @@ def test_the_rest_of_the_key_stays_as_it_was_written(shop, encoding, array):
     assert key["slang"].value["intent"] == "other"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links and file modes")
+def test_a_linked_key_keeps_its_link_and_mode_but_a_rule_reaches_no_script(shop):
+    real, script = shop.key.rename(shop.folder / "real.jsonl"), shop.folder / "script.sh"
+    real.chmod(0o600)
+    script.write_text("true\n")
+    shop.key.symlink_to(real)
+    shop.cases.with_suffix(".rules.md").symlink_to(script)
+    approve(shop, Change("key", "tape", ASK_TAPE), Change("rule", rule="Ask."))
+    assert (shop.key.is_symlink(), real.stat().st_mode & 0o777, script.read_text()) == (True, 0o600, "true\n")
+    assert "tape" not in shop.findings()
+
+
 def test_a_suite_without_history_imports_none_of_this(shop):
     command = [sys.executable, "-X", "importtime", "-m", "harness", "check", "--cases", shop.cases]
     imported = subprocess.run(command, env=environment(), capture_output=True, text=True).stderr

@@ -28,13 +28,16 @@ from harness.tasks.exam import Exam
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.conflict_handler = "resolve"  # Here, --encoding is the file's.
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="the messages")
-    add("--file-encoding", metavar="ENCODING", help="of FILE, such as cp949; default: Unicode")
     add("--model", default="baseline", help="proposes entries for bare messages (default baseline)")
     add("--out", type=Path, metavar="FILE", help="the sheet of proposals (default: NAME.proposed.csv beside FILE)")
     approval.add_arguments(parser)
     options.add_suite(parser)
+    add = parser.add_argument_group("encodings").add_argument
+    add("--encoding", dest="file_encoding", metavar="ENCODING", help="of FILE, such as cp949; default: Unicode")
+    add("--catalog-encoding", dest="encoding", metavar="ENCODING", help="default: the suite's setting")
     options.add_calls(parser)
 
 

@@ -42,6 +42,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     runs, _ = find_runs(args.folders)
+    if args.cases:  # A folder of runs may hold other suites' too.
+        runs = [run for run in runs if run.manifest.suite == args.cases.stem] or runs
     named = [*args.accept, *args.model_wrong, *args.grader_wrong]
     ruling = bool(named or args.accept_proven)
     if not (runs or args.cases):
@@ -84,7 +86,7 @@ def _changes(args: Namespace, docket: Docket, named: list[str]) -> list[Change]:
     problems += [f'case "{id}" is named twice; rule on it once' for id, times in Counter(named).items() if times > 1]
     if problems:
         raise InputError(*problems)
-    fixes = {one.id: one for one in (*offers(docket), *queue(docket)) if one.fix}
+    fixes = {one.id: one for one in queue(docket) if one.fix}
     proven = [id for id, one in fixes.items() if one.settled and args.accept_proven and id not in named]
     return [
         *(rulings.key_wrong(docket, id, fixes[id], None) for id in proven),

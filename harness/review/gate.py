@@ -56,8 +56,8 @@ class Trial:
                 raise InputError("it has no entry that could stand; give one with --accept and --answer")
             return change
         old = exam.suite.key[id].value if id in exam.suite.key else {}
-        # An accepted answer says where it comes from.
-        new = _composed(change.entry if exam.task.needs_key else {"source": self.warrant.source} | change.entry)
+        cites = not exam.task.needs_key and self.warrant.source.strip()  # An accepted answer says where it is from.
+        new = _composed(change.entry | ({"source": cites} if cites else {}))
         exam.task.parse(new)  # Alone, so that the old entry cannot fill in what it lacks.
         entry = {"id": id} | exam.task.form().merge(old, new) | {"id": id}
         entry.pop("proposed", None)

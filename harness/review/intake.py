@@ -52,7 +52,7 @@ def read_messages(path: Path, encoding: str | None, form: Form) -> Intake:
         lines = enumerate(read_text(path, encoding, ENCODING_FIX).split("\n"), 1)
         groups = [(line, {"input": text}, []) for line, text in lines if text.strip()]
     else:
-        rows, unread = _read_sheet(path, read_table(path, encoding), form)
+        rows, unread = _read_sheet(path, encoding, form)
         groups = _group(path, rows, form, problems)
     answered = any(answers for _, _, answers in groups)
     messages: dict[str, Message] = {}
@@ -87,26 +87,34 @@ def _entry(form: Form, rows: list[Row]) -> Json:
     return entry
 
 
-def _read_sheet(path: Path, table: Rows, form: Form) -> tuple[list[tuple[int, Row]], list[str]]:
-    """The rows under the header, and the headers that are not read. One column of messages needs no header."""
-    known = COLUMNS | form.columns
-    start = next((at for at, (_, cells) in enumerate(table[:TITLE_ROWS]) if _claims("message", known, cells)), None)
-    if start is None and (wide := next((line for line, cells in table if any(cells[1:])), None)):
-        usual = ", ".join(["id", "message", *form.columns])
-        raise InputError(
-            f'{path}:{wide}: no column is headed "message"; give the sheet a header ({usual}), '
-            "or name a file of one message a line .txt"
-        )
-    (line, header), body = ((0, ["message"]), table) if start is None else (table[start], table[start + 1 :])
+def _read_sheet(path: Path, encoding: str | None, form: Form) -> tuple[list[tuple[int, Row]], list[str]]:
+    """The rows under the header, and the headers that are not read."""
+    known, table = COLUMNS | form.columns, read_table(path, encoding)
+    (line, header), *body = _from_header(path, table, known)
     places = _places(known, header, f"{path}:{line}")
-    if wide := next((line for line, cells in body if any(cells[len(header) :])), None):
-        raise InputError(f"{path}:{wide}: the row has more cells than the header; put the message in double quotes")
+    wide = {line for line, cells in body if any(cells[len(header) :])}
+    if wide and (len(header) > 1 or path.suffix.lower() != ".csv"):
+        raise InputError(f"{path}:{min(wide)}: the row has more cells than the header; put the message in quotes")
+    if wide:  # In a lone column, a comma is the customer's.
+        lines = read_text(path, encoding).split("\n")
+        body = [(line, [lines[line - 1]] if line in wide else cells) for line, cells in body]
     rows = [
         (line, {name: cells[at] if at < len(cells) else "" for name, at in places.items()})
         for line, cells in body
         if cells != header
     ]
     return rows, [cell for at, cell in enumerate(header) if cell and at not in places.values()]
+
+
+def _from_header(path: Path, table: Rows, known: dict[str, str]) -> Rows:
+    """The table without the titles above it. One column of messages needs no header."""
+    if starts := [at for at, (_, cells) in enumerate(table[:TITLE_ROWS]) if _claims("message", known, cells)]:
+        return table[max(starts, key=lambda at: sum(bool(_claims(name, known, table[at][1])) for name in known)) :]
+    if wide := next((line for line, cells in table if any(cells[1:])), None):
+        raise InputError(
+            f'{path}:{wide}: no column is headed "message"; add a header row, as `harness add --help` shows'
+        )
+    return [(0, ["message"]), *table]
 
 
 def _claims(name: str, known: dict[str, str], header: list[str]) -> list[int]:
@@ -123,7 +131,7 @@ def _places(known: dict[str, str], header: list[str], place: str) -> dict[str, i
                 places[name], free[at] = at, ""
             case [one, other, *_]:
                 raise InputError(f'{place}: both "{header[one]}" and "{header[other]}" could be the {name}; rename one')
-    if problems := misspelt([*places, *filter(None, free)], tuple(name for name in known if name != "context")):
+    if problems := misspelt([*places, *filter(None, free)], tuple(known.keys() - COLUMNS.keys())):
         raise InputError(*(f"{place}: {problem}" for problem in problems))
     return places
 
@@ -153,6 +161,8 @@ def _group(
 
 
 def _fields(row: Row) -> Json:
+    if not row["message"]:
+        raise InputError("the message is blank; fill it in, or delete the row")
     tags = [tag for tag in map(str.strip, row.get("tags", "").replace("|", ",").split(",")) if tag]
     fields = {"id": row.get("id", ""), "input": row["message"], "tags": tags, "note": row.get("note", "")}
     try:

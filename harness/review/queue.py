@@ -13,6 +13,7 @@ from harness.tasks.base import Audit
 from harness.tasks.exam import is_proven
 
 SECOND_OPINION = 0.25  # the score of a judge's or another grader's word against a grade
+NO_VOTE = Vote(0, 0, 0, None)
 
 
 class Dispute(NamedTuple):
@@ -34,15 +35,17 @@ def queue(docket: Docket) -> list[Dispute]:
 
 
 def offers(docket: Docket) -> list[Dispute]:
-    """Where a task needs no key: a clean reply to each case with no accepted answer yet, for a person to check."""
-    exam, found = docket.exam, []
-    for id in () if exam.task.needs_key else exam.suite.cases:
-        clean = (one for one in docket.current(id) if one.verified and not one.severity and not one.doubts)
-        if id not in exam.suite.key and (attempt := next(clean, None)):
-            detail = f"the reply of {attempt.run.manifest.plan.model} is clean, but only a person can check its sense"
-            fix = exam.task.propose(read_reply(exam.task, attempt.reply).answer)
-            found.append(Dispute(id, Finding("key", "not_yet_accepted", detail), 0, fix))
-    return found
+    """A clean reply to each case that has no accepted answer yet, for a person to check."""
+    finding = Finding("key", "not_yet_accepted", "the reply is clean, but only a person can check its sense")
+    unaccepted = (id for id in docket.exam.suite.cases if id not in docket.exam.suite.key)
+    return [Dispute(id, finding, 0, fix) for id in unaccepted if (fix := accepted_from(docket, id, clean=True))]
+
+
+def accepted_from(docket: Docket, id: str, clean: bool) -> Json | None:
+    """Where a task needs no key: the entry that would make the runs' best reply the accepted one."""
+    task, attempts = docket.exam.task, [one for one in docket.attempts.get(id, ()) if one.verified]
+    best = [one for one in attempts if not (one.severity or one.doubts)] or ([] if clean else attempts)
+    return task.propose(read_reply(task, best[0].reply).answer) if best and not task.needs_key else None
 
 
 def _about_the_key(docket: Docket) -> Iterator[Dispute]:
@@ -50,7 +53,7 @@ def _about_the_key(docket: Docket) -> Iterator[Dispute]:
     votes = {id: count_votes(docket, id) for id in docket.attempts if id in exam.entries and exam.task.needs_key}
     scores = weigh(votes, exam.suite.cases)
     for id in exam.suite.cases:
-        vote = votes.get(id, Vote(0, 0, 0, None))
+        vote = votes.get(id, NO_VOTE)
         if id in exam.audits:
             yield _audited(docket, id, exam.audits[id], vote, scores.get(id, 0))
         elif vote.is_agreement and not any(ruling["ruling"] in ("key", "model") for ruling in exam.rulings(id)):
@@ -60,7 +63,7 @@ def _about_the_key(docket: Docket) -> Iterator[Dispute]:
 
 def _audited(docket: Docket, id: str, audit: Audit, vote: Vote, score: float) -> Dispute:
     findings = sorted(audit.findings, key=lambda finding: finding.certainty != "proven")
-    details, fix = [finding.detail for finding in findings], audit.fix
+    details, fix = [finding.detail for finding in findings], audit.fix or None
     if id in docket.exam.proposed:
         fix = {name: value for name, value in docket.exam.suite.key[id].value.items() if name not in ("id", "proposed")}
     elif vote.is_agreement:
@@ -68,7 +71,7 @@ def _audited(docket: Docket, id: str, audit: Audit, vote: Vote, score: float) ->
     proven = is_proven(findings)
     # The audit's doubt is an even bet, which each model that backs the key wears down.
     score = 1 if proven else 1 - (1 - score) * (1 - 1 / (2 + vote.backers))
-    return Dispute(id, findings[0]._replace(detail="; ".join(details)), score, fix, proven and audit.fix is not None)
+    return Dispute(id, findings[0]._replace(detail="; ".join(details)), score, fix, proven and bool(audit.fix))
 
 
 def _tell(docket: Docket, vote: Vote) -> str:

@@ -7,14 +7,15 @@ from harness.analysis.grader import Grader
 from harness.records import InputError, Reply, worst
 from harness.review.docket import Docket
 from harness.review.gate import Change, Trial
-from harness.review.queue import Dispute
+from harness.review.queue import Dispute, accepted_from
 from harness.tasks.exam import Exam, is_proven
 
 
 def key_wrong(docket: Docket, id: str, dispute: Dispute | None, answer: str | None) -> Change:
     """The answer that the person typed, or else the proposed fix."""
-    entry = docket.exam.task.form().typed(answer) if answer is not None else dispute and dispute.fix
-    if entry is None:
+    if answer is not None:
+        return Change("key", id, docket.exam.task.form().typed(answer))
+    if not (entry := (dispute and dispute.fix) or accepted_from(docket, id, clean=False)):
         raise InputError(f'no fix is proposed for case "{id}"; give the right answer with --answer')
     return Change("key", id, entry)
 

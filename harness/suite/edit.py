@@ -38,14 +38,14 @@ def put_records(path: Path, records: dict[str, Json]) -> None:
         parts += [text[copied:last], "," * bool(end), newline, f",{newline}".join(added), text[last:]]
     else:
         parts += [text[copied:], *_after(text, added, newline)]
-    write_text(path.resolve(), parts, encoding)
+    _write(path, parts, encoding)
 
 
 def append_lines(path: Path, lines: list[str]) -> None:
     """All of them or, after a kill, none."""
     if lines:
         text, encoding, newline = _read(path)
-        write_text(path.resolve(), [text, *_after(text, lines, newline)], encoding)
+        _write(path, [text, *_after(text, lines, newline)], encoding)
 
 
 def _read(path: Path) -> tuple[str, str, str]:
@@ -54,6 +54,15 @@ def _read(path: Path) -> tuple[str, str, str]:
     encoding = json.detect_encoding(data)
     text = data.decode(encoding)
     return text, encoding, "\r\n" if "\r\n" in text else "\n"
+
+
+def _write(path: Path, parts: list[str], encoding: str) -> None:
+    """A link is followed only to a file of its own kind: a suite is data, and must not reach a script."""
+    target = path.resolve() if path.resolve().suffix == path.suffix else path
+    mode = target.stat().st_mode if target.exists() else None
+    write_text(target, parts, encoding)
+    if mode:
+        target.chmod(mode)
 
 
 def _after(text: str, lines: list[str], newline: str) -> list[str]:

@@ -22,10 +22,10 @@ class Form:
         self.task = task
 
     def to_rows(self, entry: Json) -> list[Row]:
-        values = list(entry.values())
+        words = next(iter(entry.values()))
         with suppress(InputError):
-            if len(values) == 1 and isinstance(values[0], str) and self.typed(values[0]) == entry:
-                return [{"answer": values[0]}]
+            if isinstance(words, str) and self.typed(words) == entry:
+                return [{"answer": words}]
         return [{"answer": dumps(entry)}]
 
     def from_rows(self, rows: list[Row]) -> Json:
