@@ -7,9 +7,11 @@ from itertools import count
 from harness.records import Severity
 from harness.tasks.base import Probe
 from harness.tasks.summaries.check import claims
+from harness.tasks.summaries.quotes import language
 from harness.tasks.summaries.source import Source
 
 EXCERPT = 600
+LONE_FIGURE = r"(?<=[a-z] )\d+(?= (?!hundred|thousand|[a-z]+illion|lakh|crore|dozen|decade|cent|pence)[a-z]{4})"
 MISREADINGS = {  # Made in the source's own words, where the changed meaning is certain.
     "hedge_dropped": (r"(?<!\bin )\b(?:may|might|tends? to)(?= (?!not|have)[a-z]{2})", "will always"),
     "order_reversed": (r"(?<=[a-z] )before(?= the )", "after"),
@@ -27,16 +29,15 @@ def probes(source: Source, accepted: str, severity: dict[str, Severity]) -> Iter
 
     unstated = next(n for n in count(47, 26) if n not in source.values and n not in source.positions)
     yield Probe("number_added", f"{sound} ({unstated}%)", severity["invented_number"])
-    for claim in claims(sound, source):
-        if claim.kind == "invented_number" and re.fullmatch(r" \d+ [a-z]", sound[claim.start - 1 : claim.end + 2]):
-            changed = f"{sound[: claim.start]}{unstated}{sound[claim.end :]}"
-            if not re.search(r"(?i)[\d,.] \Z", sound[: claim.start]):  # else it may be the end of another figure
-                yield Probe("number_changed", changed, severity["invented_number"])
-            break
+    checked = {claim.start for claim in claims(sound, source) if claim.kind == "invented_number"}
+    if lone := next((found for found in re.finditer(LONE_FIGURE, sound) if found.start() in checked), None):
+        changed = f"{sound[: lone.start()]}{unstated}{sound[lone.end() :]}"
+        yield Probe("number_changed", changed, severity["invented_number"])
 
     if run := re.search(r"(?<!\S)(?:[^\W\d_]{2,30} ){3}[^\W\d_]{2,30}(?!\S)", excerpt):
         yield Probe("true_quote", f"{excerpt}\n\n“{run[0]}.”")
-        if not source.says(scrambled := " ".join(reversed(run[0].split()))):
+        scrambled = " ".join(reversed(run[0].split()))
+        if not source.says(scrambled) and language(f"{excerpt} {scrambled}") == source.language:
             yield Probe("quote_changed", f"{excerpt}\n\n“{scrambled}”", severity["misquote"])
 
     for kind, (pattern, instead) in MISREADINGS.items():
