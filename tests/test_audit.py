@@ -71,6 +71,7 @@ PROVEN = [  # message, key, kind, fix
     ("2 boxes of large red gloves", "GL-B 2", "contradicted_item", "?"),
     ("2 boxes of house tape, 60mm", "T48 2", "contradicted_item", "T60 2"),
     ("a latte", "CHAI 1", "contradicted_item", "LAT 1"),
+    ("a latte with oat milk", "CUT 1", "contradicted_item", "LAT 1"),
     ("a chai latte", "LAT 1", "contradicted_item", "CHAI 1"),
     ("택배박스 250 5박스", "B300 5", "contradicted_item", "B250 5"),
     ("a latte", "LAT 1; CUT 1", "unsupported_item", "LAT 1"),

@@ -106,7 +106,7 @@ def _unknown_sku(scene: Scene, line: Line, mention: Mention | None, sku: str) ->
         fix = (line._replace(sku=line.sku if line.sku in items else "", candidates=known),)
     elif mention and mention.match.best and is_plain(mention):
         detail += f"; {scene.said(mention)} fits {named(scene.catalog, mention.match.best)}"
-        fix = (scene.answer(mention, line),)
+        fix = scene.answer(mention, line)
     return Flaw("unknown_sku", detail, True, fix, sku)
 
 

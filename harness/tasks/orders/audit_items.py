@@ -97,10 +97,10 @@ def _other_item(scene: Scene, line: Line, mention: Mention) -> Flaw:
     )
     detail = (
         f"the key confirms {named(catalog, [line.sku])}, but {scene.said(mention)} "
-        f"{'is' if len(best) == 1 else 'is one of'} {named(catalog, best)}{_unless(mention)}"
+        f"{'is' if len(best) == 1 else 'is one of'} {named(catalog, best)}"
     )
     proven = _rules_out(catalog.index.lexicon, line.sku, mention, bool(against)) and not any(excuses)
-    return Flaw("contradicted_item", detail, proven, (scene.answer(mention, line),))
+    return Flaw("contradicted_item", detail + _unless(mention) * (not proven), proven, scene.answer(mention, line))
 
 
 def _rules_out(lexicon: Lexicon, sku: str, mention: Mention, contradicts: bool) -> bool:

@@ -8,7 +8,7 @@ from harness.catalog.items import Catalog, Item
 from harness.catalog.mentions import Mention
 from harness.catalog.message import Message
 from harness.catalog.words import Token
-from harness.tasks.orders.evidence import is_plain, question, settled_quantity
+from harness.tasks.orders.evidence import question, settled_quantity
 from harness.tasks.orders.order import Line
 
 SHOWN = 6  # items named in one finding
@@ -33,14 +33,18 @@ class Scene(NamedTuple):
     def said(self, mention: Mention) -> str:
         return quoted(self.message.quote(mention) or self.message.text)
 
-    def answer(self, mention: Mention, line: Line) -> Line:
-        """The line that the mention supports: a confirmation if it settles everything, else a question."""
-        if len(mention.match.best) == 1 and not mention.match.narrowly and is_plain(mention):
-            item = self.catalog.items[min(mention.match.best)]
-            quantity = settled_quantity(mention, item)
-            if quantity or [amount.size for amount in mention.amounts] == [(line.quantity, None)]:
-                return Line(True, item.sku, quantity or line.quantity, line.unit and item.unit, line.text)
-        return question(mention, line.text)
+    def answer(self, mention: Mention, line: Line) -> tuple[Line, ...] | None:
+        """What the mention supports in the place of a line that confirms the wrong item."""
+        match = mention.match
+        if mention.unsure or match.strays or (match.narrowly and len(match.best) == 1):
+            return None  # Confirming might be as right as asking.
+        if len(match.best) == 1:
+            item = self.catalog.items[min(match.best)]
+            stated = [amount.size for amount in mention.amounts] or [(1, None)]
+            quantity = settled_quantity(mention, item) or (stated == [(line.quantity, None)] and line.quantity)
+            if quantity:
+                return (Line(True, item.sku, quantity, line.unit and item.unit, line.text),)
+        return (question(mention, line.text, match.best),)
 
 
 def quoted(text: str) -> str:
