@@ -100,7 +100,8 @@ def _check_line(scene: Scene, line: Line, mention: Mention | None) -> Flaw | Non
 
 def _unknown_sku(scene: Scene, line: Line, mention: Mention | None, sku: str) -> Flaw:
     items = scene.catalog.items
-    detail, fix = f"{sku} is not in the catalog", None
+    detail = f"{sku} is not in the catalog"
+    fix: tuple[Line, ...] | None = None
     if not line.confirmed or line.sku in items:
         known = tuple(candidate for candidate in line.candidates if candidate in items)
         fix = (line._replace(sku=line.sku if line.sku in items else "", candidates=known),)

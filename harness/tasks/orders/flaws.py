@@ -5,6 +5,7 @@ from heapq import nsmallest
 from typing import NamedTuple
 
 from harness.catalog.items import Catalog, Item
+from harness.catalog.lexicon import Size
 from harness.catalog.mentions import Mention
 from harness.catalog.message import Message
 from harness.catalog.words import Token
@@ -40,7 +41,7 @@ class Scene(NamedTuple):
             return None  # Confirming might be as right as asking.
         if len(match.best) == 1:
             item = self.catalog.items[min(match.best)]
-            stated = [amount.size for amount in mention.amounts] or [(1, None)]
+            stated = [amount.size for amount in mention.amounts] or [Size(1, None)]
             quantity = settled_quantity(mention, item) or (stated == [(line.quantity, None)] and line.quantity)
             if quantity:
                 return (Line(True, item.sku, quantity, line.unit and item.unit, line.text),)
