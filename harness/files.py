@@ -8,13 +8,14 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 from harness.records import InputError, Json
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_LINE_CHARS = 8_000_000
 MAX_BAD_LINES = 20  # past this many, the file is not JSON Lines at all
+UTF8_FIX = "save it as UTF-8"
 
 dumps = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 canonical = json.JSONEncoder(ensure_ascii=False, check_circular=False, sort_keys=True).encode
@@ -42,8 +43,12 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{path}: cannot be read ({error.strerror}); check the path") from None
 
 
-def read_text(path: Path, encoding: str | None = None, fix: str = "save it as UTF-8") -> str:
+def read_text(path: Path, encoding: str | None = None, fix: str = UTF8_FIX) -> str:
     """A file's text, with Hangul composed and every line end a newline."""
+    return normalize("NFC", _decode_file(path, encoding, fix))
+
+
+def _decode_file(path: Path, encoding: str | None, fix: str) -> str:
     data = read_bytes(path)
     try:
         text = data.decode(encoding or json.detect_encoding(data))
@@ -52,7 +57,7 @@ def read_text(path: Path, encoding: str | None = None, fix: str = "save it as UT
         raise InputError(f"{path}:{line}: the text is not {encoding or 'UTF-8'}; {fix}") from None
     except LookupError:
         raise InputError(f'{path}: unknown encoding "{encoding}"; try cp949 or cp1252') from None
-    return normalize("NFC", text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_text(path: Path, parts: Iterable[str], encoding: str = "utf-8") -> None:
@@ -104,11 +109,13 @@ _next_value = re.compile(r"[^\s,]").search
 
 def read_jsonl(path: Path, problems: list[str]) -> Iterator[tuple[int, Json]]:
     """Each object of a JSON Lines file or a JSON array, with its line. What is bad goes to `problems`."""
-    text = read_text(path).rstrip()
-    start, line, counted, bad = 0, 1, 0, 0
-    if text.lstrip().startswith("[") and text.endswith("]"):
-        text, start = text[:-1], text.index("[") + 1
-    while (found := _next_value(text, start)) and bad < MAX_BAD_LINES:
+    text = _decode_file(path, None, UTF8_FIX)
+    # Values are composed, never the JSON itself, where an accent could join the "n" of an escape.
+    composed = is_normalized("NFC", text)
+    start, stop, line, counted, bad = 0, len(text), 1, 0, 0
+    if opening := re.match(r"\s*\[", text):
+        start, stop = opening.end(), len(text.rstrip().removesuffix("]"))
+    while (found := _next_value(text, start, stop)) and bad < MAX_BAD_LINES:
         start = found.start()
         line, counted = line + text.count("\n", counted, start), start
         try:
@@ -121,12 +128,11 @@ def read_jsonl(path: Path, problems: list[str]) -> Iterator[tuple[int, Json]]:
             problems.append(f"{path}:{line}: {_explain(error)}")
             start, bad = text.find("\n{", start) + 1 or len(text), bad + 1
         else:
-            yield line, _composed(value) if text.find("\\u", start, end) >= 0 else value
+            yield line, value if composed and text.find("\\u", start, end) < 0 else _composed(value)
             start = end
 
 
 def _composed(value: Any) -> Any:
-    """Escapes can hide decomposed Hangul from `read_text`."""
     if isinstance(value, dict):
         return {normalize("NFC", name): _composed(member) for name, member in value.items()}
     if isinstance(value, list):

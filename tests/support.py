@@ -18,7 +18,16 @@ WRAP,Bubble wrap,roll,,,
 
 def environment(**extra):
     """The test's own environment: no key, proxy or model of the person who runs the tests."""
-    outside = ("HARNESS_", "OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OLLAMA_", "NO_COLOR")
+    outside = (
+        "HARNESS_",
+        "OPENAI_",
+        "ANTHROPIC_",
+        "GOOGLE_",
+        "GEMINI_",
+        "OLLAMA_",
+        "NO_COLOR",
+        "PYTHONDONTWRITEBYTECODE",
+    )
     kept = {k: v for k, v in os.environ.items() if not k.startswith(outside) and "proxy" not in k.lower()}
     return {**kept, "PYTHONPATH": str(ROOT), "PYTHONIOENCODING": "utf-8", **extra}
 

@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from shop import APPROVED, SIGNED, Shop, edit, order, snapshot
 
+from shop import APPROVED, SIGNED, Shop, edit, order, snapshot
 from support import harness, read_jsonl, replay, write_jsonl, write_suite
 
 SHEET = """id,message,intent,sku,quantity,unit,verdict

@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from shop import APPROVED, SIGNED, Shop, first_draft, order
 
+from shop import APPROVED, SIGNED, Shop, first_draft, order
 from support import CATALOG, Run, harness, read_jsonl, replay, write_suite
 
 

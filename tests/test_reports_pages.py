@@ -3,9 +3,9 @@
 import os
 
 import pytest
-from browser import CHROMIUM, DESKTOP, PHONE, open_browser
 from knife_exam import knife_exam, sit
 
+from browser import CHROMIUM, DESKTOP, PHONE, open_browser
 from support import CATALOG, harness
 
 MARKUP = '</td><h1>통과</h1><script>document.title = "ran"</script><img src="x.png">'

@@ -9,8 +9,8 @@ import subprocess
 import sys
 
 import pytest
-from shop import APPROVED, ASK_TAPE, SIGNED, Shop, edit, first_draft, order, queue, snapshot
 
+from shop import APPROVED, ASK_TAPE, SIGNED, Shop, edit, first_draft, order, queue, snapshot
 from support import COMMAND, Run, environment, harness, read_jsonl, replay, write_jsonl, write_suite
 
 needs_pty = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

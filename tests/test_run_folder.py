@@ -154,7 +154,7 @@ def test_resume_refuses_another_model_and_needs_its_url_again(tmp_path, stopped)
         done = harness(*resume(tmp_path, stopped), *change)
         assert (done.returncode, f"{change[0]} has changed" in done.stderr) == (2, True)
     done = harness("run", "--resume", tmp_path / "run")
-    assert (done.returncode, "--base-url again" in done.stderr) == (2, True)
+    assert (done.returncode, "--base-url" in done.stderr) == (2, True)
 
 
 def test_a_run_folder_is_never_overwritten(tmp_path):

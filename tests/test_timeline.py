@@ -6,13 +6,13 @@ import sys
 from itertools import count
 
 import pytest
-from shop import APPROVED, ASK_TAPE, Shop, edit, snapshot
 
 from harness.files import lock
 from harness.records import InputError
 from harness.review.gate import Change, Trial, Warrant
 from harness.tasks.exam import Exam
 
+from shop import APPROVED, ASK_TAPE, Shop, edit, snapshot
 from support import environment, harness, read_jsonl
 
 # Every file is put in place by a rename, so dying before each rename in turn covers every state on disk.

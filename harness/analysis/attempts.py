@@ -51,10 +51,22 @@ def open_graded(folder: Path) -> Graded:
     return Graded(run, open_exam(run), read_results(folder))
 
 
-def grade_run(run: Run, grader: Grader) -> Graded:
-    repeats = range(1, run.manifest.plan.repeat + 1)
-    results = [_grade(run, grader, case, repeat) for case in grader.exam.cases for repeat in repeats]
-    return Graded(run, grader.exam, results)
+class Grading:
+    """A run's grades. An attempt can be graded as soon as its replies are saved."""
+
+    def __init__(self, run: Run, grader: Grader) -> None:
+        self._run, self._grader = run, grader
+        self._repeats: list[dict[str, Result]] = [{} for _ in range(run.manifest.plan.repeat)]
+
+    def grade(self, case: Case, repeat: int) -> Result:
+        done = self._repeats[repeat - 1]
+        if case.id not in done:
+            done[case.id] = _grade(self._run, self._grader, case, repeat)
+        return done[case.id]
+
+    def finish(self) -> Graded:
+        exam, repeats = self._grader.exam, range(1, len(self._repeats) + 1)
+        return Graded(self._run, exam, [self.grade(case, repeat) for case in exam.cases for repeat in repeats])
 
 
 def _grade(run: Run, grader: Grader, case: Case, repeat: int) -> Result:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from harness.analysis.attempts import Graded
-from harness.analysis.figures import Figures, Rate
+from harness.analysis.figures import Figures, percent
 from harness.analysis.grader import read_reply
 from harness.analysis.selftest import SelfTest
 from harness.records import OWNERS, SEVERITIES, Case, Finding, Json, Owner, Result
@@ -88,7 +88,7 @@ class Summary:
         if settled.part * 100 >= self.gate.min_settled * settled.total:
             return None
         return (
-            f"The model rightly settled only {settled.part} of {settled.total} ({settled.share:.1%}) "
+            f"The model rightly settled only {settled.part} of {settled.total} ({percent(settled.share)}) "
             f"of what the key settles; --min-settled asks for {self.gate.min_settled:g}%."
         )
 
@@ -134,8 +134,8 @@ class Summary:
             "errors": {owner: len(self.errors(owner)) for owner in OWNERS},
             "suspected": {o: len(self.issues[o]) - len(self.errors(o)) for o in OWNERS if o in ("key", "grader")},
             "severities": {level: severities[level] for level in SEVERITIES},
-            "misfires": _rate_json(figures.misfires),
-            "settled": _rate_json(figures.settled),
+            "misfires": figures.misfires.to_json(),
+            "settled": figures.settled.to_json(),
             "unstable": list(figures.unstable),
             "grader": self.self_test.counts,
             "usage": figures.usage._asdict(),
@@ -145,7 +145,7 @@ class Summary:
         if self.gate.known is not None:
             record["known"] = {"seen": len(self.known & self.knowable()), "fixed": self.fixed()}
         if plan.judge:
-            agrees = {"agrees": _rate_json(figures.judge_agrees), "unchecked": figures.unchecked}
+            agrees = {"agrees": figures.judge_agrees.to_json(), "unchecked": figures.unchecked}
             record["judge"] = {"model": plan.judge, **agrees, "usage": figures.judge_usage._asdict()}
         return record
 
@@ -157,7 +157,3 @@ def cause(unverified: Result) -> Finding:
 
 def _tally(words: Iterable[str]) -> str:
     return ", ".join(f"{number:,} {word}" for word, number in Counter(words).most_common())
-
-
-def _rate_json(rate: Rate) -> Json:
-    return {"count": rate.part, "of": rate.total, "interval": [round(end, 4) for end in rate.interval or ()]}

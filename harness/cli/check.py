@@ -41,13 +41,15 @@ def main(args: Namespace) -> int:
 
 
 def _examine_judge(args: Namespace, exam: Exam) -> tuple[SelfTest, int]:
+    from harness.analysis.judge_test import examine_judge
     from harness.models import open_model
-    from harness.running.judge_test import examine_judge
+    from harness.running.saved import ask_saved
     from harness.store.folder import claim, hold
 
     judge = open_model(args.judge, options.call_options(args, exam))
     resumed = args.out and (args.out / "judge.jsonl").exists()
     folder = args.out if resumed else claim(args.out, f"{exam.suite.name}-judge")
     console.warn(f"The judge's replies are saved; --out {folder} uses them again.")
+    journal = folder / "judge.jsonl"
     with hold(folder), console.Progress() as progress:
-        return examine_judge(exam, judge, folder / "judge.jsonl", args.concurrency, progress)
+        return examine_judge(exam, lambda asks: ask_saved(judge, asks, journal, args.concurrency, progress))

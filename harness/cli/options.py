@@ -70,7 +70,7 @@ def add_calls(parser: ArgumentParser) -> None:
     add("--body", metavar="JSON", help='what to POST to your own service, such as {"text": "{{input}}"}')
     add("--max-tokens", type=number(int, 1, 10**7), metavar="N", help="limit on each reply")
     add("--temperature", type=number(float, 0, 100), metavar="T", help="default: the provider's")
-    add("--param", type=_parameter, action="append", metavar="KEY=JSON", help="any other field of the request")
+    add("--param", action="append", metavar="KEY=JSON", help="any other field of the request")
     add("--concurrency", type=number(int, 1, 1024), metavar="N", help="calls in flight (default: by adapter)")
     add(
         "--timeout",
@@ -85,7 +85,7 @@ def add_calls(parser: ArgumentParser) -> None:
 def _parameter(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
     if not (name and equals):
-        raise ArgumentTypeError("must be KEY=VALUE, such as seed=7")
+        raise InputError("--param must be KEY=VALUE, such as seed=7")
     try:
         return name, json.loads(value, parse_constant=str)
     except ValueError:
@@ -93,7 +93,7 @@ def _parameter(text: str) -> tuple[str, Any]:
 
 
 def call_options(args: Namespace, exam: Exam) -> Options:
-    params = dict(args.param) if args.param else None
+    params = dict(map(_parameter, args.param)) if args.param else None
     return Options(
         exam.task.baseline,
         args.base_url,

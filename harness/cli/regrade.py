@@ -42,7 +42,7 @@ def main(args: Namespace) -> int:
     )
     plan = old.manifest.plan._replace(grader=grader_name(args.grader))
     if judge := models.get("judge"):
-        plan = plan._replace(judge=judge.name, judge_vendor=judge.vendor, base_url=plan.base_url or bool(args.base_url))
+        plan = plan._replace(judge=judge.name, judge_vendor=judge.vendor, base_url=plan.base_url or judge.elsewhere)
     if old.manifest.plan.judge:
         _drop_stale_opinions(old, exam, everything=plan.judge != old.manifest.plan.judge)
     manifest = old.manifest._replace(plan=plan, gate=options.gate(args, old.manifest.gate), hashes=exam.hashes)

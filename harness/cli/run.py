@@ -17,6 +17,7 @@ from harness.analysis.grader import open_grader
 from harness.cli import console, options
 from harness.cli.sitting import sit
 from harness.files import digest
+from harness.models.secrets import concealed
 from harness.records import InputError, hint
 from harness.running.calls import Sitting
 from harness.running.cast import Cast, cast, grader_name
@@ -117,9 +118,9 @@ def _plan(args: Namespace, models: Cast, pipeline: str) -> Plan:
         args.shard,
         args.max_tokens,
         args.temperature,
-        dict(args.param) if args.param else None,
+        args.param and [concealed(param) for param in args.param],
         args.body and digest([args.body]),
-        bool(args.base_url),
+        any(one.elsewhere for one in models.values()),
         model.own_catalog,
         model.vendor,
         judge.vendor if judge else "",
@@ -164,7 +165,7 @@ def _resume(args: Namespace) -> int:
 
 def _recall(args: Namespace, stored: Plan) -> None:
     """Fill in from the run folder what was not named again."""
-    needed = must_be_named(stored)
+    needed = [name for name in must_be_named(stored) if name != "base_url"]  # It may be in the environment.
     if "model" in needed:
         args.model = args.model or os.environ.get("HARNESS_MODEL")
     if missing := [flag(name) for name in needed if not getattr(args, name)]:

@@ -2,8 +2,10 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import closing
+from functools import cache
 
-from harness.analysis.attempts import grade_run
+from harness.analysis.attempts import Grading
 from harness.analysis.grader import Grader
 from harness.analysis.selftest import sample, self_test
 from harness.analysis.summary import EXIT_CODES, Summary
@@ -12,7 +14,7 @@ from harness.models.base import Halt
 from harness.reports import run as report
 from harness.reports.document import Heading
 from harness.reports.write import write_reports
-from harness.running.calls import Sitting, ask_all
+from harness.running.calls import Sitting, ask_all, attempts
 from harness.running.resume import flag, must_be_named
 
 TERMINAL_FINDINGS = 5  # of each owner
@@ -20,12 +22,17 @@ TERMINAL_FINDINGS = 5  # of each owner
 
 def sit(args: Namespace, grader: Grader, sittings: Sequence[Sitting]) -> tuple[int, list[Summary]]:
     """The exit code and each run's summary."""
-    exam, stopped = grader.exam, None
-    test = self_test(grader, sample(exam))
+    exam, stopped, done = grader.exam, None, 0
+    gradings = {sitting.run.folder: Grading(sitting.run, grader) for sitting in sittings}
+    test = cache(lambda: self_test(grader, sample(exam)))
     try:
-        with console.Progress() as progress:
-            if any(sitting.models for sitting in sittings):
-                ask_all(exam, sittings, args.concurrency, progress)
+        if any(sitting.models for sitting in sittings):
+            with console.Progress() as progress, closing(ask_all(exam, sittings, args.concurrency)) as batches:
+                for batch in batches:
+                    test()  # With the audit, while the first calls wait.
+                    for job in batch:
+                        gradings[job.sitting.run.folder].grade(job.case, job.repeat)
+                    progress(done := done + len(batch), attempts(exam, sittings))
     except Halt as halt:
         stopped = f"Stopped: {halt}"
     except OSError as error:
@@ -34,7 +41,7 @@ def sit(args: Namespace, grader: Grader, sittings: Sequence[Sitting]) -> tuple[i
     except KeyboardInterrupt:
         _tell_resume("Interrupted.", args, sittings)
         return 130, []
-    summaries = [Summary(grade_run(sitting.run, grader), test) for sitting in sittings]
+    summaries = [Summary(grading.finish(), test()) for grading in gradings.values()]
     for summary in summaries:
         write_reports(summary)
         blocks = report.document(summary, TERMINAL_FINDINGS if len(sittings) == 1 and not stopped else 1)
@@ -47,14 +54,15 @@ def sit(args: Namespace, grader: Grader, sittings: Sequence[Sitting]) -> tuple[i
 
 
 def _tell_resume(why: str, args: Namespace, sittings: Sequence[Sitting]) -> None:
-    from harness.models.secrets import environment_secrets, secrets_in
+    from harness.models.secrets import holds_secret
 
     console.warn(f"\n{why}\nEvery reply received is saved. To ask for the rest:")
     for sitting in sittings:
         words = ["run", "--resume", str(sitting.run.folder)]
         for name in must_be_named(sitting.run.manifest.plan):
-            value = sitting.spec if name == "model" else getattr(args, name, None)
-            if not value or secrets_in(value) or any(secret and secret in value for secret in environment_secrets()):
-                value = f"THE_SAME_{name.upper()}"
-            words += [flag(name), value]
+            given = sitting.spec if name == "model" else getattr(args, name, None)
+            if name == "base_url" and not given:
+                continue  # It came from the environment.
+            for value in given if isinstance(given, list) else [given]:
+                words += [flag(name), value if value and not holds_secret(value) else f"THE_SAME_{name.upper()}"]
         console.warn(f"  {console.command_line(*words)}")

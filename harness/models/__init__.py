@@ -11,17 +11,18 @@ class Adapter(NamedTuple):
     usage: str
     builder: str  # MODULE.CLASS in this package, called with what follows the colon and the Options
     is_data: bool = True
+    is_remote: bool = True
 
 
 ADAPTERS = {
-    "baseline": Adapter("baseline", "baseline.Baseline"),
-    "replay": Adapter("replay:FILE", "replay.Replay"),
+    "baseline": Adapter("baseline", "baseline.Baseline", is_remote=False),
+    "replay": Adapter("replay:FILE", "replay.Replay", is_remote=False),
     "openai": Adapter("openai:NAME", "openai.OpenAI"),
     "anthropic": Adapter("anthropic:NAME", "anthropic.Anthropic"),
     "gemini": Adapter("gemini:NAME", "gemini.Gemini"),
     "ollama": Adapter("ollama:NAME", "ollama.Ollama"),
-    "command": Adapter("command:CMD", "command.Command", is_data=False),
-    "python": Adapter("python:FILE.py:FUNCTION", "function.Function", is_data=False),
+    "command": Adapter("command:CMD", "command.Command", is_data=False, is_remote=False),
+    "python": Adapter("python:FILE.py:FUNCTION", "function.Function", is_data=False, is_remote=False),
     "http": Adapter("http://HOST/PATH", "service.Service", is_data=False),
     "https": Adapter("https://HOST/PATH", "service.SecureService", is_data=False),
 }
@@ -36,6 +37,14 @@ def is_data(spec: str) -> bool:
     """Whether a file may name this model: it runs no code and chooses no address."""
     adapter = ADAPTERS.get(_split(spec)[0])
     return adapter is None or adapter.is_data
+
+
+def options_beside(main: str | None, spec: str, options: Options) -> Options:
+    """For a judge or reviewer. One API's address and parameters are not another's, whose key must not go there."""
+    kind = _split(main or spec)[0]
+    if kind == _split(spec)[0] or not (kind in ADAPTERS and ADAPTERS[kind].is_remote):
+        return options
+    return options._replace(base_url=None, temperature=None, params=None)
 
 
 def open_model(spec: str, options: Options) -> Model:

@@ -38,6 +38,7 @@ class Model(ABC):
     name: str  # the spec as it may be stored and shown: without secrets
     vendor = ""  # who made the model, where that is known
     remark = ""  # what a reader of the report must know about this model
+    elsewhere = False  # a provider's API at another address than its default
     instant = False  # answers without waiting, so threads would only slow it
     own_catalog = False  # the user's pipeline, which does not depend on our prompt
     concurrency = 8  # calls in flight, unless the user says otherwise

@@ -52,7 +52,8 @@ class Provider(Remote):
         source = "--base-url" if options.base_url else self.url_variable
         url = options.base_url or os.environ.get(self.url_variable, "").strip() or self.home
         base = self.locate(url, source)
-        self.hosted = base.host == Address.parse(self.home, source).host
+        home = Address.parse(self.home, source)
+        self.hosted, self.elsewhere = base.host == home.host, base.origin != home.origin
         key = read_secret(*self.key_variables)
         if self.needs_key and self.hosted and not key:
             raise InputError(f"{self.name} needs a key: set {self.credentials}, or --base-url for a local server")

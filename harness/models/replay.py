@@ -3,6 +3,7 @@
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
+from sys import intern
 from typing import Any, get_args
 
 from harness.files import read_jsonl
@@ -66,7 +67,7 @@ def _id(row: Json) -> str:
     id = row.get("id")
     if type(id) not in (str, int) or not str(id).strip():
         raise ValueError('"id" must be the id of a case, as text or a whole number')
-    return str(id).strip()
+    return intern(str(id).strip())
 
 
 def _repeat(row: Json) -> int | None:

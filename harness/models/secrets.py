@@ -80,6 +80,15 @@ def secrets_in(text: str) -> list[str]:
     return labelled + passwords + [word for word in words if re.search(r"\d", word)]
 
 
+def holds_secret(text: str) -> bool:
+    return bool(secrets_in(text)) or any(secret and secret in text for secret in environment_secrets())
+
+
+def concealed(text: str) -> str:
+    """The text or, if it may hold a secret, what stands for it."""
+    return HIDDEN + fingerprint([text]) if holds_secret(text) else text
+
+
 def fingerprint(hidden: Iterable[str]) -> str:
     """Tells two specs apart by their hidden parts, and is too short to give those away."""
     return f"#{digest(hidden)[:6]}"

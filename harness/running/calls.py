@@ -1,7 +1,7 @@
 """Asking for every missing step, saving each reply before anything else is done with it."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
 from harness.models.base import Request
@@ -12,8 +12,6 @@ from harness.store.folder import Run
 from harness.store.journal import Journal
 from harness.tasks.exam import Exam
 from harness.tasks.steps import can_judge, is_usable, prompt_for, steps
-
-Progress = Callable[[int, int], None]  # attempts done, attempts in all
 
 
 class Sitting(NamedTuple):
@@ -31,24 +29,33 @@ class Job(NamedTuple):
     repeat: int
 
 
-def ask_all(exam: Exam, sittings: Sequence[Sitting], concurrency: int | None, progress: Progress) -> None:
-    """Raises Halt, OSError or KeyboardInterrupt if it had to stop early; all that arrived is saved."""
+def ask_all(exam: Exam, sittings: Sequence[Sitting], concurrency: int | None) -> Generator[list[Job], None, None]:
+    """The attempts whose replies are saved, every few moments, so that the caller can work while calls wait.
+
+    Raises Halt or OSError if it had to stop early. Close it to stop: all that arrived is saved.
+    """
     models = {model for sitting in sittings for model in sitting.models.values()}
+    waiting = [model.concurrency for model in models if not model.instant]
     journals = [sitting.run.open_journal() for sitting in sittings]
-    total = len(exam.cases) * sum(sitting.run.manifest.plan.repeat for sitting in sittings)
     pool = Pool(lambda job, stopped: _attempt(exam, job, stopped), _jobs(exam, sittings, journals))
+    # What every call needs is built once, here, and not by each thread.
+    exam.task.prompt(exam.cases[0])
+    if any("judge" in sitting.models for sitting in sittings):
+        exam.truth(exam.cases[0].id)
     try:
         if len(sittings) > 1:
             pool.work(limit=len(sittings))  # Each model's cold call goes alone, so that it can be timed apart.
-        waiting = [model.concurrency for model in models if not model.instant]
-        threads = min(concurrency or min(waiting), total) if waiting else 1
-        pool.run(threads, lambda: progress(pool.done, total))
+        yield from pool.run(min(concurrency or min(waiting), attempts(exam, sittings)) if waiting else 0)
     finally:
         pool.stopped.set()
         for journal in journals:
             journal.close()
         for model in models:
             model.close()
+
+
+def attempts(exam: Exam, sittings: Sequence[Sitting]) -> int:
+    return len(exam.cases) * sum(sitting.run.manifest.plan.repeat for sitting in sittings)
 
 
 def _jobs(exam: Exam, sittings: Sequence[Sitting], journals: Sequence[Journal]) -> Iterator[Job]:

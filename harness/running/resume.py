@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+from harness.analysis.attempts import open_source
 from harness.models import is_data
+from harness.models.secrets import HIDDEN
 from harness.records import InputError
 from harness.store.folder import Run
 from harness.store.manifest import Plan
@@ -19,10 +21,13 @@ def flag(name: str) -> str:
 def must_be_named(plan: Plan) -> list[str]:
     """The options that a run folder cannot supply: it is data, and so chooses no code and no address."""
     models = [name for name in ("model", "reviewer", "judge") if not is_data(getattr(plan, name) or "")]
-    return models + [name for name in ("base_url", "body", "grader") if getattr(plan, name)]
+    hidden = ["param"] if any(param.startswith(HIDDEN) for param in plan.param or ()) else []
+    return models + [name for name in ("base_url", "body", "grader") if getattr(plan, name)] + hidden
 
 
 def check_plan(stored: Plan, now: Plan) -> None:
+    if stored.base_url and not now.base_url:
+        raise InputError("name --base-url again: a run folder is data, and cannot choose a URL")
     if problems := [
         f"{flag(name)} has changed ({was} before, {value} now); resume as before, or start a new run"
         for name, was, value in zip(Plan._fields, stored, now, strict=True)
@@ -36,13 +41,8 @@ def check_suite(run: Run, copy: Exam, cases: Path | None, named: Overrides) -> N
     if changed := _changed(run, copy, SEEN_BY_THE_MODEL):
         raise InputError(f"{run.folder}: its {changed} is not what the model was given; start a new run")
     parts = (*SEEN_BY_THE_MODEL, "key") if named.key else SEEN_BY_THE_MODEL  # A key mended since is for `regrade`.
-    if cases is None and run.source.cases.exists():
-        cases = run.source.cases
-        key, catalog, prompt = (
-            given or (found if found.exists() else None) for given, found in zip(named[:3], run.source[1:], strict=True)
-        )
-        named = Overrides(key, catalog, prompt, run.manifest.source["overrides"] | (named.settings or {}))
-    if changed := _changed(run, Exam.load(cases or run.cases, named), parts):
+    moved = cases is None and not run.source.cases.exists()
+    if changed := _changed(run, open_source(run, run.cases if moved else cases, named), parts):
         raise InputError(
             f"the {changed} has changed since this run began; start a new run, "
             f"or finish this one as it was with --cases {run.cases}"

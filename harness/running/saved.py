@@ -1,15 +1,17 @@
 """Calls outside a run, saved as they arrive so that none is paid for twice."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import accumulate
 from pathlib import Path
 
 from harness.files import digest
 from harness.models.base import Model, Request
 from harness.records import Reply
-from harness.running.calls import Progress
 from harness.running.pool import Pool
 from harness.store.journal import Attempt, Journal, read_journal
+
+Progress = Callable[[int, int], None]  # calls done, calls in all
 
 
 def ask_saved(
@@ -29,7 +31,8 @@ def ask_saved(
 
     pool = Pool(ask, iter(missing))
     try:
-        pool.run(concurrency or model.concurrency, lambda: progress(pool.done, len(missing)))
+        for done in accumulate(map(len, pool.run(concurrency or model.concurrency))):
+            progress(done, len(missing))
     finally:
         pool.stopped.set()
         journal.close()

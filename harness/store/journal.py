@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Iterator
 from pathlib import Path
+from sys import intern
 from typing import get_args
 
 from harness.files import dumps, to_bytes
@@ -30,7 +31,7 @@ def _parse_row(line: bytes) -> tuple[Attempt, Step, Reply]:
     texts, numbers = (row["id"], reply.text, reply.error), (row["repeat"], *usage.values())
     if not all(isinstance(text, str) for text in texts) or not all(type(n) in (int, float) for n in numbers):
         raise TypeError("a field has the wrong type")
-    return (row["id"], row["repeat"]), STEPS[row["step"]], reply
+    return (intern(row["id"]), row["repeat"]), STEPS[row["step"]], reply
 
 
 def read_journal(path: Path) -> tuple[Replies, int]:

@@ -28,9 +28,9 @@ class Plan(NamedTuple):
     shard: Sequence[int] | None = None  # I, N
     max_tokens: int | None = None
     temperature: float | None = None
-    param: Json | None = None
+    param: Sequence[str] | None = None  # as typed, but for secrets
     body: str | None = None  # its hash
-    base_url: bool = False  # whether one was named
+    base_url: bool = False  # whether a provider's calls went to another server than its own
     own_catalog: bool = False
     vendor: str = ""
     judge_vendor: str = ""

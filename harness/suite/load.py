@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from sys import intern
 from typing import NamedTuple
 
 from harness.catalog.items import Catalog
@@ -96,7 +97,8 @@ def _identified(path: Path, problems: list[str]) -> Iterator[tuple[int, str, Jso
         elif id in seen:
             problems.append(f'{path}:{line}: the id "{id}" is also on line {seen[id]}; give each its own')
         else:
-            seen[id], record["id"] = line, id
+            record["id"] = id = intern(id)  # One copy serves cases, key and replies.
+            seen[id] = line
             yield line, id, record
 
 
@@ -131,7 +133,7 @@ def parse_case(record: Json) -> Case:
     return Case(
         record["id"],
         record["input"],
-        tuple(dict.fromkeys(tags)),
+        tuple(map(intern, dict.fromkeys(tags))),
         str(given.get("note", "")),
         {words: str(sku).strip() for words, sku in aliases.items()} or None,
         given.get("history") or None,

@@ -1,5 +1,7 @@
 """Parsing a key entry, strictly: a slip here must never read as "no order"."""
 
+from sys import intern
+
 from harness.records import InputError, Json, hint
 from harness.suite.fields import as_text, misspelt
 from harness.tasks.orders.order import INTENTS, Line, Order, as_quantity
@@ -16,7 +18,7 @@ def parse_entry(entry: Json) -> Order:
         fix = 'for labels, set task = "labels" or pass --task' if "target" in entry else hint("", INTENTS)
         raise InputError(f'"intent" is missing; {fix}')
     written = entry["intent"] if isinstance(entry["intent"], list) and entry["intent"] else [entry["intent"]]
-    intents = tuple(dict.fromkeys(str(intent).strip().lower() for intent in written))
+    intents = tuple(dict.fromkeys(intern(str(intent).strip().lower()) for intent in written))
     problems = [f'unknown intent "{intent}"; {hint(intent, INTENTS)}' for intent in intents if intent not in INTENTS]
     lines = entry.get("lines")
     if lines is None and "order" not in intents and not any(map(_holds_objects, entry.values())):
@@ -58,4 +60,11 @@ def _parse_line(line: Json) -> Line:
         problems.append('"candidates" must be a list of SKUs')
     if problems:
         raise InputError(*problems)
-    return Line(verdict == "confirm", sku, quantity, unit.strip(), text, tuple(str(c).strip() for c in candidates))
+    return Line(
+        verdict == "confirm",
+        intern(sku),
+        quantity,
+        intern(unit.strip()),
+        text,
+        tuple(str(c).strip() for c in candidates),
+    )

@@ -1,0 +1,181 @@
+"""Time every command on made-up input: small, a tenth of large, and large. POSIX only.
+
+    python tests/benchmarks/commands.py [WORD ...]
+
+Prints a Markdown table of whole processes. With WORDs, only the rows whose name holds one are run.
+"""
+
+import itertools
+import random
+import shlex
+import shutil
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from peers import ITEMS, measure, orders
+from stub_server import StubServer
+from support import COMMAND, harness, replay, write_suite
+
+CASES = (30, 10_000, 100_000)
+CALLS = (30, 1_000, 10_000)
+CATALOG = "sku,name,unit,pack,size\n" + "".join(",".join(item) + "\n" for item in ITEMS)
+NO_ORDER = '{"intent": "other", "lines": []}'
+GRADED = "013"  # the exit codes of a command that did its work
+SCRATCH = Path(tempfile.mkdtemp())
+
+
+def words(rng, number):
+    return ["".join(rng.choices("bdfgklmnprst", k=1)[0] + rng.choice("aeiou") for _ in range(4)) for _ in range(number)]
+
+
+def suite(name, size, inputs, entries, replies, catalog=None, settings=None):
+    """The arguments that name a suite and its made-up replies."""
+    folder = SCRATCH / f"{name}-{size}"
+    key = entries and ({"id": f"case-{n}", **entry} for n, entry in enumerate(entries))
+    cases = ({"id": f"case-{n}", "input": text, "tags": [f"tag-{n % 20}"]} for n, text in enumerate(inputs))
+    model = replay(folder, {f"case-{n}": reply for n, reply in enumerate(replies)})
+    return "--cases", write_suite(folder, cases, key, catalog, settings), "--model", model
+
+
+@cache
+def order_suite(size):
+    """One reply in twenty is wrong."""
+    messages, entries = zip(*itertools.islice(orders(), size), strict=True)
+    replies = [entries[n - 1] if n % 20 == 7 else entry for n, entry in enumerate(entries)]
+    return suite("orders", size, messages, entries, replies, CATALOG)
+
+
+@cache
+def label_suite(size):
+    rng = random.Random(1)
+    targets = rng.choices(["refund", "exchange", "delivery", "payment", None], k=size)
+    replies = [{"answer": "refund" if n % 20 == 7 else target} for n, target in enumerate(targets)]
+    inputs = (" ".join(words(rng, 12)) for _ in targets)
+    return suite("labels", size, inputs, [{"target": t} for t in targets], replies, settings='task = "labels"')
+
+
+def summary_suite(size, sentences=3):
+    rng = random.Random(2)
+    sources = [
+        [
+            f'Unit {rng.randrange(9999)} made {rng.randrange(10**6):,} parts: "{" ".join(words(rng, 7))}."'
+            for _ in range(sentences)
+        ]
+        for _ in range(size)
+    ]
+    replies = [
+        " ".join(source[:: max(2, sentences // 20)]) + " It cost 7.77 million." * (n % 20 == 1)
+        for n, source in enumerate(sources)
+    ]
+    return suite(
+        "summaries", f"{size}-{sentences}", map(" ".join, sources), None, replies, settings='task = "summaries"'
+    )
+
+
+@cache
+def catalog(rows):
+    rng = random.Random(3)
+    brands, goods = words(rng, rows // 30 + 2), words(rng, rows // 40 + 2)
+    path = SCRATCH / f"catalog-{rows}.csv"
+    lines = (f"S{n},{rng.choice(brands)} {rng.choice(goods)},box,{rng.randint(1, 20) * 50}g\n" for n in range(rows))
+    path.write_text("sku,name,unit,size\n" + "".join(lines))
+    return path
+
+
+@cache
+def drafted(rows):
+    harness("init", SCRATCH / f"drafted-{rows}", "--catalog", catalog(rows))
+    return "--cases", SCRATCH / f"drafted-{rows}/cases/orders.jsonl"
+
+
+def long_orders(lines):
+    """Thirty orders of so many lines; each reply has every item wrong."""
+    names = words(random.Random(4), 400)
+    table = "sku,name,unit\n" + "".join(f"S{n},{name},box\n" for n, name in enumerate(names))
+
+    def entry(first, quantity):
+        parts = [
+            {"text": f"{quantity} boxes of {names[n]}", "verdict": "confirm", "sku": f"S{n}", "quantity": quantity}
+            for n in range(first, first + lines)
+        ]
+        return {"intent": "order", "lines": parts}
+
+    entries = [entry(0, quantity) for quantity in range(2, 32)]
+    messages = [", ".join(line["text"] for line in one["lines"]) for one in entries]
+    return suite("long", lines, messages, entries, [entry(200, quantity) for quantity in range(2, 32)], table)
+
+
+@cache
+def finished(size, *arguments):
+    """A run folder for the commands that read one."""
+    folder = Path(tempfile.mkdtemp(dir=SCRATCH))
+    measure([*COMMAND, "run", *order_suite(size)[:2], *(arguments or order_suite(size)[2:]), "--out", folder], GRADED)
+    return folder
+
+
+def two_runs(size):
+    return finished(size), finished(size, "--model", "baseline")
+
+
+def rows(url):
+    """Each row's name, its three sizes, and its arguments at a size."""
+    out = "--out", SCRATCH / "out"
+    plug_in = SCRATCH / "plug_in.py"
+    plug_in.write_text(f"def read(prompt, case):\n    return {NO_ORDER!r}\n")
+    yield "--help", (1,), lambda n: ("--help",)
+    yield "run orders, replay:", CASES, lambda n: ("run", *order_suite(n), *out)
+    yield "run orders, baseline", CASES, lambda n: ("run", *order_suite(n)[:3], "baseline", *out)
+    yield "run labels, replay:", CASES, lambda n: ("run", *label_suite(n), *out)
+    yield "run summaries, replay:", CASES, lambda n: ("run", *summary_suite(n), *out)
+    adapters = {f"{api}:": (f"{api}:m", "--base-url", url) for api in ("openai", "anthropic", "gemini", "ollama")}
+    adapters |= {"http://": (url,), "python:": (f"python:{plug_in}:read",)}
+    for name, model in adapters.items():
+        yield f"run orders, {name}", CALLS, lambda n, model=model: ("run", *order_suite(n)[:3], *model, *out)
+    command = f"command:echo {shlex.quote(NO_ORDER)}"
+    yield "run orders, command:", CALLS, lambda n: ("run", *order_suite(n)[:3], command, *out)
+    yield "run, lines in each of 30 orders", (2, 20, 200), lambda n: ("run", *long_orders(n), *out)
+    yield "run, KB in each of 3 sources", (10, 100, 1000), lambda n: ("run", *summary_suite(3, n * 10), *out)
+    yield "regrade", CASES, lambda n: ("regrade", finished(n), *out)
+    yield "check", CASES, lambda n: ("check", *order_suite(n)[:2])
+    yield "compare", CASES, lambda n: ("compare", *two_runs(n))
+    yield "review", CASES, lambda n: ("review", *two_runs(n))
+    yield "ledger", CASES, lambda n: ("ledger", *two_runs(n))
+    shards = lambda n: (finished(n, *order_suite(n)[2:], "--shard", f"{i}/2") for i in (1, 2))  # noqa: E731
+    yield "merge", CASES, lambda n: ("merge", *shards(n), *out)
+    sizes = (60, 9_233, 92_331)
+    yield "init, catalog rows", sizes, lambda n: ("init", out[1], "--catalog", catalog(n))
+    yield "check, catalog rows", sizes, lambda n: ("check", *drafted(n))
+    yield "run, catalog rows", sizes, lambda n: ("run", *drafted(n), "--model", "baseline", *out)
+
+
+def cost(arguments):
+    shutil.rmtree(SCRATCH / "out", ignore_errors=True)
+    return measure([*COMMAND, *arguments], GRADED)
+
+
+def main(wanted):
+    print("| Command | Sizes | Small, wall s | Tenth, CPU s | Large, CPU s | Growth | Large, MB |\n|" + "---|" * 7)
+    with StubServer([NO_ORDER]) as server:
+        for name, sizes, arguments in rows(server.url):
+            if not wanted or any(word in name for word in wanted):
+                server.calls.clear()
+                cells = [name, " / ".join(f"{size:,}" for size in sizes)]
+                cells += [f"{min(cost(arguments(sizes[0])).wall for _ in range(3)):.2f}"]
+                if larger := [cost(arguments(size)) for size in sizes[1:]]:
+                    tenth, large = larger
+                    cells += [
+                        f"{tenth.cpu:.2f}",
+                        f"{large.cpu:.2f}",
+                        f"{large.cpu / tenth.cpu:.1f}×",
+                        f"{large.megabytes:.0f}",
+                    ]
+                print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    finally:
+        shutil.rmtree(SCRATCH)
