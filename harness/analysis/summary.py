@@ -95,7 +95,8 @@ class Summary:
     def _doubts(self) -> Iterator[str]:
         if unverified := [result for result in self.graded.results if result.status == "unverified"]:
             causes = _tally(f"{gap.kind} ({gap.owner})" for gap in map(cause, unverified))
-            yield f"{len(unverified):,} of {count(len(self.graded.results), 'attempt')} could not be verified: {causes}."
+            attempts = count(len(self.graded.results), "attempt")
+            yield f"{len(unverified):,} of {attempts} could not be verified: {causes}."
         for name, errors in (("answer key", self.errors("key")), ("grader", self.errors("grader"))):
             if errors:
                 yield f"The {name} has {count(len(errors), 'proven error')}."
