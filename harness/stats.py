@@ -1,11 +1,57 @@
 """Intervals and tests. The unit is always the case: repeats of one are not independent."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import ceil, comb, log, sqrt
+from typing import NamedTuple
 
 ALPHA = 0.05
 POWER = 0.8
 Z95 = 1.959963984540054
+
+
+class Rate(NamedTuple):
+    part: int
+    total: int
+    cases: int  # how many independent cases stand behind it
+
+    @property
+    def share(self) -> float:
+        return self.part / self.total if self.total else 0
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return wilson(self.share, self.cases) if self.total else None
+
+    def __str__(self) -> str:
+        return self.tell("")
+
+    def tell(self, unit: str) -> str:
+        counted = f"{self.part:,} of {self.total:,} {unit}".rstrip()
+        if not (interval := self.interval):
+            return counted
+        low, high = map(percent, interval)
+        return f"{counted} ({percent(self.share)}; 95% interval {low} to {high})"
+
+    def to_json(self) -> dict[str, object]:
+        return {"count": self.part, "of": self.total, "interval": [round(end, 4) for end in self.interval or ()]}
+
+
+def percent(share: float) -> str:
+    """Rounding never turns a few into none, or nearly all into all."""
+    share = round(share, 12)
+    places = next((n for n in range(1, 8) if 0 < round(100 * share, n) < 100), 0)
+    return f"{share:.{places}%}"
+
+
+def rate(counts: Iterable[tuple[str, int, int]]) -> Rate:
+    """From each attempt's case id, count and total."""
+    count = total = 0
+    cases = set()
+    for id, part, whole in counts:
+        if whole:
+            count, total = count + part, total + whole
+            cases.add(id)
+    return Rate(count, total, len(cases))
 
 
 def wilson(share: float, cases: int) -> tuple[float, float]:

@@ -87,6 +87,7 @@ REPLIES = {
     "no verdict": ("one", text({"sku": "KNIFE", "quantity": 1}), UNREADABLE),
     "no intent": ("one", json.dumps({"lines": [confirm("KNIFE", 1)]}), UNREADABLE),
     "unknown verdict": ("one", text(confirm("KNIFE", 1, verdict="matched")), ["grader unknown_verdict"]),
+    "number for a verdict": ("one", text(confirm("KNIFE", 1, verdict=0)), UNREADABLE),
     "unknown intent": ("cancel", text(intent="void"), ["grader unknown_intent"]),
     "goods in another list": ("thanks", text(intent="other", extra=[confirm("WRAP", 1)]), ["grader unread_content"]),
     "goods inside a line": ("one", text(confirm("KNIFE", 1, also=[{"sku": "WRAP"}])), ["grader unread_content"]),

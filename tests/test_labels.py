@@ -111,7 +111,7 @@ def test_retrieval_reports_unanswerable_cases_and_thresholds(tmp_path):
     scored = [("d1", "d1", 0.9), ("d2", "d2", 0.4), (None, "d1", 0.3), (None, "d2", 0.5)]
     run = sit(tmp_path, [(target, {"answer": answer, "score": score}) for target, answer, score in scored])
     lines = [" ".join(line.split()) for line in run.output.splitlines()]
-    assert "unanswerable 0 of 2 0 of 2 0 of 2 2 of 2" in lines
+    assert "unanswerable 0 of 2 (0%; 95% interval 0% to 65.8%) 0 of 2 0 of 2 2 of 2" in lines
     assert "0.4 1 of 2 0 of 0 0 of 2" in lines and "0.9 2 of 2 0 of 0 1 of 2" in lines
 
 

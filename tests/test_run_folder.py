@@ -244,3 +244,14 @@ def test_a_mangled_journal_is_refused_or_holds_only_what_was_written(tmp_path):
         except InputError:
             refused += 1
     assert refused > 300
+
+
+def test_a_secret_parameter_is_not_stored_and_must_be_named_again(tmp_path):
+    with StubServer([error(500), RIGHT]) as server:
+        params = "--param", "seed=7", "--param", "user_token=made-up-0123456789"
+        stop = harness(*new_run(tmp_path, server, 1), *params, "--retries", 0)
+        assert "--param again" in harness(*resume(tmp_path, server)).stderr
+        assert harness(*resume(tmp_path, server), *params).returncode == 0
+    stored = (tmp_path / "run/run.json").read_text()
+    assert "seed=7" in stored
+    assert "0123456789" not in stored + stop.stdout + stop.stderr

@@ -4,8 +4,16 @@ from math import comb
 
 import pytest
 
-from harness.analysis.figures import percent
-from harness.stats import bound_for_none, cases_for_bound, cases_to_decide, flips_to_decide, holm, sign_test, wilson
+from harness.stats import (
+    bound_for_none,
+    cases_for_bound,
+    cases_to_decide,
+    flips_to_decide,
+    holm,
+    percent,
+    sign_test,
+    wilson,
+)
 
 
 @pytest.mark.parametrize(

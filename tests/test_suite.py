@@ -206,3 +206,10 @@ def test_an_item_left_off_the_shortlist_excuses_a_model_but_not_a_users_pipeline
     (tmp_path / "own.py").write_text(f"def read(prompt, case):\n    return {wrong!r}\n")
     pipeline = Run(path, "--model", f"python:{tmp_path / 'own.py'}:read")
     assert (pipeline.code, ("model", "wrong_item") in pipeline.kinds("a")) == (1, True)
+
+
+def test_an_accent_after_an_escape_does_not_break_the_file(tmp_path):
+    path = write_suite(tmp_path, [CASE], [ENTRY], CATALOG)
+    path.write_text(lines([CASE | {"input": "2 utility knives\n\u0301"}]), encoding="utf-8")
+    run = Run(path, "--model", replay(tmp_path, {"a": RIGHT}))
+    assert (run.code, harness("regrade", run.folder, cwd=tmp_path).returncode) == (0, 0)

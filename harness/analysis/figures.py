@@ -5,45 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from harness.analysis.attempts import Graded
-from harness.records import SEVERITIES, Json, Reply, Result, worst
-from harness.stats import bound_for_none, cases_for_bound, wilson
+from harness.records import SEVERITIES, Reply, Result, worst
+from harness.stats import Rate, bound_for_none, cases_for_bound, percent, rate
 from harness.tasks.steps import steps
 
 OUTCOMES = (*SEVERITIES[:-1], "unverified", SEVERITIES[-1], "clean")  # worst first
-
-
-class Rate(NamedTuple):
-    part: int
-    total: int
-    cases: int  # how many independent cases stand behind it
-
-    @property
-    def share(self) -> float:
-        return self.part / self.total if self.total else 0
-
-    @property
-    def interval(self) -> tuple[float, float] | None:
-        return wilson(self.share, self.cases) if self.total else None
-
-    def __str__(self) -> str:
-        return self.tell("")
-
-    def tell(self, unit: str) -> str:
-        counted = f"{self.part:,} of {self.total:,} {unit}".rstrip()
-        if not (interval := self.interval):
-            return counted
-        low, high = map(percent, interval)
-        return f"{counted} ({percent(self.share)}; 95% interval {low} to {high})"
-
-    def to_json(self) -> Json:
-        return {"count": self.part, "of": self.total, "interval": [round(end, 4) for end in self.interval or ()]}
-
-
-def percent(share: float) -> str:
-    """Rounding never turns a few into none, or nearly all into all."""
-    share = round(share, 12)
-    places = next((n for n in range(1, 8) if 0 < round(100 * share, n) < 100), 0)
-    return f"{share:.{places}%}"
 
 
 def by_case(results: Iterable[Result]) -> dict[str, list[Result]]:
@@ -51,17 +17,6 @@ def by_case(results: Iterable[Result]) -> dict[str, list[Result]]:
     for result in results:
         grouped[result.id].append(result)
     return grouped
-
-
-def rate(counts: Iterable[tuple[str, int, int]]) -> Rate:
-    """From each attempt's case id, count and total."""
-    count = total = 0
-    cases = set()
-    for id, part, whole in counts:
-        if whole:
-            count, total = count + part, total + whole
-            cases.add(id)
-    return Rate(count, total, len(cases))
 
 
 def misfires(results: Sequence[Result]) -> Rate:

@@ -46,6 +46,8 @@ def read_reply(task: Task[Any, Any], reply: Reply | None) -> Reading[Any]:
 class Grader:
     """The task's own grader."""
 
+    sample_size = 2  # cases of each sort in a run's self-test
+
     def __init__(self, exam: Exam) -> None:
         self.exam, self.task = exam, exam.task
 
@@ -65,6 +67,8 @@ class Grader:
 
 class UserGrader(Grader):
     """A user's `function(case, key, reply)`, itself under examination."""
+
+    sample_size = 10
 
     def __init__(self, exam: Exam, function: Callable[..., Any]) -> None:
         super().__init__(exam)

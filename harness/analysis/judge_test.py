@@ -7,10 +7,12 @@ from harness.models.base import Request
 from harness.records import Reply
 from harness.tasks.exam import Exam
 
+SAMPLE_SIZE = 4  # cases of each sort; every probe is a call
+
 
 def examine_judge(exam: Exam, ask: Callable[[Sequence[Request]], list[Reply]]) -> tuple[SelfTest, int]:
     """Its marks, and how many probes it left unchecked."""
-    task, planted = exam.task, list(probes(exam, sample(exam)))
+    task, planted = exam.task, list(probes(exam, sample(exam, SAMPLE_SIZE)))
     replies = ask(
         [Request(case, 1, "judge", task.judge_prompt(case, key, probe.reply)) for case, key, probe in planted]
     )

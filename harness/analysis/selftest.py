@@ -9,7 +9,6 @@ from harness.records import Case, Finding, Json, Table, worst
 from harness.tasks.base import Probe
 from harness.tasks.exam import Exam
 
-SAMPLE_PER_SORT = 4
 MAX_SORTS = 12
 
 
@@ -65,13 +64,12 @@ class SelfTest:
         return Table(title, ("made-up reply", "must", "did"), rows, f"It {self}.")
 
 
-def sample(exam: Exam) -> list[Case]:
-    """A few cases of each sort, spread over the exam, so that a large run pays no more than a small one."""
+def sample(exam: Exam, each: int) -> list[Case]:
+    """Up to `each` cases of each sort, spread over the exam, so that a large run pays no more than a small one."""
     sorts: dict[Hashable, list[Case]] = defaultdict(list)
     for case in exam.cases:
         if (entry := exam.truth(case.id)) is not None:
             sorts[exam.task.sort_of(case, entry)].append(case)
-    each = SAMPLE_PER_SORT * max(4 // (len(sorts) or 1), 1)
     return [case for cases in list(sorts.values())[:MAX_SORTS] for case in cases[:: -(-len(cases) // each)]]
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from harness.analysis.attempts import Graded
-from harness.analysis.figures import Figures, percent
+from harness.analysis.figures import Figures
 from harness.analysis.grader import read_reply
 from harness.analysis.selftest import SelfTest
 from harness.records import OWNERS, SEVERITIES, Case, Finding, Json, Owner, Result
+from harness.stats import percent
 
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
 

@@ -57,6 +57,8 @@ def main(argv: list[str] | None = None) -> int:
         import traceback
 
         console.warn(f"{traceback.format_exc()}harness crashed; this is our bug, and saved replies are safe")
+    finally:
+        gc.freeze()  # Spares the exit a last search of every object.
     return 3
 
 

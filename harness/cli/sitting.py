@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import closing
 from functools import cache
+from itertools import takewhile
 
 from harness.analysis.attempts import Grading
 from harness.analysis.grader import Grader
@@ -12,7 +13,7 @@ from harness.analysis.summary import EXIT_CODES, Summary
 from harness.cli import console
 from harness.models.base import Halt
 from harness.reports import run as report
-from harness.reports.document import Heading
+from harness.reports.document import Heading, Paragraph
 from harness.reports.write import write_reports
 from harness.running.calls import Sitting, ask_all, attempts
 from harness.running.resume import flag, must_be_named
@@ -24,7 +25,7 @@ def sit(args: Namespace, grader: Grader, sittings: Sequence[Sitting]) -> tuple[i
     """The exit code and each run's summary."""
     exam, stopped, done = grader.exam, None, 0
     gradings = {sitting.run.folder: Grading(sitting.run, grader) for sitting in sittings}
-    test = cache(lambda: self_test(grader, sample(exam)))
+    test = cache(lambda: self_test(grader, sample(exam, grader.sample_size)))
     try:
         if any(sitting.models for sitting in sittings):
             with console.Progress() as progress, closing(ask_all(exam, sittings, args.concurrency)) as batches:
@@ -44,7 +45,9 @@ def sit(args: Namespace, grader: Grader, sittings: Sequence[Sitting]) -> tuple[i
     summaries = [Summary(grading.finish(), test()) for grading in gradings.values()]
     for summary in summaries:
         write_reports(summary)
-        blocks = report.document(summary, TERMINAL_FINDINGS if len(sittings) == 1 and not stopped else 1)
+        blocks = report.document(summary, 1 if stopped else TERMINAL_FINDINGS)
+        if len(summaries) > 1:  # The comparison follows, with the figures.
+            blocks = takewhile(lambda block: isinstance(block, Paragraph), blocks)
         console.show([Heading(report.title(summary)), *blocks])
         console.say(f"\nReport: {summary.graded.run.folder / 'report.html'}" + "\n" * (len(sittings) > 1))
     codes = {EXIT_CODES[summary.verdict] for summary in summaries}

@@ -6,7 +6,7 @@ from json import JSONDecodeError
 from typing import Any, NamedTuple
 
 from harness.files import canonical
-from harness.repair.parser import Parser, Path, parse_strictly
+from harness.repair.parser import FENCE, Parser, Path, compiled, parse_strictly
 
 MAX_VALUES = 10_000  # a reply with more brackets at its top level is noise
 
@@ -42,13 +42,17 @@ class Extracted(NamedTuple):
 
 def extract(text: str, wanted: Wanted) -> Extracted:
     """The one top-level value that `wanted` finds answer-shaped. Raises Unreadable rather than choose or guess."""
+    bare = text.strip()
+    # One fence around valid JSON is so common that it, too, skips the slow parser.
+    if fenced := bare.startswith(FENCE) and bare.endswith(FENCE):
+        bare = bare[3:-3].removeprefix("json")
     try:
-        value = parse_strictly(text)
+        value = parse_strictly(bare)
     except JSONDecodeError:
         return _only(_search(text, wanted))
     except ValueError as error:
         raise _broken(str(error)) from None
-    return _only([Extracted(value, False, None)] if wanted(value) else [])
+    return _only([Extracted(value, fenced, None)] if wanted(value) else [])
 
 
 def without_reasoning(text: str) -> str:
@@ -56,7 +60,7 @@ def without_reasoning(text: str) -> str:
     if "<" not in text:
         return text
     start = 0
-    while opening := re.compile(rf"\s*<({TAG})>").match(text, start):
+    while opening := compiled(rf"\s*<({TAG})>").match(text, start):
         start = _end_of_reasoning(text, opening[1], opening.end())
     if not start and (first := re.search(rf"<(/?){TAG}>", text)) and first[1]:
         start = first.end()  # The chat template opened the block.
@@ -64,7 +68,7 @@ def without_reasoning(text: str) -> str:
 
 
 def _end_of_reasoning(text: str, tag: str, start: int) -> int:
-    if closing := re.compile(f"(?i)</{tag}>").search(text, start):
+    if closing := compiled(f"(?i)</{tag}>").search(text, start):
         return closing.end()
     raise Unreadable("the reply ends inside its reasoning block", cut=True)
 
@@ -77,7 +81,9 @@ def _only(found: list[Extracted | Unreadable]) -> Extracted:
         answers.append(one)
     if not answers:
         raise Unreadable("the reply holds no JSON answer of the expected shape")
-    if len(answers) > 1 and any(answer.open_at is not None for answer in answers):
+    if len(answers) == 1:
+        return answers[0]
+    if any(answer.open_at is not None for answer in answers):
         raise Unreadable("the reply holds several answers, and one is unfinished", cut=True)
     if len({canonical(answer.value) for answer in answers}) > 1:
         raise Unreadable("the reply holds several different answers")
@@ -89,7 +95,7 @@ def _search(text: str, wanted: Wanted) -> list[Extracted | Unreadable]:
     found: list[Extracted | Unreadable] = []
     at, after_break = 0, False
     for _ in range(MAX_VALUES):
-        mark = re.compile(LANDMARK).search(text, at)
+        mark = compiled(LANDMARK).search(text, at)
         if not mark:
             return found
         if mark["closing"]:  # The chat template opened the block, so all so far was reasoning.
@@ -112,7 +118,7 @@ def _consider(
     if not wanted(parsed.value):
         if parsed.open_at is not None and "{" in text[start : parsed.at]:
             yield Unreadable("the reply ends inside an unfinished object", cut=True)
-    elif re.compile(MORE_FIELDS).match(text, parsed.at) or (after_break and re.compile(CLOSER).match(text, parsed.at)):
+    elif compiled(MORE_FIELDS).match(text, parsed.at) or (after_break and compiled(CLOSER).match(text, parsed.at)):
         yield _broken("what looks like the answer is only a part of a larger object")
     else:
         yield Extracted(parsed.value, True, parsed.open_at)
@@ -120,10 +126,10 @@ def _consider(
 
 def _end_of_broken(text: str, start: int, parsed: Parser) -> int:
     """Where broken JSON closes, so that nothing inside it is taken for the answer. Prose ends where it broke."""
-    if not re.compile(JSON_START).match(text, start):
+    if not compiled(JSON_START).match(text, start):
         return parsed.at
     depth = parsed.depth
-    for token in re.compile(BRACKET).finditer(text, parsed.at):
+    for token in compiled(BRACKET).finditer(text, parsed.at):
         depth += bool(token["opens"]) - bool(token["closes"])
         if token["tag"] or not depth:
             return token.start()

@@ -3,6 +3,8 @@
 import json
 import math
 import re
+from collections.abc import Callable
+from functools import cache
 from typing import Any, NoReturn
 
 from harness.files import canonical
@@ -15,6 +17,7 @@ LITERALS = {"true": True, "false": False, "null": None, "True": True, "False": F
 FENCE = "```"
 
 # Patterns are compiled on first use, which a run of valid replies never reaches.
+compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
 SPACE = r"(?:\s+|//[^\n]*|#[^\n]*|/\*[^*]*\*/)*"
 STRING = r'(?s)"[^"\\]*(?:\\.[^"\\]*)*"' r"|'[^'\\]*(?:\\.[^'\\]*)*'"
 OPENS_QUOTATION = r'(?<=[\s(\[`=]")(?!\s*(?:[,:}\]"]|```|\Z))'
@@ -155,18 +158,18 @@ class Parser:
             raise self._expected("a comma")
 
     def _string(self) -> str:
-        found = re.compile(STRING).match(self.text, self.at)
+        found = compiled(STRING).match(self.text, self.at)
         if not found:
             self.at = len(self.text)
             raise EOFError
         self.at = found.end()
-        if re.compile(OPENS_QUOTATION).match(self.text, self.at) and len(found[0].split()) > 2:
+        if compiled(OPENS_QUOTATION).match(self.text, self.at) and len(found[0].split()) > 2:
             self._pass_quotations()
         return _unquote(self.text[found.start() : self.at])
 
     def _pass_quotations(self) -> None:
         """Prose that quotes without escaping runs to the field's end, if its quotes pair up and hide no field."""
-        end = next(re.compile(END_OF_FIELD).finditer(self.text, self.at))
+        end = next(compiled(END_OF_FIELD).finditer(self.text, self.at))
         inside, self.at = self.text[self.at - 1 : end.start()], end.end()
         if end["unsafe"] is not None or (inside.count('"') - inside.count('\\"')) % 2:
             raise ValueError(f"a text has unescaped quotes near {inside[:30]!r}")
@@ -175,21 +178,22 @@ class Parser:
         word = self._take(r"[-+.\w]+", "a value")
         if word in LITERALS:
             return LITERALS[word]
-        if re.compile(r"\s*\Z").match(self.text, self.at):
+        if compiled(r"\s*\Z").match(self.text, self.at):
             raise EOFError  # 1 may have been 15.
-        if not re.fullmatch(NUMBER, word):
+        if not compiled(NUMBER).fullmatch(word):
             _no_constant(word[:40])
         return _number(word)
 
     def _peek(self) -> str:
         """The next character that matters. A closing fence ends the text as well."""
-        self._take(SPACE, "space")
+        if self.text[self.at : self.at + 1] not in ('"', ":", ",", "{", "}"):
+            self._take(SPACE, "space")
         if FENCE.startswith(self.text[self.at : self.at + 3]):
             raise EOFError
         return self.text[self.at]
 
     def _take(self, pattern: str, what: str) -> str:
-        found = re.compile(pattern).match(self.text, self.at)
+        found = compiled(pattern).match(self.text, self.at)
         if not found:
             raise self._expected(what)
         self.at = found.end()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness.analysis.compare import LEFT_OUT, Comparison, Entrant, Record
-from harness.analysis.figures import OUTCOMES, Figures, Rate, percent
+from harness.analysis.figures import OUTCOMES, Figures
 from harness.analysis.summary import count
 from harness.files import write_text
 from harness.records import SEVERITIES, Table
@@ -12,7 +12,7 @@ from harness.reports import charts, html, markdown
 from harness.reports.document import Badge, Block, Paragraph
 from harness.reports.run import rates
 from harness.reports.write import write_json
-from harness.stats import ALPHA, flips_to_decide
+from harness.stats import ALPHA, Rate, flips_to_decide, percent
 
 MARKDOWN_CASES, HTML_CASES = 100, 500
 LABEL_CHARS = 26

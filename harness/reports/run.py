@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from harness.analysis.figures import Figures, Rate, Usage, tell_misfires
+from harness.analysis.figures import Figures, Usage, tell_misfires
 from harness.analysis.summary import Issue, Summary, count
 from harness.records import OWNERS, Owner, Table
 from harness.reports import evidence
 from harness.reports.document import Block, Card, Heading, Paragraph
+from harness.stats import Rate
 
 SECTIONS: dict[Owner, str] = {
     "model": "Model errors",

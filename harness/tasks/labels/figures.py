@@ -5,12 +5,14 @@ from collections import Counter
 from typing import NamedTuple
 
 from harness.records import Table
+from harness.stats import rate
 
 OUTCOMES = ("right", "right but for format", "abstained", "wrong")
 MAX_THRESHOLDS = 12
 
 
 class Outcome(NamedTuple):
+    id: str
     answerable: bool
     name: str  # one of OUTCOMES
     score: float | None  # of a reply that gave an answer
@@ -21,7 +23,8 @@ def by_answerability(outcomes: list[Outcome]) -> Table:
     for title, answerable in ("answerable", True), ("unanswerable", False):
         counts = Counter(outcome.name for outcome in outcomes if outcome.answerable is answerable)
         if total := counts.total():
-            rows.append((title, *(f"{counts[name]} of {total}" for name in OUTCOMES)))
+            right = rate((one.id, one.name == "right", one.answerable is answerable) for one in outcomes)
+            rows.append((title, str(right), *(f"{counts[name]:,} of {total:,}" for name in OUTCOMES[1:])))
     return Table("Answers", ("graded attempts", *OUTCOMES), rows)
 
 

@@ -181,7 +181,7 @@ class Labels(Task[Target, Answer]):
         else:
             name = "abstained" if "needless_abstention" in kinds else "right but for format" if kinds else "right"
         answered = answer.score is not None and not self.scheme.abstains(answer.value, ())
-        return figures.Outcome(_is_answerable(entry), name, answer.score if answered else None)
+        return figures.Outcome(result.id, _is_answerable(entry), name, answer.score if answered else None)
 
 
 def _is_answerable(entry: Target) -> bool:

@@ -41,6 +41,8 @@ def grade(items: Mapping[str, Item], message: str, key: Order, reply: Order, fla
     for sku, lines in wanted.items():
         if (sent := shipped.pop(sku, None)) is None:
             expected += lines
+        elif len(sent) == len(lines) == 1 and (sent[0].quantity, sent[0].unit) == (lines[0].quantity, lines[0].unit):
+            settled += 1
         elif any(line.quantity is None for line in sent):
             continue  # Already a gap in the reading.
         elif (want := amount(items.get(sku), lines)) == (have := amount(items.get(sku), sent)):

@@ -14,7 +14,7 @@ def as_quantity(value: object) -> float | None:
     """A number, also one in quotes. None for anything else, such as `true`."""
     if isinstance(value, str) and re.fullmatch(NUMBER, value.strip()):
         value = float(value.replace(",", ""))
-    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < MAX_QUANTITY:
+    if isinstance(value, bool) or not isinstance(value, (int, float)) or not abs(value) < MAX_QUANTITY:
         return None
     return int(value) if value == int(value) else value
 

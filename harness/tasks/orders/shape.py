@@ -26,6 +26,10 @@ def dig(value: Any, path: Path) -> Any:
     return value
 
 
+def within(path: tuple[str | int, ...], outer: Path) -> bool:
+    return path[: len(outer)] == outer
+
+
 def put(target: Json, path: Path, value: Any) -> None:
     """Set the value at a path; None removes it."""
     for name in path[:-1]:
@@ -46,8 +50,10 @@ class Shape:
     def __init__(self, settings: Any) -> None:
         if problems := _problems(settings):
             raise InputError(*(f"[reply] {problem}" for problem in problems))
+        self.is_own = bool(settings)
         self.paths = {name: _split(settings.get(name, name)) for name in PATHS}
         self.ask_lists = [_split(path) for path in settings.get("ask_lists", [])]
+        self.graded = [self.paths["lines"], *self.ask_lists, self.paths["intent"]]
         self.ignored = [_split(path) for path in settings.get("ignore", [])]
         self.ships: list[str] | None = settings.get("ships")  # None: lines ship under every intent
         self.default_confirmed = {"confirm": True, "ask": False}.get(settings.get("default_verdict", ""))
