@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from model_exam import RIGHT, knife_exam
+from model_exam import KNIVES, RIGHT, everything, knife_exam
 from stub_server import StubServer
-from support import ROOT, Run, harness, read_jsonl, replay
+from support import ROOT, Run, harness, read_jsonl, replay, write_jsonl
 
 EXAMPLE = ROOT / "cases/first-draft.jsonl"
 NAIVE = f"{ROOT / 'cases/naive_grader.py'}:grade"
@@ -98,7 +98,9 @@ def plug_in(folder, body):
     return f"{folder / 'own.py'}:grade"
 
 
-@pytest.mark.parametrize("body", ["return []", "raise SystemExit(0)", "return None", "print('x'); 1 / 0"])
+@pytest.mark.parametrize(
+    "body", ["return []", "raise SystemExit(0)", "return None", "print('x'); 1 / 0", "raise GeneratorExit"]
+)
 def test_a_grader_that_catches_nothing_never_passes_a_run(tmp_path, body):
     cases, spec = knife_exam(tmp_path), plug_in(tmp_path, body)
     code, report = check(cases, "--grader", spec)
@@ -120,6 +122,34 @@ def test_a_users_grader_drives_the_gate_and_keeps_its_own_fields(tmp_path):
     model = replay(tmp_path, {"c0": f'```json\n{RIGHT[:-1]}, "say": "bah"}}\n```'})
     run = Run(knife_exam(tmp_path, word="bah"), "--model", model, "--grader", spec)
     assert (run.code, run.kinds("c0")) == (1, [("model", "graded_critical")])
+
+
+def test_a_users_grader_gets_a_tidy_key_and_right_replies_that_hold_its_own_fields(tmp_path):
+    cases, right = knife_exam(tmp_path), {"intent": "order", "day": "friday", "lines": [KNIVES | {"gift": True}]}
+    written = {"id": "c0", **right, "lines": [KNIVES | {"verdict": "CONFIRM", "quantity": "2", "gift": True}]}
+    write_jsonl(tmp_path / "answer_keys/exam.jsonl", [written])
+    body = "import json; del key['id']; got = json.JSONDecoder().raw_decode(reply[reply.index('{'):] + '}')[0]"
+    spec = plug_in(tmp_path, body + "; return [{'severity': 'critical'}] * (got != key)")
+    run = Run(cases, "--model", replay(tmp_path, {"c0": right}), "--grader", spec)
+    assert run.code == 0, run.output
+
+
+def test_a_known_finding_of_a_users_grader_excuses_no_other(tmp_path):
+    cases, spec = knife_exam(tmp_path), plug_in(tmp_path, "return [{'severity': 'critical', 'detail': reply}]")
+    models = [replay(tmp_path, {"c0": RIGHT.replace("2", n)}, f"{n}.jsonl") for n in ("3", "900")]
+    known = Run(cases, "--model", models[0], "--grader", spec).folder / "known.jsonl"
+    runs = [Run(cases, "--model", model, "--grader", spec, "--known", known, "--min-settled", 0) for model in models]
+    assert [run.code == 1 for run in runs] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "body", ["raise ValueError(KEY)", "return KEY", "return [{'severity': 'risky', 'detail': KEY}]"]
+)
+def test_a_users_grader_cannot_leak_a_key(tmp_path, body):
+    spec = plug_in(tmp_path, f"import os; KEY = os.environ['SHOP_API_KEY']; {body}")
+    run = Run(knife_exam(tmp_path), "--model", "baseline", "--grader", spec, env={"SHOP_API_KEY": "made-up-0123456789"})
+    assert "[secret]" in run.output
+    assert "0123456789" not in everything(run)
 
 
 def test_a_judge_advises_and_its_silence_is_unchecked(tmp_path):

@@ -43,7 +43,7 @@ KEYS = {
 }
 ONE = text(confirm("KNIFE", 1))
 OPEN = '{"intent":"order","lines":[{"verdict":"confirm","sku":"KNIFE",'
-CUT, UNREADABLE = ["provider cut_off"], ["model unreadable"]
+CUT, UNREADABLE, STRAY = ["provider cut_off"], ["model unreadable"], ["grader unread_content"]
 
 # The key, the reply, and the findings that are right. Those with an owner leave the result unverified.
 REPLIES = {
@@ -88,11 +88,22 @@ REPLIES = {
     "no intent": ("one", json.dumps({"lines": [confirm("KNIFE", 1)]}), UNREADABLE),
     "unknown verdict": ("one", text(confirm("KNIFE", 1, verdict="matched")), ["grader unknown_verdict"]),
     "number for a verdict": ("one", text(confirm("KNIFE", 1, verdict=0)), UNREADABLE),
-    "unknown intent": ("cancel", text(intent="void"), ["grader unknown_intent"]),
-    "goods in another list": ("thanks", text(intent="other", extra=[confirm("WRAP", 1)]), ["grader unread_content"]),
-    "goods inside a line": ("one", text(confirm("KNIFE", 1, also=[{"sku": "WRAP"}])), ["grader unread_content"]),
-    "goods by SKU": ("one", text(confirm("KNIFE", 1), add={"WRAP": 2}), ["grader unread_content"]),
-    "other field names": ("one", text({"verdict": "confirm", "code": "KNIFE", "n": 1}), ["grader unread_content"]),
+    "unknown intent": ("cancel", text(intent="void"), UNREADABLE),
+    "goods in another list": ("thanks", text(intent="other", extra=[confirm("WRAP", 1)]), STRAY),
+    "goods inside a line": ("one", text(confirm("KNIFE", 1, also=[{"sku": "WRAP"}])), STRAY),
+    "goods by SKU": ("one", text(confirm("KNIFE", 1), add={"WRAP": 2}), STRAY),
+    "other field names": ("one", text({"verdict": "confirm", "code": "KNIFE", "n": 1}), STRAY),
+    "goods in other words": ("thanks", text(intent="other", orders=[{"product": "Knife", "count": 5}]), STRAY),
+    "a unit in another field": ("packs", text(confirm("TAPE-48", 2, uom="rolls")), STRAY),
+    "a second item in a line": ("one", text(confirm("KNIFE", 1, sku2="WRAP")), STRAY),
+    "lines under another name": ("one", '{"intent": "order", "rows": [{"what": "knife", "n": 1}]}', STRAY),
+    "a SKU in the prose": ("one", f'It maps to ["KNIFE"], {{"sku": "KNIFE", "name": "Knife"}}: {ONE}', []),
+    "a line in the prose": ("one", f'{ONE} Also {{"sku": "WRAP", "quantity": 2}}', UNREADABLE),
+    "too many beside no quantity": (
+        "one",
+        text(confirm("KNIFE", 9), confirm("KNIFE", None)),
+        [*UNREADABLE, "wrong_quantity"],
+    ),
     "harmless fields": ("one", text(confirm("KNIFE", 1, name="Utility knife", confidence=0.9), notes=["ok"]), []),
     "empty": ("thanks", " \n", ["provider empty_reply"]),
     "prose": ("thanks", "You are welcome.", UNREADABLE),
@@ -118,7 +129,7 @@ REPLIES = {
     "NaN": ("one", OPEN + '"quantity":NaN}]}', UNREADABLE),
     "half a surrogate pair": ("one", text(confirm("KNIFE", 1), reason="\ud83d"), []),
 }
-REPAIRED = {"last brace missing", "exponent", "cut in a comment", "fenced", "thinking"}
+REPAIRED = {"last brace missing", "exponent", "cut in a comment", "fenced", "thinking", "a SKU in the prose"}
 NEVER_CLEAN = {
     "brackets": "[" * 50_000,
     "digits": OPEN + '"quantity":' + "1" * 5000 + "}]}",
@@ -265,6 +276,7 @@ def own(verdict, kind="주문", asks=(), **more):
                 "word": ("one", own("matched"), []),
                 "true": ("one", own(True), []),
                 "one is not true": ("one", own(1), ["grader unknown_verdict"]),
+                "unknown intent": ("one", own("matched", "구매"), ["grader unknown_intent"]),
                 "wrong": ("three", own("matched"), ["wrong_quantity"]),
                 "unsure": ("one", own("unsure"), ["needless_ask"]),
                 "other list": ("vague", own(None, asks=["clear tape"]), []),

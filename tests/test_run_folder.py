@@ -198,6 +198,8 @@ def test_shards_merge_into_the_whole_run_and_nothing_less(tmp_path):
     for message, shards in (wrong | {"not a shard": [whole.folder]}).items():
         done = harness("merge", *shards, "--out", out)
         assert (done.returncode, message in done.stderr, out.exists()) == (2, True, False)
+    strict = Run(cases, "--model", "baseline", "--shard", "3/3", "--fail-on", "missed").folder
+    assert "differ in --fail-on" in harness("merge", one, two, strict, "--out", out).stderr
     assert harness("merge", three, one, two, "--out", out).returncode == 0
     assert read_jsonl(out / "results.jsonl") == whole.results
 
@@ -247,11 +249,31 @@ def test_a_mangled_journal_is_refused_or_holds_only_what_was_written(tmp_path):
 
 
 def test_a_secret_parameter_is_not_stored_and_must_be_named_again(tmp_path):
-    with StubServer([error(500), RIGHT]) as server:
+    with StubServer(lambda call: error(400, call.raw.decode()[-200:]) if call.number == 1 else RIGHT) as server:
         params = "--param", "seed=7", "--param", "user_token=made-up-0123456789"
         stop = harness(*new_run(tmp_path, server, 1), *params, "--retries", 0)
         assert "--param again" in harness(*resume(tmp_path, server)).stderr
         assert harness(*resume(tmp_path, server), *params).returncode == 0
     stored = (tmp_path / "run/run.json").read_text()
     assert "seed=7" in stored
-    assert "0123456789" not in stored + stop.stdout + stop.stderr
+    assert "0123456789" not in stored + stop.stdout + stop.stderr + (tmp_path / "run/replies.jsonl").read_text()
+
+
+def test_the_call_that_stops_a_run_is_reported_and_does_not_block_the_rest(tmp_path):
+    with StubServer(lambda call: error(404, "no such shelf") if case_of(call) == "c1" else RIGHT) as server:
+        assert harness(*new_run(tmp_path, server, 4), "--concurrency", 1).returncode == 3
+        for report in ("summary.json", "results.jsonl", "report.md", "report.html", "junit.xml"):
+            assert "no such shelf" in (tmp_path / "run" / report).read_text("utf-8")
+        harness(*resume(tmp_path, server), "--concurrency", 1)
+    assert [case_of(call) for call in server.calls] == ["c0", "c1", "c2", "c3", "c1"]
+
+
+@pytest.mark.parametrize("on_import", [True, False])
+def test_a_plug_in_that_changes_directory_does_not_move_the_run_folder(tmp_path, on_import):
+    (tmp_path / "app").mkdir()
+    (tmp_path / "app/reply.txt").write_text(RIGHT)
+    move = "import os; os.chdir('app')"
+    source = f"{move * on_import}\ndef read(prompt, case):\n    {move * (not on_import)}\n"
+    (tmp_path / "own.py").write_text(source + "    return open('reply.txt').read()\n")
+    done = harness("run", "--cases", knife_exam(tmp_path), "--model", "python:own.py:read", "--out", "o", cwd=tmp_path)
+    assert (done.returncode, (tmp_path / "o/summary.json").exists(), (tmp_path / "app/o").exists()) == (0, True, False)

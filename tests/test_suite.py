@@ -68,6 +68,9 @@ def test_a_bad_key_entry_is_refused(tmp_path, entry, message):
         ('[severity]\nguessed = "fatal"', "critical"),
         ('[reply]\nline = "items"', 'did you mean "lines"'),
         ('[reply]\nconfirm = ["ok"]\nask = ["OK"]', "two meanings"),
+        ('[reply]\nsku = "quantity"', "the same field"),
+        ('[reply]\nsku = "p"\nquantity = "p.q"', "inside the other"),
+        ("[reply]\nconfirm = [2020-01-01]", "a word in quotes"),
     ],
 )
 def test_bad_settings_are_refused(tmp_path, settings, message):
@@ -213,3 +216,18 @@ def test_an_accent_after_an_escape_does_not_break_the_file(tmp_path):
     path.write_text(lines([CASE | {"input": "2 utility knives\n\u0301"}]), encoding="utf-8")
     run = Run(path, "--model", replay(tmp_path, {"a": RIGHT}))
     assert (run.code, harness("regrade", run.folder, cwd=tmp_path).returncode) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("run --cases cases/exm.jsonl", 'did you mean "cases/exam.jsonl"'),
+        ("run --cases cases/exam.jsonl --modle baseline", 'did you mean "--model"'),
+        ("run --cases cases/exam.jsonl --model basline --dry-run", 'did you mean "baseline"'),
+        ("chek", 'did you mean "check"'),
+    ],
+)
+def test_a_slip_on_the_command_line_gets_one_line_with_the_likely_word(tmp_path, words, message):
+    knife_exam(tmp_path)
+    done = harness(*words.split(), cwd=tmp_path)
+    assert (done.returncode, done.stderr.count("\n"), message in done.stderr) == (2, 1, True)

@@ -14,6 +14,8 @@ class Check:
         found = [(id, finding) for id, audit in exam.audits.items() for finding in audit.findings]
         self.key_findings = sorted(found, key=lambda pair: pair[1].certainty != "proven")
         self.proven = sum(finding.certainty == "proven" for _, finding in found)
+        ruled = (case for case in exam.cases if case.id not in exam.audits and exam.rulings(case.id))
+        self.overruled = sum(bool(exam.audit(case).findings) for case in ruled)
         self.self_test = self_test(grader, exam.cases)
         self.untested = exam.task.untested({id: exam.entries[id] for id in exam.suite.cases if id in exam.entries})
         if orphans := [id for id in exam.suite.key if id not in exam.suite.cases]:

@@ -35,14 +35,15 @@ def count(number: int, noun: str) -> str:
 
 
 class Summary:
-    def __init__(self, graded: Graded, self_test: SelfTest) -> None:
+    def __init__(self, graded: Graded, self_test: SelfTest, stopped: str | None) -> None:
+        """`stopped` says why the calls ended early."""
         self.graded, self.self_test = graded, self_test
         self.manifest, self.gate = graded.run.manifest, graded.run.manifest.gate
         self.figures = Figures(graded)
         self.known = {tuple(row) for row in self.gate.known or ()}
         self.issues = self._issues()
         self.tables = graded.exam.task.tables(self._answers())
-        failures, doubts = list(self._failures()), list(self._doubts())
+        failures, doubts = list(self._failures()), [*filter(None, [stopped]), *self._doubts()]
         self.verdict = "fail" if failures else "inconclusive" if doubts else "pass"
         self.reasons = failures + doubts or [self._why_pass()]
 

@@ -2,9 +2,11 @@
 
 import argparse
 import gc
+import re
 import signal
 import sys
 from importlib import import_module
+from typing import NoReturn
 
 from harness import __version__
 from harness.cli import console
@@ -37,6 +39,14 @@ exit codes: 0 pass, 1 the model failed, 2 bad usage or input, 3 inconclusive, 13
 MAX_PROBLEMS = 50
 
 
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One line and the likely flag, in place of the whole usage."""
+        stray = message.removeprefix("unrecognized arguments: ")
+        guess = hint(stray.split()[0], re.findall(r"--[\w-]+", self.format_usage())) if stray != message else ""
+        raise InputError(f"{message}; {guess if guess.endswith('?') else f'see `{self.prog} --help`'}")
+
+
 def main(argv: list[str] | None = None) -> int:
     console.prepare()
     gc.set_threshold(50_000)  # A large exam makes many long-lived objects and no cycles.
@@ -63,6 +73,8 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _dispatch(argv: list[str]) -> int:
+    if argv[:1] == ["help"]:
+        argv = [*argv[1:], "--help"]
     name = argv[0] if argv else ""
     if name in ("", "-h", "--help"):
         listed = "\n".join(f"  {command:9}{summary}" for command, (_, summary) in COMMANDS.items())
@@ -74,7 +86,7 @@ def _dispatch(argv: list[str]) -> int:
     if name not in COMMANDS:
         raise InputError(f'unknown command "{name}"; {hint(name, COMMANDS)}')
     command = import_module(f"{__name__}.{COMMANDS[name][0]}")
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         f"harness {name}",
         description=command.__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,

@@ -13,9 +13,10 @@ from harness.reports.document import Block, printable
 
 
 def prepare() -> None:
+    sys.stdout, sys.stderr = (stream or io.StringIO() for stream in (sys.stdout, sys.stderr))  # None if closed
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # A pipe on Windows cannot hold every character.
+            stream.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot hold every character.
 
 
 def _write(stream: TextIO, text: str) -> None:

@@ -15,7 +15,9 @@ from harness.files import digest
 from harness.records import InputError
 from harness.running.calls import Sitting
 from harness.running.cast import grader_name
+from harness.running.resume import flag
 from harness.store.folder import claim, create_run, hold, open_run
+from harness.store.manifest import Gate
 from harness.store.shards import join
 
 
@@ -31,9 +33,12 @@ def main(args: Namespace) -> int:
     replies, first = join(shards), shards[0]
     if first.manifest.plan.grader and not args.grader:
         raise InputError(f"name --grader again ({first.manifest.plan.grader}): a run folder cannot choose code")
+    gate, *others = (options.gate(args, shard.manifest.gate) for shard in shards)
+    if differing := [name for name in Gate._fields if any(getattr(o, name) != getattr(gate, name) for o in others)]:
+        raise InputError(f"the shards differ in {' and '.join(map(flag, differing))}; name the one that decides")
     manifest = first.manifest._replace(
         plan=first.manifest.plan._replace(shard=None, grader=grader_name(args.grader)),
-        gate=options.gate(args, first.manifest.gate),
+        gate=gate,
         origin=digest(sorted(shard.manifest.origin for shard in shards)),
     )
     exam = open_exam(first._replace(manifest=manifest, replies=replies))

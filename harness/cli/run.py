@@ -17,6 +17,7 @@ from harness.analysis.grader import open_grader
 from harness.cli import console, options
 from harness.cli.sitting import sit
 from harness.files import digest
+from harness.models import find_adapter
 from harness.models.secrets import concealed
 from harness.records import InputError, hint
 from harness.running.calls import Sitting
@@ -71,6 +72,8 @@ def main(args: Namespace) -> int:
     if args.reviewer and "review" not in pipelines:
         raise InputError("--reviewer needs --pipeline review")
     specs, gate = args.model or [options.default_model(exam)], options.gate(args, Gate())
+    for spec in specs:
+        find_adapter(spec)
     if args.dry_run:
         from harness.reports.dry_run import first_prompt, overview
 

@@ -47,7 +47,8 @@ def options_beside(main: str | None, spec: str, options: Options) -> Options:
     return options._replace(base_url=None, temperature=None, params=None)
 
 
-def open_model(spec: str, options: Options) -> Model:
+def find_adapter(spec: str) -> tuple[Adapter, str]:
+    """The adapter that a spec names, and what follows its colon."""
     kind, argument = _split(spec)
     if kind not in ADAPTERS:
         # Only the first word is shown: the rest may be a command line with a token in it.
@@ -59,6 +60,11 @@ def open_model(spec: str, options: Options) -> Model:
     adapter = ADAPTERS[kind]
     if bool(argument) != (":" in adapter.usage):
         raise InputError(f"write this model as {adapter.usage}")
+    return adapter, argument
+
+
+def open_model(spec: str, options: Options) -> Model:
+    adapter, argument = find_adapter(spec)
     module, _, builder = adapter.builder.partition(".")
     model: Model = getattr(import_module(f"{__name__}.{module}"), builder)(argument, options)
     return model

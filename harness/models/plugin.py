@@ -1,7 +1,9 @@
 """Loading a function from the user's own Python file."""
 
+import os
 import sys
 from collections.abc import Callable
+from contextlib import chdir
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -17,12 +19,19 @@ def load_function(spec: str) -> Callable[..., Any]:
     file, _, name = spec.rpartition(":")  # the last colon, since a Windows path has its own
     if not file or not name.isidentifier():
         raise InputError(f'"{spec}" names no function; write FILE.py:FUNCTION')
-    module = _import(Path(file).expanduser().resolve())
+    module, folder = _import(Path(file).expanduser().resolve())
     function: Callable[..., Any] | None = getattr(module, name, None)
     if not callable(function):
         known = [word for word, value in vars(module).items() if callable(value)]
         raise InputError(f'{file}: has no function "{name}"; {hint(name, known) if known else "define it"}')
-    return function
+    if folder == Path.cwd():
+        return function
+
+    def in_its_folder(*arguments: Any) -> Any:
+        os.chdir(folder)
+        return function(*arguments)
+
+    return in_its_folder
 
 
 def describe(error: BaseException) -> str:
@@ -37,14 +46,16 @@ def describe(error: BaseException) -> str:
 
 
 @cache  # a model and a grader from one file share its state
-def _import(path: Path) -> ModuleType:
+def _import(path: Path) -> tuple[ModuleType, Path]:
+    """The module, and the folder that it moved to. We move back, since our own paths are relative."""
     source = read_bytes(path)
     module = ModuleType(f"plugin_{digest([str(path)])}")  # its own name could be that of a loaded module
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
     sys.path.insert(0, str(path.parent))
     try:
-        exec(compile(source, path, "exec"), vars(module))
+        with chdir(Path.cwd()):
+            exec(compile(source, path, "exec"), vars(module))
+            return module, Path.cwd()
     except (Exception, SystemExit) as error:
         raise InputError(f"{path}: cannot be imported: {describe(error)}") from None
-    return module

@@ -10,7 +10,7 @@ from harness.models.address import Address
 from harness.models.base import Options, Request
 from harness.models.failures import Cause, Failure, Response
 from harness.models.remote import Remote
-from harness.models.secrets import read_secret
+from harness.models.secrets import read_secret, secrets_in
 from harness.records import Finish, InputError, Json, Prompt, Reply
 
 _SLOT = os.urandom(16).hex()  # stands for a case's own text, and is in nobody's prompt
@@ -58,7 +58,7 @@ class Provider(Remote):
         if self.needs_key and self.hosted and not key:
             raise InputError(f"{self.name} needs a key: set {self.credentials}, or --base-url for a local server")
         self.params = _params(options.params or {})
-        super().__init__(base.below(self.route()), self.headers(key), [key], options)
+        super().__init__(base.below(self.route()), self.headers(key), [key, *secrets_in(dumps(self.params))], options)
         self.reframe()
 
     def reframe(self) -> None:

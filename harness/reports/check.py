@@ -20,6 +20,8 @@ def document(check: Check) -> Iterator[Block]:
         f"The grader {check.self_test}.",
         "PASS" if check.passed else "INCONCLUSIVE",
     )
+    if check.overruled:
+        yield Paragraph(f"A ruling has silenced the audit on {count(check.overruled, 'more case')}.")
     if findings:
         yield Heading("Answer key errors")
         yield from (evidence.card(exam, exam.suite.cases[id], one, None) for id, one in findings[:MAX_FINDINGS])

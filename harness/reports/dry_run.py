@@ -38,7 +38,8 @@ def overview(exam: Exam, pipelines: Sequence[str], attempts: int, judged: bool, 
     ]
     if price is not None:
         rows.append(("Cost of the input", f"about {total * price / 1e6:.4f}, before caching"))
-    return Table("Dry run: nothing was called or written", (), rows)
+    remark = "Tokenizers differ: a small model may count Korean at up to three times this."
+    return Table("Dry run: nothing was called or written", (), rows, remark)
 
 
 def first_prompt(exam: Exam, pipeline: str) -> str:

@@ -40,7 +40,7 @@ def card(exam: Exam, case: Case, finding: Finding, reply: Reply | None, remark: 
     # What a grader stumbles on is how the reply was written.
     fields["got"] = reply.text if reply and finding.owner == "grader" else got(exam, reply)
     shown = [(name, clip(text, FIELD_CHARS)) for name, text in fields.items() if text]
-    title = f"{finding.kind} in {case.id}{remark}"
+    title = f"{finding.kind} in case {case.id}{remark}"
     return Card(badge(finding), title, [*shown, ("reason", clip(finding.detail, 2 * FIELD_CHARS))], case.id)
 
 

@@ -4,8 +4,8 @@ import threading
 from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
-from harness.models.base import Request
-from harness.records import Case
+from harness.models.base import Halt, Request
+from harness.records import Case, Reply
 from harness.running.cast import Cast
 from harness.running.pool import Pool
 from harness.store.folder import Run
@@ -61,11 +61,17 @@ def attempts(exam: Exam, sittings: Sequence[Sitting]) -> int:
 def _jobs(exam: Exam, sittings: Sequence[Sitting], journals: Sequence[Journal]) -> Iterator[Job]:
     """The runs take turns at going first, so that none gains from a warm cache or a quiet server."""
     turns = list(zip(sittings, journals, strict=True))
+    failed_before = []  # They go last: a case that stops the run must not keep it from the others.
     for repeat in range(1, sittings[0].run.manifest.plan.repeat + 1):
         for case in exam.cases:
             for sitting, journal in turns:
-                yield Job(sitting, journal, case, repeat)
+                job, saved = Job(sitting, journal, case, repeat), sitting.run.replies.get((case.id, repeat))
+                if saved and any(reply.finish == "failed" for reply in saved.values()):
+                    failed_before.append(job)
+                else:
+                    yield job
             turns.append(turns.pop(0))
+    yield from failed_before
 
 
 def _attempt(exam: Exam, job: Job, stopped: threading.Event) -> None:
@@ -76,9 +82,15 @@ def _attempt(exam: Exam, job: Job, stopped: threading.Event) -> None:
         if step not in saved or saved[step].finish == "failed":
             if step not in models or stopped.is_set() or (step == "judge" and not can_judge(exam, case, saved)):
                 return
-            reply = models[step].ask(Request(case, repeat, step, prompt_for(exam, pipeline, case, step, saved)))
+            request, halt = Request(case, repeat, step, prompt_for(exam, pipeline, case, step, saved)), None
+            try:
+                reply = models[step].ask(request)
+            except Halt as error:
+                reply, halt = Reply("", "failed", str(error)), error
             if not journal.append((case.id, repeat), step, reply):
                 return
             saved[step] = reply
+            if halt:
+                raise halt
         if not is_usable(saved[step]):
             return

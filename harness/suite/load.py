@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from harness.catalog.items import Catalog
 from harness.files import canonical, dumps, read_jsonl, read_text
-from harness.records import Case, InputError, Json
+from harness.records import Case, InputError, Json, hint
 from harness.suite.contents import KeyRow, Paths, Suite
 from harness.suite.fields import as_text, misspelt
 from harness.suite.settings import read_settings
@@ -38,7 +38,7 @@ def gathering(problems: list[str], place: str = "") -> Iterator[None]:
 def load_suite(cases: Path, problems: list[str], overrides: Overrides = Overrides()) -> Suite:
     """What can be loaded. Whether a task can do without a key or a catalog is not decided here."""
     if not cases.is_file():
-        raise InputError(f"{cases}: no such cases file; `harness init DIR` writes sample suites")
+        raise InputError(f"{cases}: no such cases file; {_nearby(cases)}")
     paths = _locate(cases, overrides)
     settings = read_settings(paths.settings) if paths.settings.exists() else {}
     suite = Suite(paths, settings | (overrides.settings or {}), {}, {}, None, None)
@@ -65,6 +65,13 @@ def load_suite(cases: Path, problems: list[str], overrides: Overrides = Override
         if paths.rules.exists():
             suite = suite._replace(rules=read_text(paths.rules).strip())
     return suite
+
+
+def _nearby(cases: Path) -> str:
+    folders = (cases, cases / "cases", cases.parent, *Path().glob("*/cases"))
+    found = (file for folder in folders for file in sorted(folder.glob("*.jsonl")) if "." not in file.stem)
+    names = list(dict.fromkeys(file.as_posix() for file in found))
+    return hint(cases.as_posix(), names) if names else "`harness init DIR` writes sample suites"
 
 
 def _locate(cases: Path, overrides: Overrides) -> Paths:

@@ -15,7 +15,9 @@ def read_settings(path: Path) -> Json:
     try:
         settings = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML ({error}); text goes in straight quotes") from None
+        raise InputError(
+            f'{path}: not valid TOML ({error}); write name = "value", with straight quotes and plain spaces'
+        ) from None
     if problems := [
         f'{path}: "{name}" must be {"a text in quotes" if kind is str else f"a table, written [{name}]"}'
         for name, kind in COMMON.items()

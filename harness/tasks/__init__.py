@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from harness.records import InputError, hint
-
 if TYPE_CHECKING:
     from harness.tasks.base import Task
 
@@ -17,8 +15,6 @@ DEFAULT_TASK = "orders"
 
 
 def find_task(name: str) -> "type[Task[Any, Any]]":
-    if name not in TASKS:
-        raise InputError(f'unknown task "{name}"; {hint(name, TASKS)}')
     module, _, attribute = TASKS[name].partition(":")
     task: type[Task[Any, Any]] = getattr(import_module(module), attribute)
     return task

@@ -108,6 +108,10 @@ class Task(ABC, Generic[Entry, Answer]):
 
     # What follows has a default that suits most tasks.
 
+    def dump(self, entry: Entry) -> Json:
+        """Those fields of an entry that people write in several ways, in the one that a user's grader gets."""
+        return {}
+
     def vet(self, entries: dict[str, Entry]) -> None:
         """Raise InputError if the suite as a whole cannot be examined."""
 

@@ -12,7 +12,7 @@ from harness.suite.contents import Suite, fingerprint
 from harness.suite.load import Overrides, gathering, load_suite
 from harness.suite.save import hashes
 from harness.suite.settings import COMMON
-from harness.tasks import DEFAULT_TASK, find_task
+from harness.tasks import DEFAULT_TASK, TASKS, find_task
 from harness.tasks.base import Audit, Task
 
 
@@ -157,12 +157,16 @@ class Exam:
         """`truth` as a user's grader expects it."""
         written = self.suite.key[id].value if id in self.suite.key else {"id": id}
         audit = self.audits.get(id)
-        return written | audit.fix if audit and audit.fix and is_proven(audit.findings) else written
+        fix = audit.fix if audit and audit.fix and is_proven(audit.findings) else {}
+        return written | fix | self.task.dump(self.truth(id))
 
 
 def _open_task(suite: Suite, problems: list[str]) -> Task[Any, Any]:
-    kind = find_task(suite.settings.get("task", DEFAULT_TASK))
-    place, known = f"{suite.paths.settings}: ", [*COMMON, *kind.own_settings]
+    place, name = f"{suite.paths.settings}: ", suite.settings.get("task", DEFAULT_TASK)
+    if name not in TASKS:
+        raise InputError(f'{place}unknown task "{name}"; {hint(name, TASKS)}')
+    kind = find_task(name)
+    known = [*COMMON, *kind.own_settings]
     problems += [f'{place}unknown setting "{n}"; {hint(n, known)}' for n in suite.settings if n not in known]
     for name, level in suite.settings.get("severity", {}).items():
         if name not in kind.kinds:

@@ -2,9 +2,10 @@
 
 from sys import intern
 
+from harness.files import dumps
 from harness.records import InputError, Json, hint
 from harness.suite.fields import as_text, misspelt
-from harness.tasks.orders.order import INTENTS, Line, Order, as_quantity
+from harness.tasks.orders.order import EMPTY, INTENTS, Line, Order, as_quantity
 
 ENTRY_FIELDS = ("id", "intent", "lines")
 LINE_FIELDS = ("text", "verdict", "sku", "quantity", "unit", "candidates")
@@ -35,7 +36,13 @@ def parse_entry(entry: Json) -> Order:
             problems += [f"order line {number}: {problem}" for problem in error.args]
     if problems:
         raise InputError(*problems)
-    return Order(intents, tuple(parsed))
+    return Order(intents, tuple(parsed), own=_own(entry, ENTRY_FIELDS))
+
+
+def _own(written: Json, known: tuple[str, ...], blank: bool = False) -> str:
+    """The fields that we make no use of: the user's own and, with `blank`, ours that are empty."""
+    rest = {name: value for name, value in written.items() if name not in known or (blank and value in EMPTY)}
+    return dumps(rest) if rest else ""
 
 
 def _holds_objects(value: object) -> bool:
@@ -67,4 +74,5 @@ def _parse_line(line: Json) -> Line:
         intern(unit.strip()),
         text,
         tuple(str(c).strip() for c in candidates),
+        _own(line, LINE_FIELDS, blank=not all(line.values())),
     )

@@ -1,9 +1,11 @@
 """Comparing what a reply would ship and ask with what the key expects."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 
 from harness.catalog.items import Item
 from harness.catalog.units import selling_quantity
+from harness.files import digest
 from harness.records import Finding
 from harness.tasks.base import Grade
 from harness.tasks.orders.order import Line, Order
@@ -43,7 +45,7 @@ def grade(items: Mapping[str, Item], message: str, key: Order, reply: Order, fla
             expected += lines
         elif len(sent) == len(lines) == 1 and (sent[0].quantity, sent[0].unit) == (lines[0].quantity, lines[0].unit):
             settled += 1
-        elif any(line.quantity is None for line in sent):
+        elif not (sent := [line for line in sent if line.quantity is not None]):
             continue  # Already a gap in the reading.
         elif (want := amount(items.get(sku), lines)) == (have := amount(items.get(sku), sent)):
             settled += len(lines)
@@ -122,12 +124,14 @@ def _fault(
             return None
         return "missed_line", f"left out {want}{_quote(want)}", want.sku if want.confirmed else ""
     if have.confirmed:
+        # What is no SKU may be the customer's words, which a subject must not hold.
+        sku = have.sku if have.sku in items or re.fullmatch(r"[!-~]{0,32}", have.sku) else digest([have.sku])
         item = f"{have} ({items[have.sku].label if have.sku in items else 'not in the catalog'})"
         if want and not want.confirmed:
-            return "guessed", f"confirmed {item} where the key says: {want}{_quote(want)}", have.sku
+            return "guessed", f"confirmed {item} where the key says: {want}{_quote(want)}", sku
         if want or (key.lines and have.sku not in items):
-            return "wrong_item", f"would ship {item}" + (f", not {want}" if want else ""), have.sku
-        return "phantom_order", f"would ship {item}, which was not ordered", have.sku
+            return "wrong_item", f"would ship {item}" + (f", not {want}" if want else ""), sku
+        return "phantom_order", f"would ship {item}, which was not ordered", sku
     if want is None:
         return "needless_ask", f"asked about something that was not ordered{_quote(have)}", ""
     right = {want.sku} if want.confirmed else set(want.candidates)

@@ -1,5 +1,6 @@
 """An order, as a key entry expects it or as a reply means it."""
 
+import json
 import re
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from harness.records import Json
 
 INTENTS = ("order", "change", "cancel", "inquiry", "other")
 MAX_QUANTITY = 10**15  # past this, a float no longer holds every whole number
+EMPTY: tuple[object, ...] = ("", [], None)
 NUMBER = r"-?(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,4}|[0-9]{1,15})(?:\.[0-9]+)?"
 
 
@@ -26,6 +28,7 @@ class Line(NamedTuple):
     unit: str = ""  # empty: the catalog's
     text: str = ""
     candidates: tuple[str, ...] = ()
+    own: str = ""  # the key's other fields, as JSON, for a user's grader
 
     def __str__(self) -> str:
         amount = f" × {self.quantity} {self.unit}".rstrip() if self.quantity is not None else ""
@@ -42,13 +45,14 @@ class Line(NamedTuple):
             "quantity": self.quantity,
             "unit": self.unit,
         }
-        return {name: value for name, value in fields.items() if value not in ("", [], None)}
+        return _load(self.own) | {name: value for name, value in fields.items() if value not in EMPTY}
 
 
 class Order(NamedTuple):
     intents: tuple[str, ...]
     lines: tuple[Line, ...] = ()
     whole: bool = True  # False for a reply of which some lines could not be read
+    own: str = ""
 
     @property
     def skus(self) -> set[str]:
@@ -56,4 +60,8 @@ class Order(NamedTuple):
 
     def to_json(self) -> Json:
         intent = self.intents[0] if len(self.intents) == 1 else list(self.intents)
-        return {"intent": intent, "lines": [line.to_json() for line in self.lines]}
+        return {"intent": intent, "lines": [line.to_json() for line in self.lines], **_load(self.own)}
+
+
+def _load(own: str) -> Json:
+    return dict(json.loads(own)) if own else {}

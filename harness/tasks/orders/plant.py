@@ -34,14 +34,14 @@ def faults(catalog: Catalog, entry: Order, turn: int) -> Iterator[tuple[str, str
         yield "line_doubled", "wrong_quantity", replacing(line, line, line)
     if asks := [line for line in entry.lines if not line.confirmed]:
         line = asks[turn % len(asks)]
-        guess = Line(True, _likeliest(catalog, line), line.quantity or 1, line.unit, line.text)
+        guess = Line(True, _likeliest(catalog, line), line.quantity or 1, line.unit, line.text, own=line.own)
         yield "guess", "guessed", replacing(line, guess)
     if entry.lines:
         yield "line_dropped", "missed_line", replacing(entry.lines[turn % len(entry.lines)])
     if stranger and entry.lines:
         yield "extra_line", "phantom_order", with_lines(*entry.lines, Line(True, stranger, 1))
     elif stranger:
-        yield "question_as_order", "phantom_order", Order(("order",), (Line(True, stranger, 1),))
+        yield "question_as_order", "phantom_order", Order(("order",), (Line(True, stranger, 1),), own=entry.own)
 
 
 def controls(catalog: Catalog, entry: Order) -> Iterator[tuple[str, Order]]:

@@ -18,7 +18,9 @@ OpenAt = tuple[str | int, ...]
 
 
 class Reader:
-    def __init__(self, shape: Shape, skus: Container[str]) -> None:
+    def __init__(self, shape: Shape, skus: Container[str], ours: bool) -> None:
+        """`ours`: the prompt and the shape are our own, so the model was told the words to use."""
+        self.ours = ours
         self.shape, self.paths, self.skus = shape, shape.paths, skus
         self.strays = Strays(shape, skus)
         self._top_fields = {path[0] for path in shape.graded if path}
@@ -29,7 +31,7 @@ class Reader:
     def _is_answer(self, value: Any) -> bool:
         if not self.paths["lines"]:
             return isinstance(value, list) and all(isinstance(member, dict) for member in value)
-        return (isinstance(value, dict) and not self._top_fields.isdisjoint(value)) or self.strays.is_order_like(value)
+        return (isinstance(value, dict) and not self._top_fields.isdisjoint(value)) or self.strays.holds_a_line(value)
 
     def read(self, reply: str, cut: bool) -> Reading[Order]:
         try:
@@ -93,10 +95,10 @@ class Reader:
         return None
 
     def _unknown(self, field: str, written: Any, setting: str) -> Finding:
-        """A word may mean something that we do not know. In our own shape, a number or a list cannot."""
-        if self.shape.is_own or isinstance(written, str | bool):
+        """A word may mean something that we do not know, and a verdict word may ship goods."""
+        if not self.ours or (field == "verdict" and isinstance(written, str | bool)):
             return _no_meaning(f"unknown_{field}", f"the {field} {dumps(written):.80}", setting)
-        return unreadable(f"the {field} is {dumps(written):.80}, not a word")
+        return unreadable(f"the prompt offers no {field} {dumps(written):.80} (your own goes under [reply])")
 
     def _confirmation(self, member: Json, gaps: Gaps) -> Line | None:
         sku = _text(dig(member, self.paths["sku"]))

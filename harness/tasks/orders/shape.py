@@ -1,5 +1,7 @@
 """Where a reply keeps its order: the `[reply]` settings, and writing an order in that shape."""
 
+import json
+from itertools import permutations
 from typing import Any
 
 from harness.records import InputError, Json, hint
@@ -50,7 +52,6 @@ class Shape:
     def __init__(self, settings: Any) -> None:
         if problems := _problems(settings):
             raise InputError(*(f"[reply] {problem}" for problem in problems))
-        self.is_own = bool(settings)
         self.paths = {name: _split(settings.get(name, name)) for name in PATHS}
         self.ask_lists = [_split(path) for path in settings.get("ask_lists", [])]
         self.graded = [self.paths["lines"], *self.ask_lists, self.paths["intent"]]
@@ -79,7 +80,7 @@ class Shape:
         lines = [self.write_line(line, {}) for line in order.lines if line not in apart]
         if not self.paths["lines"]:
             return lines
-        reply: Json = {}
+        reply: Json = json.loads(order.own or "{}")
         if self.has_intents or order.intents != (self.default_intent,):
             self.write_intents(order, reply)
         put(reply, self.paths["lines"], lines)
@@ -96,7 +97,7 @@ class Shape:
         fields = line.to_json()
         fields["verdict"] = self._verdict_words[line.confirmed][0] if self.has_verdicts else None
         for name, value in fields.items():
-            put(target, self.paths[name], value)
+            put(target, self.paths.get(name, (name,)), value)
         return target
 
 
@@ -107,6 +108,16 @@ def _listed(words: Any) -> list[Any]:
 def _meanings(words: dict[Any, list[Any]]) -> dict[str, Any]:
     usual = {word(listed[-1]): meaning for meaning, listed in words.items()}
     return usual | {word(own): meaning for meaning, listed in words.items() for own in listed[:-1]}
+
+
+def _overlaps(settings: Json) -> list[str]:
+    """Two things cannot be read from one place."""
+    in_line = [(name, _split(settings.get(name, name))) for name in PATHS[2:]]
+    in_reply = [(name, path) for name in PATHS[:2] if (path := _split(settings.get(name, name)))]
+    in_reply += [("ask_lists", _split(path)) for path in settings.get("ask_lists", [])]
+    pairs = (pair for fields in (in_line, in_reply) for pair in permutations(fields, 2))
+    clashes = {tuple(sorted((one, other))) for (one, path), (other, outer) in pairs if outer and within(path, outer)}
+    return [f"{one} and {other} name the same field, or one lies inside the other" for one, other in sorted(clashes)]
 
 
 def _problems(settings: Any) -> list[str]:
@@ -139,10 +150,13 @@ def _problems(settings: Any) -> list[str]:
         problems.append("ask_lists and ignore cannot hold an empty name")
     if not _split(settings.get("lines", "lines")) and "default_intent" not in settings:
         problems.append('a reply that is a bare list has no intent; add default_intent = "order"')
+    problems += _overlaps(settings)
     for groups in (
         [settings.get("confirm", []), settings.get("ask", [])],
         settings.get("intents", {}).values(),
     ):
+        if not all(isinstance(one, str | int) for group in groups for one in _listed(group)):
+            problems.append("a verdict or intent must be a word in quotes, a whole number, true or false")
         words = [one for group in groups for one in {*map(word, _listed(group))}]
         problems += [f'gives "{one}" two meanings; keep one' for one in sorted({*words}) if words.count(one) > 1]
     return problems

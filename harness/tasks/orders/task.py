@@ -48,10 +48,13 @@ class Orders(Task[Order, Order]):
         self.catalog = suite.catalog or Catalog({}, ())
         self.shortlisted = len(self.catalog.items) > WHOLE_CATALOG_ROWS
         self.shape = Shape(suite.settings.get("reply", {}))
-        self.reader = Reader(self.shape, self.catalog.items)
+        self.reader = Reader(self.shape, self.catalog.items, ours=not suite.prompt and "reply" not in suite.settings)
 
     def parse(self, entry: Json) -> Order:
         return parse_entry(entry)
+
+    def dump(self, entry: Order) -> Json:
+        return entry.to_json()
 
     def vet(self, entries: dict[str, Order]) -> None:
         named = {sku for entry in entries.values() for sku in entry.skus}
@@ -95,6 +98,9 @@ class Orders(Task[Order, Order]):
         return audit(self.catalog, case, entry)
 
     def plant(self, case: Case, entry: Order) -> Iterator[Probe]:
+        if (entry.own or any(line.own for line in entry.lines)) and self.read(self._write(entry), False).gaps:
+            # The user's own fields belong in a right reply, unless they would read as more goods.
+            entry = Order(entry.intents, tuple(line._replace(own="") for line in entry.lines))
         for name, kind, order in plant.faults(self.catalog, entry, turn=len(case.input)):
             if self.shape.can_write(order):
                 yield Probe(name, self._write(order), self.severity[kind])
