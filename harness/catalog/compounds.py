@@ -7,6 +7,7 @@ from harness.catalog.lexicon import Lexicon
 from harness.catalog.units import known_unit
 
 LONGEST_PIECE = 16
+_CHEAPEST = 0.5  # what a piece costs at least
 NUMERALS = frozenset(("number", "bound", "digit", "multiplier"))
 _SUFFIXES = frozenset(("particle", "ending", "linking", "adverbial"))
 _AFTER_NUMBERS = frozenset(("counter", "container", "measure", "label", "time", "describing"))
@@ -21,7 +22,7 @@ def numeral_words(text: str) -> list[Roles]:
     """The number words that `text` is made of; none if it is anything else."""
     words, known = [], vocabulary()
     while text:
-        size = 2 if NUMERALS.intersection(known.get(text[:2], ())) else 1
+        size = 1 if NUMERALS.isdisjoint(known.get(text[:2], ())) else 2
         roles, text = known.get(text[:size], {}), text[size:]
         if NUMERALS.isdisjoint(roles):
             return []
@@ -39,10 +40,14 @@ def split(run: str, before: str, lexicon: Lexicon) -> list[Piece]:
     best: dict[int, tuple[float, list[Piece]]] = {0: (0, [])}
     for start in range(len(run)):
         spent, pieces = best[start]
+        if start and spent + _CHEAPEST >= best[len(run)][0]:
+            continue
         last = pieces[-1] if pieces else Piece("", before)
         for end in range(start + 1, len(run) + 1):
+            if start and spent + _CHEAPEST >= best[end][0]:
+                continue
             cost, kind = _price(run, start, end, last, lexicon)
-            if end not in best or spent + cost < best[end][0]:
+            if not start or spent + cost < best[end][0]:
                 best[end] = spent + cost, [*pieces, Piece(run[start:end], kind)]
     return best[len(run)][1]
 
@@ -54,11 +59,11 @@ def _price(run: str, start: int, end: int, last: Piece, lexicon: Lexicon) -> tup
         return unknown
     roles = vocabulary().get(text, {})
     if last.kind == "numeral" and (text in lexicon.units or not _AFTER_NUMBERS.isdisjoint(roles)):
-        return 0.5, "known"
+        return _CHEAPEST, "known"
     if len(text) > 1 and text in lexicon.words:
         return 0.9, "known"
     if last.kind and not _SUFFIXES.isdisjoint(roles) and not (text == "만" and known_unit(rest[:1])):
-        return 0.5 if "adverbial" in roles else 1, "suffix"
+        return _CHEAPEST if "adverbial" in roles else 1, "suffix"
     if numeral_words(text) and (not rest or any(lexicon.unit(rest[:size]) for size in (1, 2, 3))):
         return 1.05, "numeral"
     if len(text) > 1:

@@ -4,7 +4,7 @@ A file has `[role]` headings over lines of `word, word`, or of `meaning = word, 
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 Roles = dict[str, str]  # each role that a word can play, and what it means there
@@ -24,13 +24,14 @@ ATOM = re.compile(
 
 def fold(text: str) -> str:
     """One spelling for letter case and typography, character for character."""
-    return text.translate(_SAME_CHARACTER).lower()
+    return (text.replace("*", "×") if text.isascii() else text.translate(_SAME_CHARACTER)).lower()
 
 
 def is_hangul(atom: str) -> bool:
     return "가" <= atom[:1] <= "힣"
 
 
+@lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     """One form for an English singular and its plural. It need not be a word."""
     word = _SIGNS.get(word) or word.removesuffix("'s")

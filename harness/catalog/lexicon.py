@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -71,7 +71,7 @@ class Lexicon:
         self.items = catalog.items
         self.cell = cache(read_cell)
         self.name = cache(self._name)
-        self.posted = cache(self._posted)
+        self.posted = lru_cache(maxsize=4096)(self._posted)
         self._postings: dict[Hashable, list[str]] = defaultdict(list)
         self.words: dict[str, None] = {}
         self.whole_cells: set[str] = set()  # words that fill a cell alone
@@ -148,12 +148,13 @@ class Lexicon:
         """Compounds whose head is a noun of one syllable."""
         return self._by_syllables.get(syllable, [])
 
-    def word(self, words: Iterable[str]) -> tuple[Skus, Skus]:
+    def word(self, words: list[str]) -> tuple[Skus, Skus]:
         """The items that any of the catalog's `words` fits, and those that it fits best.
 
         An alias also fits its item's variants, so that a stated size can beat it.
         """
-        words = tuple(words)
+        if not words:
+            return NONE, NONE
         named, aliased = self.posted(*words), self.posted(*(("alias", word) for word in words))
         if not aliased:
             return named, NONE

@@ -19,7 +19,7 @@ class Match(NamedTuple):
     narrowly: bool = False  # the best won on a hint, so the rest of `fit` may still be meant
 
 
-def match(lexicon: Lexicon, terms: tuple[Token, ...]) -> Match:
+def match(lexicon: Lexicon, *terms: Token) -> Match:
     """Where the terms disagree, the reading that keeps a whole name, or else the most of them, wins."""
     if not any(term.skus for term in terms):
         return Match(strays=terms)
@@ -42,6 +42,8 @@ def _grow(lexicon: Lexicon, terms: tuple[Token, ...], order: list[Token]) -> Mat
     best = fit
     for term in sorted(kept, key=lambda term: term.role != "alias"):
         best = best & term.best or best
+        if term.role == "alias" and best != term.best:  # A stated size picks among the variants of its item.
+            best = best.intersection(lexicon.family(min(term.best))) or best
     if any(term.role == "sku" or (term.role == "alias" and best == term.best) for term in kept):
         return Match(fit, best, strays, whole=True)
     return _by_whole_name(lexicon, Match(fit, best, strays), kept)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 
-from harness.catalog.lexicon import Skus
+from harness.catalog.lexicon import NONE, Skus
 from harness.catalog.matching import Match
 from harness.catalog.words import Token
 
-Matcher = Callable[[tuple[Token, ...]], Match]
+Matcher = Callable[..., Match]  # takes terms
 NO_MATCH = Match()
 
 
@@ -49,7 +49,8 @@ class Mention:
 
     def add_term(self, term: Token) -> None:
         self.terms.append(term)
-        self.fit = term.skus if self.fit is None else self.fit & term.skus
+        if term.skus:  # A colour that the catalog lacks does not end the item.
+            self.fit = term.skus if self.fit is None else self.fit & term.skus
 
     def fits(self, token: Token) -> bool:
         return bool(token.skus) and (self.fit is None or not self.fit.isdisjoint(token.skus))
@@ -97,33 +98,27 @@ class Mention:
 
     def settle(self, match: Matcher, sold_by_measure: Callable[[Token, Skus], bool], among: Skus | None = None) -> None:
         """Tell sizes from amounts, and find the items. Numbers that fit the words describe, if an amount remains."""
-        fit = match(tuple(self.terms)).fit if self.terms else among
+        fit = match(*self.terms).fit if self.terms else among
         if fit is None and len(self.numbers) == 1 and "reference" in self.cues:
-            fit = frozenset()  # "The usual, 10 kg" does not name whatever weighs 10 kg.
-        sizes, rest = [], []
+            fit = NONE  # "The usual, 10 kg" does not name whatever weighs 10 kg.
         opening = self._opening_count()
-        # What is least likely to be an amount narrows first.
-        for number in sorted(self.numbers, key=lambda n: (n is opening, not n.size.unit or counts(n))):
-            narrower = number.skus if fit is None else fit & number.skus
-            if narrower:
+        sizes, rest = [], []
+        for number in _least_like_an_amount_first(self.numbers, opening):
+            if narrower := number.skus if fit is None else fit & number.skus:
                 sizes.append(number)
                 fit = narrower
             else:
                 rest.append(number)
-        stated = [number for number in rest if number.role != "article"]
-        self.amounts = (
-            [number for number in stated if counts(number)]
-            or [number for number in stated if not number.size.unit]
-            or [number for number in stated if not fit or sold_by_measure(number, fit)]
-            or [number for number in rest if number.role == "article"][:1]
-            or ([opening] if opening else self._amount_among(sizes, fit))
+        self.amounts = _amounts_of(rest, fit, sold_by_measure) or (
+            [opening] if opening else self._amount_among(sizes, fit)
         )
-        described = [number for number in self.numbers if number.role != "article"]
+        described = self.numbers.copy()
         for amount in self.amounts:
-            if amount in described:
-                described.remove(amount)
-        self.terms += described
-        self.match = match(tuple(self.terms)) if self.terms else NO_MATCH
+            described.remove(amount)
+        for number in described:
+            if number.role != "article":
+                self.terms.append(number)
+        self.match = match(*self.terms) if self.terms else NO_MATCH
 
     def _opening_count(self) -> Token | None:
         """The bare number before an English noun, as in "6 large shirts"."""
@@ -150,5 +145,25 @@ class Mention:
             among = self.match.best if term.size.value or self.match.narrowly else self.match.fit
             if not among.isdisjoint(term.skus) and term not in self.terms:
                 taken.append(term)
-                self.match = match((*self.terms, *taken))
+                self.match = match(*self.terms, *taken)
         return tuple(taken)
+
+
+def _least_like_an_amount_first(numbers: list[Token], opening: Token | None) -> list[Token]:
+    measures: list[Token] = []
+    others: list[Token] = []
+    openings: list[Token] = []
+    for number in numbers:
+        unit = number.size.unit
+        (openings if number is opening else measures if unit and unit.kind == "measure" else others).append(number)
+    return measures + others + openings
+
+
+def _amounts_of(numbers: list[Token], fit: Skus | None, sold_by_measure: Callable[[Token, Skus], bool]) -> list[Token]:
+    """Of numbers that are no size: those with a counter, else with no unit, else with a measure, else an article."""
+    return (
+        list(filter(counts, numbers))
+        or [number for number in numbers if number.role != "article" and not number.size.unit]
+        or [number for number in numbers if number.role != "article" and (not fit or sold_by_measure(number, fit))]
+        or [number for number in numbers if number.role == "article"][:1]
+    )

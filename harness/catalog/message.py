@@ -4,6 +4,7 @@ from functools import lru_cache, partial
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from harness.catalog.language import fold, is_hangul
 from harness.catalog.lexicon import Lexicon, Skus
 from harness.catalog.matching import MAX_RIVALS, match
 from harness.catalog.mentions import NO_MATCH, Mention
@@ -19,16 +20,25 @@ REACH = 20  # how many mentions away a correction or an "each" can refer
 class Message(NamedTuple):
     text: str
     mentions: list[Mention]
-    cues: set[str]  # the roles of all its words
     tokens: list[Token]
+
+    @property
+    def cues(self) -> set[str]:
+        """The roles of all its words."""
+        return {token.role for token in self.tokens}
 
     def quote(self, mention: Mention) -> str:
         return " ".join(self.text[max(mention.start, 0) : mention.end].split())
 
+    def overlapping(self, text: str) -> list[Mention]:
+        """The mentions in which `text` is written, at least in part and in any letter case."""
+        folded, text, reach = fold(self.text), fold(text), len(text) - 1
+        return [each for each in self.mentions if text in folded[max(each.start - reach, 0) : each.end + reach]]
+
 
 class Reader:
     def __init__(self, lexicon: Lexicon) -> None:
-        self.items = lexicon.items
+        self.lexicon, self.items = lexicon, lexicon.items
         self.tokenize = Tokenizer(lexicon)
         self.match = lru_cache(maxsize=4096)(partial(match, lexicon))
 
@@ -47,7 +57,7 @@ class Reader:
             for whole, part in pairwise(mentions):  # "Three, of which one..." as Korean links it
                 if part.opener == "linking" and whole.amounts and not whole.match.fit.isdisjoint(part.match.fit):
                     whole.unsure = part.unsure = True
-        return Message(text, mentions, {token.role for token in tokens}, tokens)
+        return Message(text, mentions, tokens)
 
     def _sold_by_measure(self, number: Token, skus: Skus) -> bool:
         return len(skus) <= MAX_RIVALS and any(
@@ -76,8 +86,8 @@ class Reader:
         _inherit(new, old)
 
     def _settle_correction(self, new: Mention, last: Mention) -> None:
-        names = tuple(term for term in last.terms if term.role in ("word", "alias", "sku"))
-        new.settle(self.match, self._sold_by_measure, self.match(names).fit)
+        names = (term for term in last.terms if term.role in ("word", "alias", "sku"))
+        new.settle(self.match, self._sold_by_measure, self.match(*names).fit)
         if last.amounts and new.is_a_bare_number and new.terms:
             new.unsure = True  # "Make it 12" may change the amount or the size.
             if new.terms[0].size.value < FEW:
@@ -86,11 +96,33 @@ class Reader:
     def _share_words(self, mentions: list[Mention]) -> None:
         """Fill in the name that a list says only once: "shirts M 2, L 3"."""
         for at, mention in enumerate(mentions):
+            if mention.match.whole:
+                continue
             for other in (*mentions[max(at - 1, 0) : at], *mentions[at + 1 : at + 2]):
-                if mention.is_open_ended and not mention.shares_a_word(other):
+                if mention.is_open_ended and not _has_the_same_head(mention, other):
                     lent = [term for term in (*other.borrowed, *other.terms) if term.role != "sku"]
-                    if any(t.role in ("word", "alias") and not t.skus.isdisjoint(mention.match.fit) for t in lent):
-                        mention.borrowed = mention.borrow([*mention.borrowed, *lent], self.match)
+                    if any(self._is_name_of(term, mention.match.fit) for term in lent):
+                        self._lend(lent, mention)
+
+    def _is_name_of(self, term: Token, skus: Skus) -> bool:
+        """Whether a term names one of the items. A colour or another attribute alone links no two lines."""
+        if term.role not in ("word", "alias") or not (shared := term.skus & skus):
+            return False
+        item = self.items[min(shared)]
+        names = " ".join(self.lexicon.name(name)[1] for name in (item.name, *item.aliases))
+        return term.role == "alias" or any(spelling in names for spelling in term.spellings)
+
+    def _lend(self, terms: list[Token], mention: Mention) -> None:
+        own = mention.match
+        mention.borrowed = mention.borrow([*mention.borrowed, *terms], self.match)
+        if mention.has_noun and mention.match.best < own.best:  # Its own words may be all that was meant.
+            mention.match = mention.match._replace(fit=own.fit, whole=False, narrowly=True)
+
+
+def _has_the_same_head(mention: Mention, other: Mention) -> bool:
+    """Whether both say the same noun, in Korean also at the end of a compound."""
+    heads = {term.text[-2:] for term in mention.terms if term.role == "word" and is_hangul(term.text)}
+    return mention.shares_a_word(other) or any(term.text[-2:] in heads for term in other.terms)
 
 
 def _share_amounts(mentions: list[Mention]) -> None:

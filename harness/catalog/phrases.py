@@ -15,7 +15,8 @@ _SILENT = frozenset(("filler", "particle", "times", "code", "adverbial", "descri
 
 def cut(tokens: list[Token]) -> list[Mention]:
     """A phrase ends at every mark and conjunction, and where a second amount begins."""
-    phrases = [phrase := Mention("stop", set(), 0)]
+    phrases: list[Mention] = []
+    phrase = Mention("stop", set(), 0)
     at, aside, last = -1, "", ""  # `aside` is the preposition in force; `last` is the last content's role
     for token in tokens:
         role, start = token.role, at
@@ -24,7 +25,7 @@ def cut(tokens: list[Token]) -> list[Mention]:
             continue
         phrase.sentence.add(role)
         if role in _BREAKS:
-            phrases.append(phrase := _after_break(phrases, token, at))
+            phrase = _after_break(phrases, phrase, token, at)
             aside = last = ""
         elif role not in _CONTENT:
             phrase.cues.update(token.roles, (role,))
@@ -36,23 +37,27 @@ def cut(tokens: list[Token]) -> list[Mention]:
                 phrase.remarks.append(token)
         else:
             if phrase.numbers and _begins_another(phrase, token, last, aside):
-                phrases.append(phrase := Mention("", phrase.sentence, start))
+                phrases.append(phrase)
+                phrase = Mention("", phrase.sentence, start)
             phrase.add(token, start, at)
             aside, last = "", role
+    phrases.append(phrase)
     return phrases
 
 
-def _after_break(phrases: list[Mention], mark: Token, at: int) -> Mention:
-    """The next phrase. An empty one gives way to it, so that "no, wait..." still opens a correction."""
-    before, opener = phrases[-1], mark.role
-    if before.start == before.end and not before.cues:
-        phrases.pop()
-        if opener not in _STRONG_OPENERS and (before.opener in _STRONG_OPENERS or before.opener == "thanks"):
-            opener = before.opener
-    if mark.role not in _STOPS:
-        return Mention(opener, before.sentence, at)
-    before.sentence.update(mark.roles)
-    return Mention(opener, set(), at)
+def _after_break(phrases: list[Mention], phrase: Mention, mark: Token, at: int) -> Mention:
+    """The next phrase. An empty one serves again, so that "no, wait..." still opens a correction."""
+    opener, sentence = mark.role, phrase.sentence
+    if opener in _STOPS:
+        sentence.update(mark.roles)
+        sentence = set()
+    if phrase.start != phrase.end or phrase.cues:
+        phrases.append(phrase)
+        return Mention(opener, sentence, at)
+    if opener in _STRONG_OPENERS or not (phrase.opener in _STRONG_OPENERS or phrase.opener == "thanks"):
+        phrase.opener = opener
+    phrase.sentence, phrase.start, phrase.end = sentence, at, at
+    return phrase
 
 
 def _is_aside(phrase: Mention, token: Token, aside: str) -> bool:
@@ -63,16 +68,16 @@ def _is_aside(phrase: Mention, token: Token, aside: str) -> bool:
 
 def _begins_another(phrase: Mention, token: Token, last: str, aside: str) -> bool:
     """Whether `token` starts the next item of a list without commas. The phrase has a number."""
+    if token.role not in _NUMBERS and last != "number":
+        return len(phrase.terms) >= LONGEST_MENTION
     if phrase.length >= LONGEST_MENTION:
         return True
     named, number = bool(phrase.terms or phrase.unknown), phrase.numbers[-1]
     if token.role in _NUMBERS:
-        if not (named and phrase.has_amount):
-            return False
-        if phrase.leads or aside:  # amount, item, amount
-            return phrase.cannot_be_size(token)
-        return last == "number" and counts(number)  # item, amount, the next item's size
-    if last != "number" or (phrase.leads and not named and (len(phrase.numbers) == 1 or token.text.isascii())):
+        # "Amount, item, amount", or else "item, amount, the next item's size".
+        turns = phrase.cannot_be_size(token) if phrase.leads or aside else last == "number" and counts(number)
+        return turns and named and phrase.has_amount
+    if phrase.leads and not named and (len(phrase.numbers) == 1 or token.text.isascii()):
         return False
     if phrase.fits(number):  # It is a size, unless the next word is of another item.
         return counts(number) and token.role in _TERMS and not phrase.fits(token)
@@ -119,6 +124,13 @@ def _remark(mention: Mention, phrase: Mention) -> None:
         mention.unsure = True
 
 
+def _are_listed(mention: Mention, one: Token, other: Token) -> bool:
+    """Whether two numbers are of two items: "12 oz, 16 oz", "3 kg, 1 kg" or "12, 16, a box each"."""
+    if one.size.unit != other.size.unit or not one.skus.isdisjoint(other.skus):
+        return False
+    return bool(one.size.unit) or ("each" in mention.sentence and mention.fits(one) and mention.fits(other))
+
+
 def _belongs(mention: Mention, phrase: Mention) -> bool:
     if not (mention.terms or mention.numbers or phrase.terms) and "reference" in phrase.cues:
         return True  # One reference, in several words.
@@ -129,6 +141,10 @@ def _belongs(mention: Mention, phrase: Mention) -> bool:
     if mention.fit is not None and phrase.fit is not None and mention.fit.isdisjoint(phrase.fit):
         return False
     if phrase.terms and not mention.terms and (mention.unknown or mention.sentence is not phrase.sentence):
+        return False
+    if phrase.numbers and "past" in phrase.sentence and "past" not in mention.sentence and mention.numbers:
+        return False
+    if any(_are_listed(mention, own, other) for own in mention.numbers for other in phrase.numbers):
         return False
     if mention.has_amount and phrase.numbers:  # Only a size can follow.
         return (

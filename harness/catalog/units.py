@@ -80,7 +80,12 @@ def selling_quantity(item: Item, quantity: float, unit: str) -> float | None:
 
 def selling_amount(item: Item, quantity: float, unit: Unit | None) -> float | None:
     rate = _rate(unit, item.unit, item.pack)
-    return None if rate is None else round(quantity * rate[0] / rate[1], 9)
+    return None if rate is None else rounded(quantity * rate[0] / rate[1])
+
+
+def rounded(amount: float) -> float:
+    """Without the noise of binary fractions. Most amounts are whole, and `round` is slow."""
+    return round(amount, 9) if amount % 1 else amount
 
 
 @lru_cache(maxsize=4096)

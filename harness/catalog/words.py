@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 from harness.catalog import compounds
 from harness.catalog.language import ATOM, Roles, figure, fold, is_hangul, roles_of, stem, synonyms
@@ -16,6 +17,7 @@ ROLES = (
 )
 NOUNS = frozenset(("word", "unknown", "alias", "sku"))
 LONGEST_SKU = 12  # in atoms
+_NO_SIZE = Size(0, None)
 _NEW_LINE = re.compile(r"[^\S\n]*\n\s*(?:\(?\d{1,3}[.)](?!\d))?")  # with its number in a list
 _CHUNK = re.compile(r"\s*\S{1,200}|\s+")
 
@@ -36,7 +38,7 @@ class Token:
         self.best = best  # those that it fits best, if it has a preference
         self.roles: Roles = {}
         self.spellings: tuple[str, ...] = ()  # the catalog's words, or parts of them, that it says
-        self.size = Size(0, None)
+        self.size = _NO_SIZE
         self.unit: Unit | None = None  # what it would mean after a number
         self.typo = False
 
@@ -47,7 +49,7 @@ class Token:
     def but(self, **changes: object) -> "Token":
         twin = object.__new__(Token)
         for name in self.__slots__:
-            setattr(twin, name, changes.get(name, getattr(self, name)))
+            setattr(twin, name, changes[name] if name in changes else getattr(self, name))
         return twin
 
 
@@ -71,7 +73,7 @@ class Words:
 
     def of(self, text: str) -> list[Token]:
         """Text that follows a word without a space may begin with a particle."""
-        return [token for chunk in _CHUNK.findall(text) for token in self._chunk(chunk)]
+        return list(chain.from_iterable(map(self._chunk, _CHUNK.findall(text))))
 
     def _read_chunk(self, chunk: str) -> list[Token]:
         folded = fold(chunk)
@@ -80,7 +82,7 @@ class Words:
         tokens = [Token(chunk[:done], "\n", "stop")] if line else []
         atoms = list(ATOM.finditer(folded))
         for position, atom in enumerate(atoms):
-            if atom.start() < done:
+            if atom.start() < done or (position and atom[0] == atoms[position - 1][0] in ".,!?"):  # "..." is one stop
                 continue
             if quoted := self._sku(folded, atoms[position : position + LONGEST_SKU]):
                 end, sku = quoted
@@ -125,10 +127,10 @@ class Words:
     def _word(self, raw: str, text: str) -> Token:
         roles, own, lexicon = roles_of(text), stem(text), self.lexicon
         spellings = (own, *map(stem, synonyms(text)))
-        skus, best = lexicon.word(word for spelling in spellings for word in lexicon.containing(spelling))
+        skus, best = lexicon.word([word for spelling in spellings for word in lexicon.containing(spelling)])
         if len(spellings) > 1:
             best = lexicon.word(lexicon.containing(own))[0]
-        role = next((role for role in ROLES if role in roles), "")
+        role = next(filter(roles.__contains__, ROLES), "")
         fills_a_cell = own in lexicon.whole_cells and len(own) > 1 and role not in ("number", "correction")
         if len(spellings) > 1 or (skus and (role in ("", "pointer") or fills_a_cell)):
             role = "word"

@@ -16,6 +16,7 @@ from harness.tasks.orders.pairing import has_words_of, pair, quotes
 SOUND = Audit()
 MAX_REPAIRS = 3  # Mending a line's first mistake can bring its next to light.
 Flaws = dict[tuple[int, ...], Flaw]  # by the positions of the lines concerned
+Shipment = tuple[list[int], list[Line], list[Mention]]  # the lines that confirm one SKU, and what they answer
 
 
 def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
@@ -62,32 +63,37 @@ def _repair(catalog: Catalog, message: Message, entry: Order, flaws: Flaws) -> O
 
 
 def _examine(catalog: Catalog, message: Message, entry: Order) -> Flaws:
-    lines = entry.lines
-    paired = pair(catalog, message, lines) if lines else []
+    paired = pair(catalog, message, entry.lines)
     answered = set(paired)
     scene = Scene(catalog, message, [mention for mention in message.mentions if mention not in answered])
     flaws: Flaws = {}
-    by_sku: dict[str, list[int]] = {}
-    for at, (line, mention) in enumerate(zip(lines, paired, strict=True)):
+    shipments: dict[str, Shipment] = {}
+    for at, line in enumerate(entry.lines):
+        mention = paired[at]
         if flaw := _check_line(scene, line, mention):
             flaws[at,] = flaw
         if line.confirmed and mention and not (flaw and flaw.proven):
-            by_sku.setdefault(line.sku, []).append(at)
-    for sku, positions in by_sku.items():
-        mentions = list(dict.fromkeys(filter(None, [paired[at] for at in positions])))
-        mentions += [spare for spare in scene.spare if spare.amounts and spare.match.best == {sku}]
-        if flaw := check_amount(scene, catalog.items[sku], [lines[at] for at in positions], mentions):
+            positions, lines, mentions = shipments.setdefault(line.sku, ([], [], []))
+            positions.append(at)
+            lines.append(line)
+            if mention not in mentions:
+                mentions.append(mention)
+    for sku, (positions, lines, mentions) in shipments.items():
+        for spare in scene.spare:
+            if spare.amounts and spare.match.best == {sku}:
+                mentions.append(spare)
+        if flaw := check_amount(scene, catalog.items[sku], lines, mentions):
             # A line gets one finding: a doubt about its item yields only to a proof that holds whatever the item.
             stands = flaw.proven and len(positions) == 1 and (sku in mentions[0].match.fit or flaw.kind == FRACTION)
             if stands or not any((at,) in flaws for at in positions):
                 flaws[tuple(positions)] = flaw
-    return flaws or _check_whole(scene, entry, paired)
+    return flaws or _doubtful_intent(scene, entry, paired) or _omitted_lines(scene, entry)
 
 
 def _check_line(scene: Scene, line: Line, mention: Mention | None) -> Flaw | None:
-    items = scene.catalog.items
-    if unknown := [sku for sku in (line.sku, *line.candidates) if sku not in items and (sku or line.confirmed)]:
-        return _unknown_sku(scene, line, mention, unknown[0])
+    for sku in (line.sku, *line.candidates):
+        if sku not in scene.catalog.items and (sku or line.confirmed):
+            return _unknown_sku(scene, line, mention, sku)
     flaw = (check_confirmed if line.confirmed else check_asked)(scene, line, mention)
     if quotes(scene.message, line.text):
         return flaw
@@ -111,17 +117,21 @@ def _unknown_sku(scene: Scene, line: Line, mention: Mention | None, sku: str) ->
     return Flaw("unknown_sku", detail, True, fix, sku)
 
 
-def _check_whole(scene: Scene, entry: Order, paired: list[Mention | None]) -> Flaws:
-    """An intent rests on cue words, so a doubt about it, or about a line left out, is never a proof."""
-    for at, (line, mention) in enumerate(zip(entry.lines, paired, strict=True)):
-        if mention and line.confirmed and "order" not in mention.sentence:
+def _doubtful_intent(scene: Scene, entry: Order, paired: list[Mention | None]) -> Flaws:
+    """An intent rests on cue words, so a doubt about it is never a proof."""
+    for at, mention in enumerate(paired):
+        if mention and "order" not in mention.sentence and (line := entry.lines[at]).confirmed:
             intent = intent_of(mention.sentence)
             if intent in mention.sentence and intent not in entry.intents:
                 detail = f"the key confirms {line.sku}, but the words around {scene.said(mention)} read as {intent}"
                 return {(at,): Flaw("doubtful_intent", detail, False)}
-    if not any("order" in mention.sentence and mention.match.whole for mention in scene.spare):
+    return {}
+
+
+def _omitted_lines(scene: Scene, entry: Order) -> Flaws:
+    if not (scene.spare and any("order" in mention.sentence and mention.match.whole for mention in scene.spare)):
         return {}
-    keyed = {sku for line in entry.lines for sku in (line.sku, *line.candidates)}
+    keyed = entry.skus
     omitted = tuple(line for line in confirmations(scene.catalog, scene.message).values() if line.sku not in keyed)
     if not omitted:
         return {}

@@ -1,8 +1,11 @@
 """Does the message hold the amount that a key confirms? Lines count as they would ship: summed per SKU."""
 
+from collections.abc import Iterable, Iterator
+
 from harness.catalog.items import Item
 from harness.catalog.mentions import Mention
-from harness.catalog.units import PIECE, pack_of, selling_quantity, unit_of
+from harness.catalog.units import PIECE, is_divisible, pack_of, rounded, selling_quantity, unit_of
+from harness.catalog.words import Token
 from harness.tasks.orders.evidence import can_ship, converted, is_counted_singly, settled_quantity
 from harness.tasks.orders.flaws import Flaw, Scene, amount, sold, words
 from harness.tasks.orders.order import Line
@@ -18,43 +21,63 @@ def check_amount(scene: Scene, item: Item, lines: list[Line], mentions: list[Men
             detail = f"the key confirms {amount(line.quantity, line.unit)}, but {sold(item)}"
             settled = all(settled_quantity(mention, item) for mention in mentions)
             return Flaw("contradicted_unit", detail, settled, _fix(item, lines, mentions))
-        total = round(total + quantity, 9)
+        total = rounded(total + quantity)
     if not can_ship(item, total) and (item.unit or item.pack):
         detail = f"the key confirms {amount(total, item.unit)}, but {sold(item)} and comes only whole"
         return Flaw(FRACTION, detail, True, _fix(item, lines, mentions))
-    readings = [_readings(mention, item) for mention in mentions]
-    if total == round(sum(each[0] for each in readings if each), 9) and all(readings):
+    if total == _stated(mentions, item):
         return None
+    readings = [list(_readings(mention, item)) for mention in mentions]
     if any(total in each for each in readings) or total == sum(each[-1] for each in readings if each):
         return None
     return _unexplained(scene, item, lines, mentions, total)
 
 
-def _readings(mention: Mention, item: Item) -> list[float]:
+def _stated(mentions: list[Mention], item: Item) -> float:
+    """What the mentions order on their plainest reading."""
+    total = 0.0
+    for mention in mentions:
+        total += next(_readings(mention, item), 0)
+    return rounded(total)
+
+
+def _readings(mention: Mention, item: Item) -> Iterator[float]:
     """What the mention may order, in selling units, the plainest reading first."""
     if not mention.amounts:  # Naming one thing orders one; "sand 10 kg" orders 10 kg.
-        weights = [converted(mention, term, item) for term in mention.terms if term.size.unit]
-        one = [1.0] * (is_counted_singly(item) and "reference" not in mention.cues)
-        return one + [weight for weight in weights if weight]
-    found = [quantity for number in mention.amounts if (quantity := converted(mention, number, item)) is not None]
-    if len(found) > 1:
-        found.append(round(sum(found), 9))
+        if is_counted_singly(item) and "reference" not in mention.cues:
+            yield 1
+        yield from _weights(mention, mention.terms, item)
+        return
+    found = []
+    for number in mention.amounts:
+        if (quantity := converted(mention, number, item)) is not None:
+            yield quantity
+            found.append(quantity)
+    if len(found) > 1 and "hedge" not in mention.cues:
+        yield rounded(sum(found))
     value, unit = mention.amounts[0].size
+    if is_divisible(item):  # "500 g, 2 bags"
+        yield from (rounded(weight * value) for weight in _weights(mention, mention.match.strays, item))
     if unit is None and (pack := pack_of(item)) and not (found[0] != value and can_ship(item, found[0])):
-        found += [value, round(value / pack.count, 9)]
-    return found
+        yield from (value, rounded(value / pack.count))
+
+
+def _weights(mention: Mention, terms: Iterable[Token], item: Item) -> Iterator[float]:
+    return filter(None, (converted(mention, term, item) for term in terms if term.size.unit))
 
 
 def _unexplained(scene: Scene, item: Item, lines: list[Line], mentions: list[Mention], total: float) -> Flaw | None:
     loose = [spare for spare in scene.spare if spare.numbers and (not spare.match.whole or item.sku in spare.match.fit)]
-    extra = [converted(spare, spare.amounts[0], item) or 0 for spare in loose if spare.amounts and not spare.unknown]
-    stated = sum(_readings(mention, item)[0] for mention in mentions if _readings(mention, item))
+    extra = [
+        converted(spare, (spare.amounts or spare.numbers)[0], item) or 0 for spare in loose if _is_more(spare, item)
+    ]
+    stated = _stated(mentions, item)
     if extra and total in (stated + sum(extra), sum(extra)):
         return None  # "one with a logo and another without"
     fix = _fix(item, lines, mentions)
     key = f"the key confirms {amount(total, item.unit)} of {item.sku}"
     numbers = [number for mention in mentions for number in mention.amounts]
-    proven = not loose and all(_is_firm(mention, item, total) for mention in mentions)
+    proven = all(_is_firm(mention, item, total) for mention in mentions) and not _may_make(loose, item, total, stated)
     if not numbers:
         referred = any("reference" in mention.cues for mention in mentions)
         detail = f"{key}, but {scene.said(mentions[0])} states no quantity"
@@ -68,6 +91,23 @@ def _unexplained(scene: Scene, item: Item, lines: list[Line], mentions: list[Men
     if any(number.size.unit and number.size.unit != unit_of(item.unit) for number in numbers):
         detail += f"; {sold(item)}"
     return Flaw("contradicted_quantity", detail, proven, fix)
+
+
+def _is_more(spare: Mention, item: Item) -> bool:
+    """Whether a mention that no line answers may order more of the item."""
+    if spare.unknown or "past" in spare.sentence or not (spare.amounts or spare.is_a_bare_number):
+        return False
+    return item.sku in spare.match.fit or not spare.has_noun
+
+
+def _may_make(loose: list[Mention], item: Item, total: float, stated: float) -> bool:
+    """Whether the numbers that no line answers could replace, multiply, add to or take from the stated amount."""
+    numbers = [(mention, number) for mention in loose for number in mention.numbers]
+    if len(numbers) != 1:
+        return bool(numbers)
+    ((mention, number),) = numbers
+    values = filter(None, (number.size.value, converted(mention, number, item)))
+    return any(round(gap / value, 6) % 1 == 0 for value in values for gap in (total, total - stated))
 
 
 def _is_firm(mention: Mention, item: Item, total: float) -> bool:
@@ -100,7 +140,7 @@ def _hides(mention: Mention, total: float) -> bool:
         return True
     sizes = [term.size for term in mention.terms if term.role == "number" and term.size.value == total]
     if not mention.amounts or mention.amounts[0].role == "article":
-        return unknown or bool(sizes)
+        return unknown or bool(sizes) or any(stray.size.unit for stray in mention.match.strays)
     return not mention.amounts[0].size.unit and any(not size.unit for size in sizes)
 
 
@@ -109,7 +149,7 @@ def _fix(item: Item, lines: list[Line], mentions: list[Mention]) -> tuple[Line, 
     quantities = [settled_quantity(mention, item) or _bare(mention, item) for mention in mentions]
     if all(quantities):
         return (line._replace(quantity=sum(quantities), unit=line.unit and item.unit),)
-    if any(mention.unsure or (not mention.amounts and _readings(mention, item)) for mention in mentions):
+    if any(mention.unsure or (not mention.amounts and _stated([mention], item)) for mention in mentions):
         return None  # Confirming might be as right as asking.
     return (Line(False, text=line.text, candidates=(item.sku,)),)
 

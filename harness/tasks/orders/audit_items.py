@@ -1,5 +1,7 @@
 """Does the message name the item that a line confirms, or leave open what a line asks?"""
 
+from itertools import pairwise
+
 from harness.catalog.items import Item
 from harness.catalog.language import fold, is_hangul, roles_of
 from harness.catalog.lexicon import Lexicon, Skus
@@ -77,10 +79,20 @@ def _may_be_meant(scene: Scene, sku: str, mention: Mention, equals: Skus) -> boo
         return True  # also by ruling a rival out
     if any(sku in token.skus and not equals <= token.skus for token in _side_words(scene, mention)):
         return True
+    if any(spare.numbers and not spare.match.fit and scene.adjoins(mention, spare) for spare in scene.spare):
+        return True  # It may be a size in words or units that the catalog lacks: "bulbs, 3000K".
     counters = (word for number in mention.amounts for word in number.spellings if word.isascii())
     if equals & catalog.index.lexicon.posted(*counters) == {sku}:
         return True  # The counter is the item: "200 bags, 12 oz".
-    own = set(catalog.items[sku].label.split())  # The plain item, beside ones with something more.
+    label = catalog.items[sku].label
+    if mention in scene.message.overlapping(label):  # Quoted to the letter: 14.50 oz beside 14.5 oz.
+        others = {catalog.items[other].label for other in equals - {sku}}
+        if not any(len(other) >= len(label) and mention in scene.message.overlapping(other) for other in others):
+            return True
+    family, *kin = (catalog.index.lexicon.name(catalog.items[each].name)[1] for each in (sku, *equals - {sku}))
+    if all(family in other and family != other for other in kin):
+        return True  # But for its colour, its whole name is inside theirs.
+    own = set(label.split())  # The plain item, beside ones with something more.
     return mention.match.whole and all(own < set(catalog.items[other].label.split()) for other in equals - {sku})
 
 
@@ -127,9 +139,15 @@ def _contradicted(scene: Scene, line: Line, mention: Mention) -> Flaw | None:
             detail = f"the key confirms {named(scene.catalog, [line.sku])}, but the message says {words([stray])}"
             # A second size or colour beside the right one may be a second item.
             doubled = any(_is_like(stray, term) and line.sku in term.skus for term in mention.terms)
-            proven = not (mention.unsure or mention.unknown or doubled)
+            proven = not (mention.unsure or mention.unknown or doubled or _is_total(lexicon, stray, item, line))
             return Flaw("contradicted_item", detail, proven, (Line(False, text=line.text),))
     return None
+
+
+def _is_total(lexicon: Lexicon, stray: Token, item: Item, line: Line) -> bool:
+    """Whether a measure is what the keyed amount comes to: 200 m, for two drums of 100 m."""
+    sizes = (size for cell in (item.name, *item.attributes) for size in lexicon.cell(cell).sizes if size.unit)
+    return any(size.base * (line.quantity or 0) == stray.size.base for size in sizes)
 
 
 def _is_like(one: Token, other: Token) -> bool:
@@ -159,8 +177,11 @@ def _hue(colour: str) -> str:
     return roles_of(colour).get("hue", colour)
 
 
-def _unnamed(scene: Scene, line: Line, mention: Mention) -> Flaw:
+def _unnamed(scene: Scene, line: Line, mention: Mention) -> Flaw | None:
     if mention.cues.isdisjoint(("reference", "past")):
+        name = scene.catalog.index.lexicon.name(scene.catalog.items[line.sku].name)[0]
+        if not mention.unknown and any(number.spellings == name for number in mention.amounts):
+            return None  # The counter is the item's whole name: "2 kegs".
         detail = f"nothing in {scene.said(mention)} is the catalog's word for {named(scene.catalog, [line.sku])}"
         return Flaw("unsupported_item", detail, False)
     elsewhere = any(line.sku in token.skus for token in _side_words(scene, mention) if token.role == "word")
@@ -173,8 +194,11 @@ def _unnamed(scene: Scene, line: Line, mention: Mention) -> Flaw:
     return Flaw("bare_reference", detail, proven, (Line(False, text=line.text),))
 
 
-def _unmentioned(scene: Scene, line: Line) -> Flaw:
+def _unmentioned(scene: Scene, line: Line) -> Flaw | None:
     message = scene.message
+    for number, word in (pair for mention in message.mentions for pair in pairwise(mention.remarks)):
+        if number.size.value == line.quantity and word.role == "word" and word.skus == {line.sku}:
+            return None  # "3 jars with 3 lids"
     understood = message.mentions and message.cues.isdisjoint(("unknown", "pointer", "reference", "each"))
     proven = bool(understood) and not any(line.sku in t.skus for t in message.tokens if t.role != "number")
     detail = f"the key confirms {named(scene.catalog, [line.sku])}, which the message does not name"

@@ -37,7 +37,7 @@ def confirmations(catalog: Catalog, message: Message) -> dict[Mention, Line]:
 
 
 def _other_intents(message: Message) -> list[str]:
-    others = [intent for intent in NOT_ORDERS if intent in message.cues]
+    others = sorted(message.cues.intersection(NOT_ORDERS), key=NOT_ORDERS.index)
     # A correction at the very start corrects something that this message does not hold.
     amends = any(mention.opener == "correction" and not mention.has_noun for mention in message.mentions[:1])
     return others or ["change"] * (amends and not message.mentions[0].withdrawn)
