@@ -121,3 +121,32 @@ def test_bad_settings_write_nothing(tmp_path, text):
     draft = Draft(tmp_path, CATALOGS["one item"], "--settings", tmp_path / "mine.toml")
     assert (draft.done.returncode, draft.folder.exists()) == (2, False)
     assert "mine.toml" in draft.done.stderr
+
+
+GOODS = ["Teapot", "Kettle", "Ladle", "Whisk", "Grater", "Sieve", "Apron", "Skillet"]
+
+
+@pytest.mark.parametrize(
+    ("header", "sold", "unsold"),
+    [("판매상태", "Y", "N"), ("Status", "active", "Sold out"), ("Discontinued", "", "yes")],
+)
+def test_what_is_not_for_sale_stays_in_the_catalog_and_is_not_ordered(tmp_path, header, sold, unsold):
+    rows = [f"S{n},{name},{sold if n < 5 else unsold}\n" for n, name in enumerate(GOODS)]
+    draft = Draft(tmp_path / "enough", f"sku,name,{header}\n" + "".join(rows))
+    assert {line["sku"] for line in draft.lines("confirm")} == {f"S{n}" for n in range(5)}
+    assert f"not for sale, by {header}: 3 of 8 items" in draft.done.stdout
+    assert "Skillet" in (draft.folder / "catalogs/orders.csv").read_text("utf-8")
+    few = Draft(tmp_path / "few", f"sku,name,{header}\n" + "".join(rows[5:]))
+    assert (len(few.cases) >= 30, "orders them too" in few.done.stdout) == (True, True)
+
+
+def test_names_that_read_as_plain_words_come_first(tmp_path):
+    odd = ["Pears Bosc", "Garlic Dried", "Rope Cut&Coil", "Soup - Leek", "Glue 50mlHD"]
+    plain = [f"{material} {thing}" for material in ("Steel", "Copper", "Enamel", "Camping", "Hotel") for thing in GOODS]
+    draft = Draft(tmp_path, "sku,name\n" + "".join(f"S{n},{name}\n" for n, name in enumerate(odd + plain)))
+    assert not any(name.split()[0].lower() in case["input"] for case in draft.cases for name in odd)
+
+
+def test_a_dozen_takes_no_of(tmp_path):
+    lines = Draft(tmp_path, "sku,name,unit\nA,Bagels,doz\n").lines("confirm")
+    assert any(line["text"] == f"{line['quantity']} dozen bagels" for line in lines)

@@ -64,6 +64,17 @@ CLERICAL_STEMS = (
 )
 CLERICAL_WORDS = "id upc ean gtin url link handle date active note notes memo seo tags unnamed"
 
+# Whether an item is for sale. "On sale" is not among the headers: as often as not, it means a discount.
+OFFERED = (
+    "status productstatus itemstatus salestatus salesstatus stockstatus active isactive enabled published available "
+    "availability instock forsale sellable 판매상태 판매여부 판매 진열상태 진열여부 노출여부 사용여부 상품상태 상태"
+)
+WITHDRAWN = (
+    "discontinued inactive archived disabled unavailable soldout outofstock 단종 품절 일시품절 판매중지 판매중단"
+)
+YES = "y yes t true 1 o 예"
+NO = "n no f false 0 x draft hidden unpublished notforsale 아니오 아니요 판매안함 판매종료 진열안함 미사용 미노출 중지"
+
 
 @cache
 def words(header: str) -> list[str]:
@@ -105,6 +116,13 @@ def is_private(header: str) -> bool:
 def is_clerical(header: str) -> bool:
     numbering = ["", "no", "번호", *" ".join(SYNONYMS["sku"]).split()]
     return plain(header) in numbering or _mentions(header, CLERICAL_STEMS, CLERICAL_WORDS)
+
+
+def withdrawing_values(header: str) -> list[str]:
+    """The plain cells by which this column says that an item is not for sale; none, if it is about something else."""
+    if plain(header) in OFFERED.split():
+        return f"{NO} {WITHDRAWN}".split()
+    return f"{YES} {WITHDRAWN}".split() if plain(header).removesuffix("여부") in WITHDRAWN.split() else []
 
 
 def _mentions(header: str, stems: str, whole_words: str) -> bool:

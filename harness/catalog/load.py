@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness.catalog.columns import Sheet, find_attributes, find_roles, find_sheet
-from harness.catalog.headers import ROLES
+from harness.catalog.headers import ROLES, plain, withdrawing_values
 from harness.catalog.items import Catalog, Item
 from harness.catalog.table import CONTROLS, read_sheets, write_table
 from harness.records import InputError, Json, hint
@@ -18,9 +18,16 @@ DAMAGE = "a spreadsheet damaged a long number; format the SKU column as text, an
 
 def load_catalog(path: Path, mapping: Json, encoding: str | None) -> Catalog:
     """`mapping` is the `[catalog]` table of the settings."""
+    return to_catalog(open_sheet(path, mapping, encoding), mapping)
+
+
+def open_sheet(path: Path, mapping: Json, encoding: str | None) -> Sheet:
     if problems := [f"{path}: the setting {problem}" for problem in _mapping_problems(mapping)]:
         raise InputError(*problems)
-    sheet = find_sheet(path, read_sheets(path, encoding), mapping)
+    return find_sheet(path, read_sheets(path, encoding), mapping)
+
+
+def to_catalog(sheet: Sheet, mapping: Json) -> Catalog:
     roles = find_roles(sheet, mapping)
     attributes = find_attributes(sheet, roles, mapping)
     rows = _read_rows(sheet, roles, attributes)
@@ -29,6 +36,18 @@ def load_catalog(path: Path, mapping: Json, encoding: str | None) -> Catalog:
     items = {item.sku: item if item.name else item._replace(name=item.sku) for item in rows.values()}
     notes = (*_column_notes(sheet, roles, attributes), *_row_notes(sheet, rows))
     return Catalog(items, tuple(_tidy(sheet.header[at]) for at in attributes), notes)
+
+
+def not_for_sale(sheet: Sheet, mapping: Json) -> dict[str, str]:
+    """The SKUs that a status column takes off sale, each with that column's header."""
+    skus = sheet.column(find_roles(sheet, mapping)["sku"])
+    return {
+        _tidy(sku): header
+        for at, header in enumerate(sheet.header)
+        if (values := withdrawing_values(header))
+        for sku, cell in zip(skus, sheet.column(at), strict=True)
+        if plain(cell) in values
+    }
 
 
 def save_catalog(catalog: Catalog, path: Path) -> Json:

@@ -11,10 +11,11 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness.catalog.load import load_catalog
+from harness.catalog.items import Catalog
+from harness.catalog.load import not_for_sale, open_sheet, to_catalog
 from harness.cli import console
 from harness.files import dumps, read_text, write_text
-from harness.records import InputError
+from harness.records import InputError, Json
 from harness.suite.contents import KeyRow, Paths, Suite
 from harness.suite.save import save_suite
 from harness.suite.settings import read_settings
@@ -24,6 +25,7 @@ from harness.tasks.orders.draft import draft
 PACKAGE = Path(__file__).parent.parent
 FOLDERS = ("cases", "catalogs", "answer_keys")
 CASES = Path("cases/orders.jsonl")
+FEWEST_FOR_SALE = 5  # Fewer items make too dull an exam.
 DRAFT_NOTICE = """\
 # A draft, made from sentence templates. Read it, and add your customers' real messages.
 # It names no model, so that a CI job cannot pass on the baseline by accident: pass --model.
@@ -75,14 +77,27 @@ def _drafted_suite(args: Namespace) -> Suite:
     settings = read_settings(args.settings) if args.settings else {}
     if settings.get("task", "orders") != "orders":
         raise InputError(f'{args.settings}: only an orders exam can be drafted; delete "task"')
-    encoding = args.encoding or settings.get("encoding")
-    catalog = load_catalog(args.catalog, settings.get("catalog", {}), encoding)
-    for note in catalog.notes:
-        console.say(note)
-    drafted = draft(catalog, args.seed or 0)
+    catalog, unsold = _load(args.catalog, settings.get("catalog", {}), args.encoding or settings.get("encoding"))
+    drafted = draft(catalog, args.seed or 0, unsold)
     cases = {case.id: case for case, _ in drafted}
     key = {case.id: KeyRow(0, dumps({"id": case.id, **entry.to_json()})) for case, entry in drafted}
     return Suite(Paths(CASES, Path(), args.catalog, Path()), settings, cases, key, catalog, None)
+
+
+def _load(path: Path, mapping: Json, encoding: str | None) -> tuple[Catalog, set[str]]:
+    """The catalog, and the SKUs that no drafted message should order."""
+    sheet = open_sheet(path, mapping, encoding)
+    catalog = to_catalog(sheet, mapping)
+    unsold = {sku: header for sku, header in not_for_sale(sheet, mapping).items() if sku in catalog.items}
+    avoided = len(catalog.items) - len(unsold) >= FEWEST_FOR_SALE
+    for note in catalog.notes:
+        console.say(note)
+    if unsold:
+        columns = " and ".join(dict.fromkeys(unsold.values()))
+        told = f"{path.name}: not for sale, by {columns}: {len(unsold):,} of {len(catalog.items):,} items"
+        effect = "no drafted message orders them" if avoided else "with so few others, the draft orders them too"
+        console.say(f"{told}. They stay in the catalog, and {effect}.")
+    return catalog, set(unsold) if avoided else set()
 
 
 def _copy(source: Path, folder: Path) -> None:

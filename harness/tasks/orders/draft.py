@@ -1,6 +1,6 @@
 """A first exam from a catalog alone: sentences from templates, with keys that are right by construction."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import cycle, islice
 from random import Random
 from typing import NamedTuple
@@ -33,9 +33,9 @@ class Kind(NamedTuple):
     write: Callable[[], Written | None]  # None: the catalog has no item for it
 
 
-def draft(catalog: Catalog, seed: int) -> list[tuple[Case, Order]]:
+def draft(catalog: Catalog, seed: int, unsold: Collection[str] = ()) -> list[tuple[Case, Order]]:
     """Cases with their key entries. One that the audit doubts is dropped, so that the draft passes `check`."""
-    writer = Writer(catalog, Random(seed))
+    writer = Writer(catalog, Random(seed), unsold)
     drafted: dict[str, tuple[Case, Order]] = {}  # by message
 
     def add(kind: Kind, wanted: int) -> None:
@@ -58,13 +58,13 @@ def draft(catalog: Catalog, seed: int) -> list[tuple[Case, Order]]:
 
 
 class Writer:
-    def __init__(self, catalog: Catalog, random: Random) -> None:
+    def __init__(self, catalog: Catalog, random: Random, unsold: Collection[str]) -> None:
         self.random = random
         self.book = phrasebook(catalog)
         self.sentences = {name: cycle(self.shuffled(texts)) for name, texts in self.book["sentences"].items()}
-        namer = Namer(catalog, self.book, random)
-        self.exact = self.deal(namer.exact(namer.items), namer.by_code())
-        self.packed = self.deal(namer.exact([item for item in namer.items if self.inner_unit(item)]))
+        namer = Namer(catalog, self.book, random, unsold)
+        self.exact = self.deal(namer.exact(namer.offered), namer.by_code())
+        self.packed = self.deal(namer.exact([item for item in namer.offered if self.inner_unit(item)]))
         self.vague = self.deal(namer.vague())
 
     def shuffled(self, texts: list[str]) -> list[str]:
@@ -156,7 +156,7 @@ class Writer:
         return free if len(free) > 1 else list(QUANTITIES)
 
     def phrase(self, mention: Mention, quantity: float, unit: str) -> str:
-        template: str = self.book["line" if self.spoken_unit(unit) else "uncounted_line"]
+        template: str = self.book["line_by_unit"].get(self.spoken_unit(unit), self.book["line"])
         return template.format(amount=self.amount(quantity, unit), item=mention.words)
 
     def amount(self, quantity: float, unit: str) -> str:

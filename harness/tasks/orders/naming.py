@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from harness.catalog.headers import is_trait
 from harness.catalog.items import Catalog, Item
 from harness.catalog.language import fold
-from harness.catalog.units import Unit, unit_of
+from harness.catalog.units import Unit, known_unit, unit_of
 from harness.files import read_text
 from harness.records import Json
 
@@ -40,21 +40,23 @@ def phrasebook(catalog: Catalog) -> Json:
 class Namer:
     """Decides by itself, and broadly, what words fit, so that a drafted key does not rest on the audit."""
 
-    def __init__(self, catalog: Catalog, book: Json, random: Random) -> None:
-        self.book, self.headers = book, catalog.attributes
+    def __init__(self, catalog: Catalog, book: Json, random: Random, unsold: Collection[str]) -> None:
+        self.book, self.headers, self.unsold = book, catalog.attributes, unsold
         self.variant_words = set(book["variant_words"].split())
         self.noise_words = set(book["noise_words"].split())
+        self.leading_words = set(book["leading_words"].split())
         self.traits = [at for at, header in enumerate(self.headers) if is_trait(header)]
         self.items = random.sample(list(catalog.items.values()), len(catalog.items))
-        self.rows = [(item, _row_text(item)) for item in self.items]
+        self.rows = _by_text(self.items)
         self.names = {name: self._without_promotion(name) for name in {item.name for item in self.items}}
         self.stems = {name: self._stem(spoken) for name, spoken in self.names.items()}
         self.heads = Counter(stem.rpartition(" ")[2] for stem in set(self.stems.values()))
+        self.offered = self._most_natural([item for item in self.items if item.sku not in unsold])
 
     def exact(self, items: list[Item]) -> Iterator[Mention]:
         """Words that fit one item only. Those that need more than its name and traits come last."""
         wordy = []
-        for item in self._most_natural(items)[:MAX_TRIED]:
+        for item in items[:MAX_TRIED]:
             if len(self._fitting(words := self._describe(item, self.traits))) == 1:
                 yield Mention(words, (item,))
             else:
@@ -63,7 +65,7 @@ class Namer:
 
     def by_code(self) -> Iterator[Mention]:
         """For rows that nothing but their SKU tells apart."""
-        for item in self.items:
+        for item in self.offered:
             yield Mention(self.book["by_code"].format(name=self.names[item.name], sku=item.sku), (item,))
 
     def vague(self) -> Iterator[Mention]:
@@ -71,7 +73,8 @@ class Namer:
         for words, kin in self._families()[:MAX_TRIED]:
             # A whole name means the rows that bear it, and no longer name: Latte, beside Chai Latte.
             named = [item for item in self._fitting(words) if self._is_called(item, words)]
-            if len(meant := [item for item in named if item in kin] if named else kin) > 1:
+            meant = [item for item in named if item in kin] if named else kin
+            if sum(item.sku not in self.unsold for item in meant) > 1:
                 yield Mention(words, tuple(meant))
 
     def _families(self) -> list[tuple[str, list[Item]]]:
@@ -83,26 +86,32 @@ class Namer:
             if (head := stem.rpartition(" ")[2]) not in stems and self.heads[head] > 1:
                 families[head, unit].append(item)
         found = [(words, kin) for (words, _), kin in families.items() if words and len(kin) > 1]
-        return sorted(found, key=lambda f: (self._noise(f[0]) + (f[0] not in stems), self._is_unusual(f[0])))
+
+        def oddness(family: tuple[str, list[Item]]) -> tuple[int, bool]:
+            words, kin = family
+            return self._noise(words) + (words not in stems) + _is_filed(kin[0].name), self._is_unusual(words)
+
+        return sorted(found, key=oddness)
 
     def _most_natural(self, items: list[Item]) -> list[Item]:
         """Plain names and sizes first, items with look-alikes before others, and one of a kind in turn."""
-        twins = Counter(map(self._look, self.items))
+        looks = {item.sku: self._look(item) for item in self.items}
+        twins = Counter(looks.values())
         kin = Counter(self.stems[item.name] for item in self.items)
-        forms = Counter(_form(item.attributes[at]) for item in self.items for at in self.traits)
-        noise = {name: self._noise(spoken) for name, spoken in self.names.items()}
+        noise = {name: self._noise(spoken) + _is_filed(name) for name, spoken in self.names.items()}
+        forms = Counter(_form(value) for look in looks.values() for value in look[1:])
 
-        def oddness(item: Item) -> tuple[int, bool, bool]:
-            look, stem = self._look(item), self.stems[item.name]
+        @cache
+        def oddness(name: str, look: tuple[str, ...]) -> tuple[int, bool, bool]:
             # In a large export, a size written as few others are is a slip of the pen.
             slips = sum(not _is_plain(v) or forms[_form(v)] < RARE_SHARE * len(self.items) for v in look[1:])
-            return noise[item.name] + slips + 2 * (twins[look] > 1), kin[stem] == 1, self._is_unusual(stem)
+            stem = self.stems[name]
+            return noise[name] + slips + 2 * (twins[look] > 1), kin[stem] == 1, self._is_unusual(stem)
 
         turns: dict[str, Iterator[int]] = defaultdict(count)
-        ranked = [(oddness(item), item) for item in items]
-        ranked.sort(key=lambda pair: pair[0])
-        dealt = [(odd[0], next(turns[self.stems[item.name]]), item) for odd, item in ranked]
-        return [item for *_, item in sorted(dealt, key=lambda row: (row[0], row[1] >= MAX_OF_A_KIND))]
+        ranked = sorted(((oddness(item.name, looks[item.sku]), item) for item in items), key=lambda pair: pair[0])
+        dealt = [(odd[0], next(turns[self.stems[item.name]]) >= MAX_OF_A_KIND, item) for odd, item in ranked]
+        return [item for *_, item in sorted(dealt, key=lambda row: row[:2])]
 
     def _is_unusual(self, stem: str) -> bool:
         """Names that end as several others do (cheese, sauce) are mostly goods, not brands or shelves."""
@@ -134,10 +143,10 @@ class Namer:
     def _fitting(self, words: str) -> list[Item]:
         """Every item whose row holds all the words, in any column. A header's words fit any row."""
         headers = _parts(" ".join(self.headers))
-        rows = self.rows
+        texts: Collection[str] = self.rows
         for part in sorted(_parts(words), key=len, reverse=True):
-            rows = rows if part in headers else [row for row in rows if part in row[1]]
-        return [item for item, _ in rows]
+            texts = texts if part in headers else [text for text in texts if part in text]
+        return [item for text in texts for item in self.rows[text]]
 
     def _without_promotion(self, name: str) -> str:
         words = _spoken(re.sub(f"(?i){self.book['promotion']}|[!★☆♥※]", " ", name))
@@ -152,13 +161,20 @@ class Namer:
         """How unlikely a customer is to type this."""
         words = name.casefold().split()
         shorthand = [w for w in words if w.isascii() and w.isalpha() and not set(w) & set("aeiouy")]
+        shorthand += [ending for ending in re.findall(r"\d([a-z]+)", name.casefold()) if not known_unit(ending)]
         return (
             2 * (not _is_plain(name))
+            + 2 * self._is_inverted(self._stem(name).casefold().split())
             + 2 * len(set(shorthand) - self.variant_words)
             + 2 * len(self.noise_words.intersection(words))
             + (len(name) > MAX_NAME_CHARS or len(words) > 4 or len(set(words)) < len(words))
             + 9 * (not self._stem(name))
         )
+
+    def _is_inverted(self, words: list[str]) -> bool:
+        """Whether the thing comes before its description, as on a stock list: "cards everyday", "onions sweet"."""
+        plural_first = any(re.search("[^su'’]s$", word) for word in words[:-1])
+        return plural_first or not self.leading_words.isdisjoint(words[1:])
 
 
 @cache
@@ -171,7 +187,12 @@ def _spoken(name: str) -> str:
 
 
 def _is_plain(text: str) -> bool:
-    return not re.search(r"[^\w .%&'’-]|(?<!\d)\.", text)
+    return not re.search(r"[^\w .%&'’-]|(?<!\d)\.|\w\w&|&\w\w", text)
+
+
+def _is_filed(name: str) -> bool:
+    """Whether a name is a shelf and what is on it: "Sandwiches - cold"."""
+    return bool(re.search(r"\s[-–]\s+\D", name))
 
 
 @cache
@@ -189,5 +210,14 @@ def _parts(text: str) -> list[str]:
     return [*HANGUL.findall(text), *(f" {token} " for token in tokens)]
 
 
-def _row_text(item: Item) -> str:
-    return "".join(part for cell in (item.name, item.pack, *item.aliases, *item.attributes) for part in _parts(cell))
+def _by_text(items: list[Item]) -> dict[str, list[Item]]:
+    """The items under the searchable text of their row, which many rows of a large export share."""
+    rows = defaultdict(list)
+    for item in items:
+        rows["".join(map(_searchable, (item.name, item.pack, *item.aliases, *item.attributes)))].append(item)
+    return rows
+
+
+@cache
+def _searchable(cell: str) -> str:
+    return "".join(_parts(cell))
