@@ -141,3 +141,10 @@ def test_other_tasks_have_one_cell_for_the_answer(tmp_path, task, key, field, an
     assert "{" not in sheet.read_text(encoding="utf-8")
     assert harness("add", sheet, "--cases", cases, *APPROVED).returncode == 0
     assert read_jsonl(tmp_path / "answer_keys/exam.jsonl")[-1][field] == answer
+
+
+def test_a_preview_needs_no_reason_and_the_real_change_does(shop):
+    preview, real = add(shop, "new.csv", SHEET), add(shop, "new.csv", None, "--yes")
+    assert (preview.returncode, "will need a reason" in preview.stdout) == (0, True)
+    assert (real.returncode, "needs a reason" in real.stderr) == (2, True)
+    assert not shop.timeline.exists()

@@ -6,8 +6,7 @@ import shutil
 import pytest
 from knife_exam import knife_exam, order, sit
 
-from harness.analysis.attempts import open_graded
-from harness.analysis.compare import Comparison, Entrant
+from harness.analysis.compare import Comparison, open_entrants
 
 from support import harness, read_jsonl, write_jsonl
 
@@ -109,14 +108,17 @@ def test_proven_errors_of_the_exam_are_called_out(tmp_path):
     assert "The key or the grader has proven errors in a and b" in text
 
 
-def test_another_message_under_the_same_id_makes_no_winner(tmp_path):
+def test_another_message_under_the_same_id_is_another_case(tmp_path):
     cases = knife_exam(tmp_path, 8)
-    first = sit(cases, "first", "........")
-    write_jsonl(cases, [case | {"input": case["input"] + ", thanks"} for case in read_jsonl(cases)])
-    found, text = compare(first, sit(cases, "second", "xxxxxxxx"))
+    first, same = sit(cases, "first", "........"), read_jsonl(cases)
+    reworded = [case | {"input": case["input"] + ", thanks"} for case in same]
+    write_jsonl(cases, reworded[:7] + same[7:])
+    found, text = compare(first, sit(cases, "most", "xxxxxxxx"))
     assert found["winner"] is None
-    assert "No case can be paired" in text
-    assert "8 (the case differs)" in text
+    assert "7 (the case differs)" in text
+    write_jsonl(cases, reworded)
+    done = harness("compare", first.folder, sit(cases, "all", "xxxxxxxx").folder)
+    assert (done.returncode, "no case in common" in done.stderr) == (2, True)
 
 
 def test_another_grader_makes_no_winner(tmp_path):
@@ -126,6 +128,7 @@ def test_another_grader_makes_no_winner(tmp_path):
     found, text = compare(lax, sit(cases, "strict", "xxxxxxxx"))
     assert found["winner"] is None
     assert "different graders" in text
+    assert "No case can be paired" in text
 
 
 def test_missing_cases_are_called_out(tmp_path):
@@ -174,8 +177,7 @@ def test_out_holds_every_format_and_is_never_overwritten(tmp_path):
 @pytest.mark.parametrize("repeats", [(1, 1), (3, 3), (1, 5), (1, 1, 1)])
 def test_equal_models_win_at_most_one_time_in_twenty(tmp_path, repeats):
     cases, dice, trials = knife_exam(tmp_path, 40), random.Random(1), 2000
-    gradeds = [open_graded(sit(cases, f"m{n}", *["." * 40] * times).folder) for n, times in enumerate(repeats)]
-    entrants = [Entrant(f"m{n}", graded) for n, graded in enumerate(gradeds)]
+    entrants = open_entrants([sit(cases, f"m{n}", *["." * 40] * times).folder for n, times in enumerate(repeats)])
 
     def has_winner():
         for id in entrants[0].records:

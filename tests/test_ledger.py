@@ -1,8 +1,10 @@
 """Counting findings across runs, and promoting rules."""
 
 import json
+import shutil
 
 import pytest
+from knife_exam import knife_exam, sit
 
 from shop import APPROVED, SIGNED, Shop, first_draft, order
 from support import CATALOG, Run, harness, read_jsonl, replay, write_suite
@@ -64,3 +66,15 @@ def test_only_an_approved_rule_reaches_the_prompt(shop):
 
 def test_with_no_runs_it_says_so(tmp_path):
     assert harness("ledger", cwd=tmp_path).returncode == 2
+
+
+def test_suites_of_one_name_and_the_same_ids_are_told_apart(tmp_path):
+    ours, theirs = knife_exam(tmp_path / "ours", 2), knife_exam(tmp_path / "theirs", 2, input="{} box cutters".format)
+    runs = [sit(ours, "run", "x.").folder, sit(theirs, "run", ".x").folder]
+    record = ledger(*runs)
+    assert (record["cases"], record["candidates"]) == (4, [])
+    grown = sit(knife_exam(tmp_path / "ours", 3), "grown", ".x.").folder
+    runs.append(shutil.move(grown, tmp_path / "downloaded"))
+    record = ledger(*runs)
+    assert (record["cases"], [one["suite"] for one in record["candidates"]]) == (5, [str(ours.resolve())])
+    assert [ledger(*runs, "--cases", cases)["runs"] for cases in (ours, theirs)] == [2, 1]

@@ -96,6 +96,7 @@ def test_without_approval_nothing_is_written(shop):
         (["--accept", "knife", "--answer", "KNIFE 30", *SIGNED], "fails the audit"),
         (["--accept", "knife", "--answer", '{"lines": []}', *SIGNED], '"intent" is missing'),
         (["--accept", "knife", "--answer", "KNIFE 3", *SIGNED], "says that already"),
+        (["--accept", "knife", "--answer", "KNIFE 3 pieces", *SIGNED], "says that already"),
         (["--accept", "knife", *SIGNED], "no fix is proposed"),
         (["--accept", "knif", *SIGNED], 'did you mean "knife"'),
         (["--accept", "tape", "--model-wrong", "tape", *SIGNED], "named twice"),
@@ -187,6 +188,25 @@ def test_an_entry_keeps_the_users_own_fields(shop):
     entry = shop.entry("tape")
     assert (entry["owner"], entry["lines"][0]["invoice"]) == ("sales", 7)
     assert entry["lines"][0]["candidates"] == ASK_TAPE["lines"][0]["candidates"]
+
+
+def test_a_typed_answer_keeps_the_quote_and_a_restated_one_changes_nothing(shop):
+    def answer(text):
+        return shop.rule("--accept", "tape", "--answer", text, "--overrule").returncode
+
+    line = {"text": "2 boxes of clear tape", "verdict": "confirm", "sku": "TAPE-48", "quantity": 100, "unit": "roll"}
+    write_jsonl(shop.key, [{"id": "tape", "intent": "order", "lines": [line]}])
+    assert (answer("TAPE-48 2"), shop.timeline.exists()) == (2, False)
+    assert (answer("TAPE-48 100"), shop.entry("tape")["lines"][0].get("unit")) == (0, None)  # boxes, not rolls
+    assert [answer("TAPE-48 3 box"), answer("TAPE-48 4")] == [0, 0]
+    assert shop.entry("tape")["lines"] == [line | {"quantity": 4, "unit": "box"}]
+
+
+def test_accepting_twice_says_that_nothing_is_left(shop):
+    shop.rule("--accept-proven")
+    again = shop.rule("--accept-proven")
+    assert (again.returncode, again.stdout.startswith("Nothing is left to accept")) == (0, True)
+    assert json.loads(shop.rule("--accept-proven", "--json").stdout) == {"applied": False, "changes": []}
 
 
 def test_a_run_that_has_left_its_suite_is_listed_but_its_copy_is_never_changed(shop, tmp_path_factory):

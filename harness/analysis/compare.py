@@ -1,16 +1,20 @@
 """Runs set against each other case by case. A winner is named only when the data shows one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.analysis.attempts import Graded
+from harness.analysis.attempts import Graded, open_exam
 from harness.analysis.figures import Figures, by_case, outcome
 from harness.records import SEVERITIES, InputError, Json
 from harness.stats import ALPHA, cases_to_decide, holm, sign_test
+from harness.store.folder import Run, open_run
+from harness.store.manifest import read_manifest
+from harness.store.results import read_results
 from harness.suite.contents import fingerprint
+from harness.tasks.exam import Exam
 
 WON, LOST, TIED = "won", "lost", "tied"
 LEFT_OUT = {
@@ -20,6 +24,8 @@ LEFT_OUT = {
     "grader_differs": "the grader differs",
     "unverified": "unverified",
 }
+
+Paper = dict[str, tuple[int, int]]  # for each case that was examined, a hash of what the model saw and one of its entry
 
 
 class Record(NamedTuple):
@@ -34,12 +40,12 @@ class Record(NamedTuple):
 class Entrant:
     """The little of a run that a comparison needs, so that large runs need not be in memory together."""
 
-    def __init__(self, name: str, graded: Graded) -> None:
+    def __init__(self, name: str, graded: Graded, paper: Paper) -> None:
         self.name, self.folder, self.manifest = name, graded.run.folder, graded.run.manifest
         self.figures = Figures(graded)
         self.severity = graded.exam.task.severity
         self.disputed = any(f.certainty == "proven" for result in graded.results for f in result.findings)
-        self.records = dict(_records(graded))
+        self.records = dict(_records(graded, paper))
 
     def to_json(self) -> Json:
         figures, plan = self.figures, self.manifest.plan
@@ -64,20 +70,53 @@ class Entrant:
         }
 
 
-def _records(graded: Graded) -> Iterator[tuple[str, Record]]:
-    exam, attempts = graded.exam, by_case(graded.results)
-    for case in exam.cases:
-        results, entry = attempts[case.id], exam.entries.get(case.id)
-        if len(results) != graded.run.manifest.plan.repeat:
-            raise InputError(f'{graded.run.folder}: its results do not fit case "{case.id}"; `harness regrade` it')
+def _records(graded: Graded, paper: Paper) -> Iterator[tuple[str, Record]]:
+    attempts = by_case(graded.results)
+    for id, (question, entry) in paper.items():
+        if len(results := attempts[id]) != graded.run.manifest.plan.repeat:
+            raise InputError(f'{graded.run.folder}: its results do not fit case "{id}"; `harness regrade` it')
         clean = tuple(None if result.status == "unverified" else result.status == "clean" for result in results)
         # Where the entry was proven wrong, the proof decided what the model was graded against.
         proofs = [f.detail for f in results[0].findings if f.owner == "key" and f.certainty == "proven"]
-        answer = hash((None if entry is None else exam.task.show_entry(entry), *proofs))
-        yield case.id, Record(hash(fingerprint(case)), answer, clean, tuple(map(outcome, results)))
+        yield id, Record(question, hash((entry, *proofs)), clean, tuple(map(outcome, results)))
 
 
-def names(folders: Sequence[Path]) -> list[str]:
+def paper_of(exam: Exam) -> Paper:
+    show, entries = exam.task.show_entry, exam.entries
+    return {c.id: (hash(fingerprint(c)), hash(show(entries[c.id])) if c.id in entries else 0) for c in exam.cases}
+
+
+def open_entrants(folders: Sequence[Path]) -> list[Entrant]:
+    """Each exam is read once, and let go before any replies are: a large run cannot afford both."""
+    runs = {
+        name: Run(folder, read_manifest(folder), {}, 0) for name, folder in zip(_names(folders), folders, strict=True)
+    }
+    papers = {version: _open_paper(run) for version, run in {_version(run): run for run in runs.values()}.items()}
+
+    def enter(name: str, run: Run) -> Entrant:
+        exam, paper = papers[_version(run)]
+        return Entrant(name, Graded(open_run(run.folder), exam, read_results(run.folder)), paper)
+
+    return [enter(name, run) for name, run in runs.items()]
+
+
+def _version(run: Run) -> Hashable:
+    """Equal for runs that sat the whole of one exam."""
+    plan = run.manifest.plan
+    return run.folder if plan.only or plan.tag or plan.shard else tuple(run.manifest.hashes.items())
+
+
+def _open_paper(run: Run) -> tuple[Exam, Paper]:
+    """The exam comes back emptied, but for the first case: `Figures` times its call apart."""
+    exam = open_exam(run)
+    paper = paper_of(exam)
+    for bulk in (exam.entries, exam.suite.key, exam.suite.cases):
+        bulk.clear()
+    del exam.cases[1:]
+    return exam, paper
+
+
+def _names(folders: Sequence[Path]) -> list[str]:
     """Each folder's name, with as many of its parents as make it unique."""
     for one, other in combinations(folders, 2):
         if one.resolve() == other.resolve():
@@ -148,10 +187,10 @@ class Comparison:
         self.runs = list(runs)
         self.pairs = [Pair(*two) for two in combinations(self.runs, 2)]
         for pair, corrected in zip(self.pairs, holm([pair.p_value for pair in self.pairs]), strict=True):
-            if pair.first.records.keys().isdisjoint(pair.second.records):
+            if not pair.paired and pair.left_out.keys() <= {"missing", "case_differs"}:
                 raise InputError(
-                    f"{pair.first.folder} and {pair.second.folder} have no case in common; compare runs of one "
-                    "suite, and join shards with `harness merge` first"
+                    f"{pair.first.folder} and {pair.second.folder} have no case in common, with the same id and "
+                    "message; compare runs of one suite, and join shards with `harness merge` first"
                 )
             pair.p_value = corrected
         self.leader = max(self.runs, key=lambda run: min(pair.lead(run) for pair in self.pairs_of(run)))

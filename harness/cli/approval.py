@@ -71,19 +71,21 @@ def is_attended(args: Namespace) -> bool:
     return not quiet and bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def decide(args: Namespace, trial: Trial, docket: Docket | None = None) -> Exam | None:
-    """Show the dry run, and apply it if approved. Returns the changed exam."""
+def decide(args: Namespace, trial: Trial, docket: Docket | None = None) -> bool:
+    """Show the dry run, and apply it if approved. Returns whether it was."""
     as_json = getattr(args, "json", False)
     if not as_json:
         console.show(report.dry_run(trial, docket))
-    if refusals := list(trial.refusals()):
-        raise InputError(*refusals)
-    approved = trial.changes and (args.yes or (is_attended(args) and confirm("Apply?")))
-    exam = trial.apply() if approved else None
+    preview = not (trial.changes and (args.yes or is_attended(args)))
+    trial.vet(preview)
+    if approved := not preview and (args.yes or confirm("Apply?")):
+        trial.apply()
     if as_json:
-        console.show_json({"applied": bool(exam), "changes": report.dry_run_json(trial, docket)})
-    elif exam:
-        console.say(f"\nApplied, and recorded in {exam.suite.paths.timeline}")
+        console.show_json({"applied": approved, "changes": report.dry_run_json(trial, docket)})
+    elif approved:
+        console.say(f"\nApplied, and recorded in {trial.suite.paths.timeline}")
     else:
-        console.say("\nNothing was written." + " To approve, add --yes." * bool(trial.changes))
-    return exam
+        console.say("\nNothing was written. To approve, add --yes.")
+        for need in trial.warrant.lacks():
+            console.say(f"The real change will need {need}.")
+    return approved

@@ -9,8 +9,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness.analysis.attempts import Graded, open_graded
-from harness.analysis.compare import Comparison, Entrant, names
+from harness.analysis.attempts import Graded
+from harness.analysis.compare import Comparison, Entrant, open_entrants, paper_of
 from harness.cli import console
 from harness.records import InputError
 from harness.reports import comparison as report
@@ -27,10 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    folders = args.folders
-    if len(folders) < 2:
+    if len(args.folders) < 2:
         raise InputError("name two or more run folders, such as `harness compare reports/old reports/new`")
-    comparison = Comparison(map(Entrant, names(folders), map(open_graded, folders)))  # one run in memory at a time
+    comparison = Comparison(open_entrants(args.folders))
     page = report.write(comparison, claim(args.out, "comparison")) if args.out else None
     if args.json:
         console.show_json(comparison.to_json())
@@ -41,7 +40,8 @@ def main(args: Namespace) -> int:
 
 def present(runs: Sequence[Graded], out: Path) -> None:
     """Show the comparison of runs that were made together, and write it beside them."""
-    comparison = Comparison(map(Entrant, names([graded.run.folder for graded in runs]), runs))
+    paper = paper_of(runs[0].exam)
+    comparison = Comparison(Entrant(graded.run.folder.name, graded, paper) for graded in runs)
     _show(comparison, report.write(comparison, out))
 
 

@@ -17,7 +17,7 @@ from harness.records import InputError
 from harness.reports import review as report
 from harness.review.gate import Change, Trial
 from harness.review.ledger import Ledger
-from harness.review.runs import find_runs
+from harness.review.runs import find_runs, runs_of, standing
 from harness.store.folder import Run
 
 REPORTS = Path("reports")
@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     if args.promote is not None:
         return _promote(args)
-    ledger = Ledger(*_runs(args))
+    ledger = Ledger(_runs(args))
     if args.json:
         console.show_json(ledger.to_json())
         return 0
@@ -46,17 +46,17 @@ def main(args: Namespace) -> int:
     return 0
 
 
-def _runs(args: Namespace) -> tuple[list[Run], int]:
+def _runs(args: Namespace) -> list[Run]:
     if not args.folders and not any(REPORTS.glob("**/results.jsonl")):
         raise InputError(f"there is no finished run under {REPORTS}/; name the runs' folders")
-    runs, regraded = find_runs(args.folders or [REPORTS])
-    if args.cases and not (runs := [run for run in runs if run.manifest.suite == args.cases.stem]):
+    runs = find_runs(args.folders or [REPORTS])
+    if args.cases and not (runs := runs_of(args.cases, runs)):
         raise InputError(f"none of the runs is of {args.cases}; name one that is, or drop --cases")
-    return runs, regraded
+    return runs
 
 
 def _promote(args: Namespace) -> int:
-    exam = approval.open_for_change(args, [] if args.cases and not args.folders else _runs(args)[0])
+    exam = approval.open_for_change(args, [] if args.cases and not args.folders else standing(_runs(args)))
     if args.promote.isdecimal() or args.promote in exam.task.kinds:
         raise InputError('--promote takes the rule in your own words, such as "Ask when the size is not stated."')
     approval.decide(args, Trial(exam, [Change("rule", rule=args.promote)], approval.warrant(args)))

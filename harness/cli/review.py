@@ -21,7 +21,7 @@ from harness.review import rulings
 from harness.review.docket import Docket
 from harness.review.gate import Change, Trial
 from harness.review.queue import offers, queue
-from harness.review.runs import find_runs
+from harness.review.runs import find_runs, runs_of, standing
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -41,9 +41,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    runs, _ = find_runs(args.folders)
+    runs = standing(find_runs(args.folders))
     if args.cases:  # A folder of runs may hold other suites' too.
-        runs = [run for run in runs if run.manifest.suite == args.cases.stem] or runs
+        runs = runs_of(args.cases, runs) or runs
     named = [*args.accept, *args.model_wrong, *args.grader_wrong]
     ruling = bool(named or args.accept_proven)
     if not (runs or args.cases):
@@ -77,7 +77,10 @@ def _hear(args: Namespace, docket: Docket) -> bool:
 
 def _rule(args: Namespace, docket: Docket, named: list[str]) -> bool:
     changes = _changes(args, docket, named)
-    return approval.decide(args, Trial(docket.exam, changes, approval.warrant(args)), docket) is not None
+    if not changes and not args.json:
+        console.say("Nothing is left to accept: the evidence settles no open dispute about the key.")
+        return False
+    return approval.decide(args, Trial(docket.exam, changes, approval.warrant(args)), docket)
 
 
 def _changes(args: Namespace, docket: Docket, named: list[str]) -> list[Change]:

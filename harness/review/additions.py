@@ -7,6 +7,7 @@ from harness.analysis.grader import read_reply
 from harness.catalog.table import write_table
 from harness.files import dumps
 from harness.records import Case, InputError, Reply
+from harness.review.gate import restates
 from harness.review.intake import Message, own_id
 from harness.suite.contents import fingerprint
 from harness.tasks.exam import Exam
@@ -17,7 +18,7 @@ BOM = "\ufeff"  # Without it, Excel reads UTF-8 as the system's old code page.
 
 def sort_out(exam: Exam, path: Path, messages: Sequence[Message]) -> tuple[list[Message], list[str]]:
     """The messages that have no entry in the suite yet, and the ids of the others whose answer differs from it."""
-    cases, task = exam.suite.cases, exam.task
+    cases = exam.suite.cases
     ids = {fingerprint(case): id for id, case in cases.items()}
     new, differing, problems = [], [], []
     for line, case, entry in messages:
@@ -26,7 +27,7 @@ def sort_out(exam: Exam, path: Path, messages: Sequence[Message]) -> tuple[list[
             problems.append(f'{path}:{line}: the suite has another message with the id "{id}"; give this one its own')
         elif id not in cases or id not in exam.suite.key or id in exam.proposed:
             new.append(Message(line, cases.get(id, case), entry))
-        elif entry and task.show_entry(task.parse(entry)) != task.show_entry(exam.entries[id]):
+        elif entry and not restates(exam, id, entry):
             differing.append(id)
     if problems:
         raise InputError(*problems)

@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from harness.analysis.attempts import grade_id, open_exam
+from harness.analysis.attempts import grade_id
+from harness.files import canonical
 from harness.records import Finding, Reply, Severity, worst
 from harness.store.folder import Run, open_run
 from harness.store.results import read_results
 from harness.suite.contents import Suite, fingerprint
+from harness.suite.edit import find_records
+from harness.suite.load import parse_case
 from harness.tasks.exam import Exam
 
 
@@ -32,38 +35,44 @@ class Docket:
         self.exam, self.runs = exam, runs
         self.attempts: dict[str, list[Attempt]] = defaultdict(list)
         self._replies: dict[Reply, Reply] = {}
-        contested = {result.id for run in runs for result in read_results(run.folder) if result.findings}
-        wanted = {*named, *contested, *exam.audits} if exam.task.needs_key else exam.suite.cases.keys()
-        entries = {_version(exam.hashes): self._entries(exam.suite, wanted)}
+        contested, sound = set(named), set[str]()
         for run in runs:
-            if (version := _version(run.manifest.hashes)) not in entries:
-                entries[version] = self._entries(open_exam(run).suite, wanted)
-            self._gather(run, entries[version])
+            for result in read_results(run.folder):
+                if result.findings:
+                    contested.add(result.id)
+                elif run.manifest.hashes == exam.hashes:
+                    sound.add(result.id)
+        # Where a run of this very suite audited an entry and found nothing, so would we.
+        exam.cases = [case for case in exam.cases if case.id in contested or case.id not in sound]
+        wanted = {*contested, *exam.audits} if exam.task.needs_key else exam.suite.cases.keys()
+        for run in runs:
+            self._gather(run, self._entries(run, wanted))
 
     def current(self, id: str) -> list[Attempt]:
         """The attempts that were graded against the entry as it is now."""
         entry = _entry(self.exam.suite, id)
         return [attempt for attempt in self.attempts.get(id, ()) if attempt.entry == entry]
 
-    def _entries(self, then: Suite, wanted: Collection[str]) -> dict[str, str]:
+    def _entries(self, run: Run, wanted: Collection[str]) -> dict[str, str]:
         """The entry that a run had for each case that is still the same."""
-        now = self.exam.suite.cases
-        shared = (id for id in wanted if id in now and id in then.cases)
-        return {id: _entry(then, id) for id in shared if fingerprint(now[id]) == fingerprint(then.cases[id])}
+        now = self.exam.suite
+        ids = [id for id in wanted if id in now.cases]
+        if all(run.manifest.hashes[part] == self.exam.hashes[part] for part in ("cases", "key")):
+            return {id: _entry(now, id) for id in ids}
+        cases = find_records(run.cases, ids)
+        same = [id for id, case in cases.items() if fingerprint(parse_case(case)) == fingerprint(now.cases[id])]
+        key = find_records(run.cases.parent.parent / "answer_keys" / run.cases.name, same)
+        return {id: canonical(key[id]) if id in key else "" for id in same}
 
     def _gather(self, run: Run, entries: dict[str, str]) -> None:
-        saved = open_run(run.folder).replies
+        saved = {at: steps for at, steps in open_run(run.folder).replies.items() if at[0] in entries}
         for id, repeat, status, _, findings, *_ in read_results(run.folder):
-            if id in entries and (answer := saved.get((id, repeat), {}).get("answer")):
+            if answer := saved.get((id, repeat), {}).get("answer"):
                 reply = Reply(answer.text, answer.finish)
                 reply = self._replies.setdefault(reply, reply)  # Most replies are one of a few.
                 doubts = tuple(finding for finding in findings if finding.owner == "grader")
                 attempt = Attempt(run, reply, status != "unverified", worst(findings), doubts, entries[id])
                 self.attempts[id].append(attempt)
-
-
-def _version(hashes: dict[str, str]) -> tuple[str, str]:
-    return hashes["cases"], hashes["key"]
 
 
 def _entry(suite: Suite, id: str) -> str:

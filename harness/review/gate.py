@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 from unicodedata import normalize
@@ -14,6 +14,8 @@ from harness.suite.contents import KeyRow, Suite
 from harness.suite.load import gathering
 from harness.suite.timeline import record
 from harness.tasks.exam import Exam, is_proven
+
+NO_CHANGE = "the key says that already; to rule that it stands, use --model-wrong"
 
 
 class Change(NamedTuple):
@@ -31,9 +33,17 @@ class Warrant(NamedTuple):
     source: str  # where the knowledge comes from
     overrule: bool = False  # the person knows better than the audit's proof
 
+    def lacks(self) -> list[str]:
+        needs = (
+            (self.reason, "a reason; say why with --reason"),
+            (self.source, "a source; say how you know with --source, such as the catalog or the customer"),
+            (self.by, "a name; say who you are with --by"),
+        )
+        return [need for given, need in needs if not given.strip()]
+
 
 class Trial:
-    """Changes tried out in memory. Raises InputError for one that is malformed; see `refusals` for the rest."""
+    """Changes tried out in memory. Raises InputError for one that is malformed; `vet` raises for the rest."""
 
     def __init__(self, exam: Exam, changes: Sequence[Change], warrant: Warrant) -> None:
         self.exam, self.warrant = exam, warrant
@@ -63,7 +73,7 @@ class Trial:
         entry.pop("proposed", None)
         exam.task.parse(entry)
         if entry == old and not change.case:
-            raise InputError("the key says that already; to rule that it stands, use --model-wrong")
+            raise InputError(NO_CHANGE)
         return change._replace(entry=entry)
 
     def _examine(self, suite: Suite) -> Exam:
@@ -80,17 +90,16 @@ class Trial:
     def needs_overruling(self) -> bool:
         return any(is_proven(self.objections(change)) for change in self.changes)
 
-    def refusals(self) -> Iterator[str]:
-        by, reason, source, overrule = self.warrant
-        if not reason.strip():
-            yield "a change needs a reason; say why with --reason"
-        if not source.strip():
-            yield "a change needs a source; say how you know with --source, such as the catalog or the customer"
-        if not by.strip():
-            yield "a change needs a name; say who you are with --by"
-        for change in () if overrule else self.changes:
+    def vet(self, preview: bool = False) -> None:
+        """Raise InputError with every ground for refusing the changes. A preview needs no warrant."""
+        refusals = [] if preview else [f"a change needs {need}" for need in self.warrant.lacks()]
+        for change in () if self.warrant.overrule else self.changes:
             if proofs := [f"{f.kind}: {f.detail}" for f in self.objections(change) if f.certainty == "proven"]:
-                yield f'case "{change.id}" fails the audit ({"; ".join(proofs)}); mend it, or insist with --overrule'
+                refusals.append(
+                    f'case "{change.id}" fails the audit ({"; ".join(proofs)}); mend it, or insist with --overrule'
+                )
+        if refusals:
+            raise InputError(*refusals)
 
     @cached_property
     def events(self) -> list[Json]:
@@ -123,9 +132,14 @@ class Trial:
 
     def apply(self) -> Exam:
         """Call it once a person has approved. Returns the exam as it then is."""
-        if refusals := list(self.refusals()):
-            raise InputError(*refusals)
+        self.vet()
         return Exam(self.suite._replace(history=record(self.suite.paths, self.suite.history, self.events)))
+
+
+def restates(exam: Exam, id: str, entry: Json) -> bool:
+    """Whether an entry means what the key says already, in whatever words and units."""
+    task = exam.task
+    return id in exam.entries and task.show_entry(task.parse(entry)) == task.show_entry(exam.entries[id])
 
 
 def _changed(suite: Suite, changes: Sequence[Change]) -> Suite:

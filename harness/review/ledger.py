@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from harness.records import OWNERS, SEVERITIES, Finding, Json, Owner
+from harness.review.runs import by_suite, standing
 from harness.store.folder import Run
 from harness.store.results import read_results
 
@@ -37,21 +38,23 @@ class Candidate(NamedTuple):
 class Ledger:
     """A run's results hold no planted reply, so none can be counted."""
 
-    def __init__(self, runs: Sequence[Run], regraded: int) -> None:
-        self.runs, self.regraded, self.unverified = runs, regraded, 0
+    def __init__(self, runs: Sequence[Run]) -> None:
+        self.runs = standing(runs)
+        self.regraded, self.unverified = len(runs) - len(self.runs), 0
         self._found: dict[tuple[Owner, str], dict[Place, Finding]] = defaultdict(dict)
         self._graded: set[Place] = set()
-        for run in runs:
-            self._count(run)
+        for suite, its_runs in by_suite(self.runs).items():
+            for run in its_runs:
+                self._count(suite, run)
         self.cases = len(self._graded)
         self.tallies = sorted(map(self._tally, self._found), key=lambda one: (OWNERS.index(one.owner), -one.cases))
 
-    def _count(self, run: Run) -> None:
+    def _count(self, suite: str, run: Run) -> None:
         for result in read_results(run.folder):
             if result.status == "unverified":
                 self.unverified += 1
                 continue
-            self._graded.add(place := (run.manifest.suite, result.id))
+            self._graded.add(place := (suite, result.id))
             for finding in result.findings:
                 found = self._found[finding.owner, finding.kind]
                 if place not in found or found[place].certainty == "suspected":

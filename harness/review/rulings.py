@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from harness.analysis.grader import Grader
 from harness.records import InputError, Reply, worst
 from harness.review.docket import Docket
-from harness.review.gate import Change, Trial
+from harness.review.gate import NO_CHANGE, Change, Trial, restates
 from harness.review.queue import Dispute, accepted_from
 from harness.tasks.exam import Exam, is_proven
 
@@ -14,7 +14,11 @@ from harness.tasks.exam import Exam, is_proven
 def key_wrong(docket: Docket, id: str, dispute: Dispute | None, answer: str | None) -> Change:
     """The answer that the person typed, or else the proposed fix."""
     if answer is not None:
-        return Change("key", id, docket.exam.task.form().typed(answer))
+        typed = docket.exam.task.form().typed(answer)
+        # JSON may be there to mend a quote or another detail that has no bearing on the meaning.
+        if not answer.lstrip().startswith("{") and restates(docket.exam, id, typed):
+            raise InputError(f'case "{id}": {NO_CHANGE}')
+        return Change("key", id, typed)
     if not (entry := (dispute and dispute.fix) or accepted_from(docket, id, clean=False)):
         raise InputError(f'no fix is proposed for case "{id}"; give the right answer with --answer')
     return Change("key", id, entry)

@@ -1,21 +1,64 @@
-"""Finding the runs to review or count."""
+"""Finding the runs to review or count, and the suite that each is of."""
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
+from functools import cache
 from pathlib import Path
 
+from harness.files import read_jsonl
 from harness.store.folder import Run
 from harness.store.manifest import read_manifest
+from harness.suite.fields import as_text
 
 
-def find_runs(folders: Sequence[Path]) -> tuple[list[Run], int]:
-    """The runs in or under these folders, without their replies, and how many a later regrade stands in for."""
+def find_runs(folders: Sequence[Path]) -> list[Run]:
+    """The runs in or under these folders, without their replies."""
     found = {path.resolve(): path for folder in folders for path in _under(folder)}
-    runs = [Run(folder, read_manifest(folder), {}, 0) for folder in found.values()]
+    return [Run(folder, read_manifest(folder), {}, 0) for folder in found.values()]
+
+
+def standing(runs: Sequence[Run]) -> list[Run]:
+    """The latest regrade stands in for its run."""
     latest: dict[Hashable, Run] = {}
     for run in runs:
         origin = run.manifest.origin
         latest[origin] = max(run, latest.get(origin, run), key=_age)
-    return list(latest.values()), len(runs) - len(latest)
+    return list(latest.values())
+
+
+def runs_of(cases: Path, runs: Sequence[Run]) -> list[Run]:
+    return [run for run in runs if _are_one_suite(cases, run.cases)]
+
+
+def by_suite(runs: Sequence[Run]) -> dict[str, list[Run]]:
+    """The runs of each suite, under its name, or under its place where another suite has that name too."""
+    suites: list[list[Run]] = []
+    for run in runs:
+        if suite := next((suite for suite in suites if any(_is_rerun(run, other) for other in suite)), None):
+            suite.append(run)
+        else:
+            suites.append([run])
+    labels = [(run.manifest.suite, str(run.source.cases), str(run.cases)) for run, *_ in suites]
+    uses = Counter(label for choices in labels for label in choices)
+    return {min(choices, key=uses.__getitem__): suite for choices, suite in zip(labels, suites, strict=True)}
+
+
+def _is_rerun(run: Run, other: Run) -> bool:
+    ours, theirs = ((one.manifest.suite, one.manifest.hashes["cases"]) for one in (run, other))
+    return ours == theirs or _are_one_suite(run.cases, other.cases)
+
+
+def _are_one_suite(cases: Path, other: Path) -> bool:
+    """One name, and half the cases in common: suites grow and runs move, and every draft has the same name and ids."""
+    if cases.stem != other.stem:
+        return False
+    ours, theirs = _messages(cases), _messages(other)
+    return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
+
+
+@cache
+def _messages(cases: Path) -> set[int]:
+    return {hash((as_text(case.get("id")), str(case.get("input")))) for _, case in read_jsonl(cases, [])}
 
 
 def is_copy(path: Path) -> bool:

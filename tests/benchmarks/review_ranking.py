@@ -51,7 +51,7 @@ def main(data):
         started = time.perf_counter()
         queue = [dispute["id"] for dispute in json.loads(harness("review", scratch, "--json"))["queue"]]
         print(f"review: {len(queue)} disputes in {time.perf_counter() - started:.2f} s")
-        docket = Docket(Exam.load(cases), find_runs([Path(scratch)])[0])
+        docket = Docket(Exam.load(cases), find_runs([Path(scratch)]))
     for first in (FIRST, 2 * FIRST, 4 * FIRST):
         print(f"defective among the first {first}: {len(defective.intersection(queue[:first]))}")
     cases, votes = docket.exam.suite.cases, {id: count_votes(docket, id) for id in docket.attempts}

@@ -1,6 +1,7 @@
 """An order as a person writes it: a row of a sheet for each line, or `TAPE-60 2; ask AIR-30|AIR-50 1`."""
 
 import re
+from itertools import chain
 from typing import ClassVar
 
 from harness.catalog.headers import SYNONYMS
@@ -59,18 +60,30 @@ class OrderForm(Form):
         return {"verdict": "ask" if asks else "confirm", "sku": sku, "quantity": quantity, "unit": unit}
 
     def merge(self, old: Json, new: Json) -> Json:
-        """A line keeps the user's fields too, if it still has the same quote or SKU."""
-        own = {
-            (name, str(line[name])): {field: value for field, value in line.items() if field not in LINE_FIELDS}
-            for line in old.get("lines") or ()
-            for name in ("text", "sku")
-            if line.get(name)
-        }
-        lines = [
-            (own.get(("text", line.get("text", ""))) or own.get(("sku", str(line.get("sku"))), {})) | line
-            for line in new.get("lines") or ()
-        ]
+        """A line that survives, by its quote or else by an item, keeps what still holds of it."""
+        unmatched, lines = list(old.get("lines") or ()), []
+        for line in new.get("lines") or ():
+            quoted = (other for other in unmatched if line.get("text") and line["text"] == other.get("text"))
+            if earlier := next(chain(quoted, (other for other in unmatched if _skus(other) & _skus(line))), None):
+                unmatched.remove(earlier)
+                line = self._revised(earlier, line)
+            lines.append(line)
         return old | new | {"lines": lines}
+
+    def _revised(self, old: Json, new: Json) -> Json:
+        """`new` with the old quote and the user's own fields, and the old unit unless that would alter the amount."""
+        line = {field: value for field, value in old.items() if field == "text" or field not in LINE_FIELDS} | new
+        if old.get("unit") and line["verdict"] == "confirm":
+            with_unit = {"unit": old["unit"]} | line
+            return with_unit if self._meaning(with_unit) == self._meaning(line) else line
+        return line
+
+    def _meaning(self, line: Json) -> str:
+        return self.task.show_entry(parse_entry({"intent": "order", "lines": [line]}))
+
+
+def _skus(line: Json) -> set[str]:
+    return {str(sku) for sku in (line.get("sku"), *(line.get("candidates") or ())) if sku}
 
 
 def _split(text: str, separators: str) -> list[str]:
