@@ -28,9 +28,8 @@ def numeral_words(text: str) -> list[Roles]:
             return []
         words.append(roles)
     if any("digit" in roles or "multiplier" in roles for roles in words):
-        # A Sino-Korean digit alone is nearly always a syllable of some other word.
         sound = all("digit" in roles or "multiplier" in roles for roles in words)
-        return words if sound and any("multiplier" in roles for roles in words) else []
+        return words if sound and (len(words) == 1 or any("multiplier" in roles for roles in words)) else []
     tens = len(words) == 2 and float(words[0].get("number", 0)) >= 10
     return words if len(words) == 1 or tens else []
 
@@ -64,7 +63,7 @@ def _price(run: str, start: int, end: int, last: Piece, lexicon: Lexicon) -> tup
         return 0.9, "known"
     if last.kind and not _SUFFIXES.isdisjoint(roles) and not (text == "만" and known_unit(rest[:1])):
         return _CHEAPEST if "adverbial" in roles else 1, "suffix"
-    if numeral_words(text) and (not rest or any(lexicon.unit(rest[:size]) for size in (1, 2, 3))):
+    if numeral_words(text) and _may_follow_numeral(rest, "digit" in roles, lexicon):
         return 1.05, "numeral"
     if len(text) > 1:
         return (1, "known") if roles else (1.2, "known") if lexicon.containing(text) else unknown
@@ -75,3 +74,9 @@ def _price(run: str, start: int, end: int, last: Piece, lexicon: Lexicon) -> tup
     if not start and lexicon.ending_in(text):
         return 1.5, "head"
     return (1.5, "known") if not start and (lexicon.unit(text) or (roles and not rest)) else unknown
+
+
+def _may_follow_numeral(rest: str, is_digit: bool, lexicon: Lexicon) -> bool:
+    if is_digit:  # Alone, and before anything but a measure, a Sino-Korean digit is a syllable of some other word.
+        return "measure" in vocabulary().get(rest[:2], ())
+    return not rest or any(lexicon.unit(rest[:size]) for size in (1, 2, 3))

@@ -28,11 +28,11 @@ class Index:
             return []
         lexicon, item = self.lexicon, self.items[sku]
         scores = Counter(dict.fromkeys(lexicon.family(sku)[:SAMPLE], 100))
-        for word in lexicon.name(item.name)[0]:
+        for word in lexicon.name(item.name).words:
             kin = lexicon.containing(word[-2:]) if is_hangul(word) else []  # compounds with the same head
             scores.update(lexicon.listed(word)[:SAMPLE])
             scores.update(islice(chain.from_iterable(map(lexicon.listed, kin)), SAMPLE))
-        sizes = [size for cell in (item.name, *item.attributes) for size in lexicon.cell(cell).sizes]
+        sizes = lexicon.sizes_of(item)
         scores.update(lexicon.listed(("leading", sizes[0].value))[:SAMPLE] if sizes else ())
         del scores[sku]
 

@@ -56,6 +56,11 @@ def read_cell(text: str) -> Cell:
     return Cell(tuple(word for word in words if word != "x" or not sizes), tuple(sizes))
 
 
+class Name(NamedTuple):
+    words: tuple[str, ...]  # all that a customer must say for the whole name
+    family: str  # what its variants have in common
+
+
 def _own_name(name: str) -> str:
     """A name without the [brand] that shops put in front of it."""
     return (name.startswith("[") and name.partition("]")[2]) or name
@@ -80,14 +85,13 @@ class Lexicon:
         self.units: dict[str, Unit] = {}  # the catalog's own words for units
         keys_of = cache(self._keys)
         for sku, item in self.items.items():
-            cells = (item.name, *item.attributes)
-            keys = {key for cell in cells for key in keys_of(cell)}
-            keys.update(self._row_keys(item, [size for cell in cells for size in self.cell(cell).sizes]))
+            keys = {key for cell in (item.name, *item.attributes) for key in keys_of(cell)}
+            keys.update(self._row_keys(item))
             for alias in item.aliases:
                 keys.update(("alias", key) if isinstance(key, str) else key for key in keys_of(alias))
             for key in keys:
                 self._postings[key].append(sku)
-            self.families[self.name(item.name)[1]].append(sku)
+            self.families[self.name(item.name).family].append(sku)
         for item in {(item.unit, item.pack): item for item in self.items.values()}.values():
             for unit in map(unit_of, (item.unit, pack.unit if (pack := pack_of(item)) else "")):
                 if unit and not known_unit(unit.name) and unit.name not in self.words:
@@ -106,7 +110,8 @@ class Lexicon:
     def _size_keys(size: Size) -> list[Hashable]:
         return [("number", size.value), ("size", size.base, size.unit.name if size.unit else "")]
 
-    def _row_keys(self, item: Item, sizes: list[Size]) -> list[Hashable]:
+    def _row_keys(self, item: Item) -> list[Hashable]:
+        sizes = self.sizes_of(item)
         keys: list[Hashable] = [("leading", sizes[0].value)] if sizes else []
         keys += [("leading", size.base, name) for name, size in _first_in_each_unit(sizes)]
         for one, other in pairwise(sizes):
@@ -118,11 +123,10 @@ class Lexicon:
             keys += [key for size in self.cell(item.pack).sizes if size.value != 1 for key in self._size_keys(size)]
         return keys
 
-    def _name(self, name: str) -> tuple[tuple[str, ...], str]:
-        """The words that make up a whole name, and what the name's variants have in common."""
+    def _name(self, name: str) -> Name:
         cell = self.cell(_own_name(name))
         words = tuple(word for word in cell.words if not GRAMMAR.issuperset(roles_of(word) or [""])) or cell.words
-        return words, "".join(word for word in words if not _is_variant(word)) or "".join(words) or name
+        return Name(words, "".join(word for word in words if not _is_variant(word)) or "".join(words) or name)
 
     def _posted(self, *keys: Hashable) -> Skus:
         return NONE.union(*(self._postings.get(key, ()) for key in keys))
@@ -130,13 +134,19 @@ class Lexicon:
     def unit(self, word: str) -> Unit | None:
         return known_unit(word) or self.units.get(word)
 
+    def sizes_of(self, item: Item) -> list[Size]:
+        return [size for cell in (item.name, *item.attributes) for size in self.cell(cell).sizes]
+
+    def name_of(self, sku: str) -> Name:
+        return self.name(self.items[sku].name)
+
     def listed(self, key: Hashable) -> list[str]:
         """The items under one key, in the catalog's order."""
         return self._postings.get(key, [])
 
     def family(self, sku: str) -> list[str]:
         """The items that have this one's name but for size and colour, itself included."""
-        return self.families[self.name(self.items[sku].name)[1]]
+        return self.families[self.name_of(sku).family]
 
     def containing(self, piece: str) -> list[str]:
         """The catalog's words that `piece` stands for: itself, and Korean compounds that hold it."""

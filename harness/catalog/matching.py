@@ -69,19 +69,19 @@ def _by_whole_name(lexicon: Lexicon, found: Match, terms: list[Token]) -> Match:
         if any(lexicon.sku(term.text) in found.best for term in terms):
             return found._replace(whole=True)
         # "Shirt" is more likely a kind of shirt than a shirt hanger.
-        heads = frozenset(item.sku for item in items if lexicon.name(item.name)[1].endswith(tuple(said)))
+        heads = frozenset(item.sku for item in items if lexicon.name(item.name).family.endswith(tuple(said)))
         return found._replace(best=heads or found.best, narrowly=0 < len(heads) < len(items))
     # With its size unsaid, a name does not beat a variant that goes on where it ends.
     sizes = {size.value for name in names for size in lexicon.cell(name).sizes}
-    stems = tuple(lexicon.name(name)[1] for name in names) if sizes and sizes.isdisjoint(numbers) else ()
-    longer = any(item.sku not in best and lexicon.name(item.name)[1].startswith(stems) for item in items)
+    stems = tuple(lexicon.name(name).family for name in names) if sizes and sizes.isdisjoint(numbers) else ()
+    longer = any(item.sku not in best and lexicon.name(item.name).family.startswith(stems) for item in items)
     return found._replace(best=best, whole=True, narrowly=longer and not aliased)
 
 
 def _is_said(lexicon: Lexicon, name: str, said: list[str], numbers: set[float]) -> bool:
     """A size at the end of a name may go unsaid; a number that opens one is part of it."""
     opening = lexicon.cell(name).sizes[:1] if name[:1].isdecimal() else ()
-    return _covers(said, lexicon.name(name)[0]) and all(size.value in numbers for size in opening)
+    return _covers(said, lexicon.name(name).words) and all(size.value in numbers for size in opening)
 
 
 def _covers(said: list[str], words: Iterable[str]) -> bool:

@@ -34,7 +34,9 @@ class Mention:
         self.unsure = False  # the message may take it back or alter it
 
     def add(self, token: Token, start: int, end: int) -> None:
-        self.start, self.end = start if self.start == self.end else self.start, end
+        if self.start == self.end:
+            self.start = start
+        self.end = end
         if token.role in ("number", "article"):
             if self.numbers and "another" in self.numbers[-1].roles:  # "another 3"
                 self.cues.add("addition")
@@ -49,7 +51,7 @@ class Mention:
 
     def add_term(self, term: Token) -> None:
         self.terms.append(term)
-        if term.skus:  # A colour that the catalog lacks does not end the item.
+        if term.skus or "colour" not in term.roles:  # A colour that the catalog lacks does not end the item.
             self.fit = term.skus if self.fit is None else self.fit & term.skus
 
     def fits(self, token: Token) -> bool:
@@ -58,13 +60,13 @@ class Mention:
     def cannot_be_size(self, number: Token) -> bool:
         return not self.fits(number) and (counts(number) or not number.size.unit)
 
+    def adjoins(self, other: "Mention") -> bool:
+        """Whether at most a mark or a particle parts the two, in one sentence."""
+        return self.sentence is other.sentence and max(self.start - other.end, other.start - self.end) <= 1
+
     def shares_a_word(self, other: "Mention") -> bool:
         words = {term.text for term in self.terms if term.role == "word"}
         return any(term.text in words for term in other.terms)
-
-    @property
-    def length(self) -> int:
-        return len(self.terms) + len(self.numbers)
 
     @property
     def has_amount(self) -> bool:

@@ -15,6 +15,7 @@ from harness.catalog.units import selling_amount
 from harness.catalog.words import Token
 
 REACH = 20  # how many mentions away a correction or an "each" can refer
+_fold_message = lru_cache(maxsize=1)(fold)  # once for all of its lines
 
 
 class Message(NamedTuple):
@@ -32,7 +33,7 @@ class Message(NamedTuple):
 
     def overlapping(self, text: str) -> list[Mention]:
         """The mentions in which `text` is written, at least in part and in any letter case."""
-        folded, text, reach = fold(self.text), fold(text), len(text) - 1
+        folded, text, reach = _fold_message(self.text), fold(text), len(text) - 1
         return [each for each in self.mentions if text in folded[max(each.start - reach, 0) : each.end + reach]]
 
 
@@ -76,7 +77,7 @@ class Reader:
             new.terms, new.match = old.terms, old.match
             new.unsure |= not old.amounts or bool(new.unknown)
         elif same or (akin and (not new.match.whole or old.shares_a_word(new))):
-            new.terms = [*new.borrow(old.terms, self.match), *new.terms]
+            self._keep_terms(new, old)
         elif old.amounts:  # Another product may replace the last one, or come on top of it.
             old.unsure = new.unsure = True
             mentions.append(new)
@@ -84,6 +85,15 @@ class Reader:
         new.start = old.start if old is mentions[-1] else new.start
         mentions[mentions.index(old, -REACH)] = new
         _inherit(new, old)
+
+    def _keep_terms(self, new: Mention, old: Mention) -> None:
+        """The old words that agree with the new ones stand, unless that would leave nothing corrected."""
+        own = new.match
+        kept = new.borrow(old.terms, self.match)
+        if len(kept) == len(old.terms) and new.has_noun and not old.amounts:
+            new.match, new.remarks = own, [*new.remarks, *kept]
+        else:
+            new.terms = [*kept, *new.terms]
 
     def _settle_correction(self, new: Mention, last: Mention) -> None:
         names = (term for term in last.terms if term.role in ("word", "alias", "sku"))
@@ -109,7 +119,7 @@ class Reader:
         if term.role not in ("word", "alias") or not (shared := term.skus & skus):
             return False
         item = self.items[min(shared)]
-        names = " ".join(self.lexicon.name(name)[1] for name in (item.name, *item.aliases))
+        names = " ".join(self.lexicon.name(name).family for name in (item.name, *item.aliases))
         return term.role == "alias" or any(spelling in names for spelling in term.spellings)
 
     def _lend(self, terms: list[Token], mention: Mention) -> None:

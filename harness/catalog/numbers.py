@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from harness.catalog.language import is_fraction
+from harness.catalog.language import is_fraction, is_hangul
 from harness.catalog.lexicon import Lexicon, Size
 from harness.catalog.units import SELLING_UNIT, Unit
 from harness.catalog.words import NOUNS, Token
@@ -13,6 +13,7 @@ SHORTEST_BARE_SKU = 3  # a shorter number is a SKU only after a word such as "sk
 LONGEST_QUANTITY = 5  # in digits: a longer number that is a SKU is nothing else
 LOOK_AHEAD = 8  # the words that a number may look at after itself
 _TIMES = ("x", "X", "×", "*")
+_COUNTING = ("counter", "container")
 _BEFORE_PRONOUN = NOUNS | {"size", "pointer", "reference", "number", "article"}  # "the blue one"
 
 
@@ -85,6 +86,8 @@ class Numbers:
         measures = not unit or unit.kind == "measure"  # after an article, it is no amount
         before_x = before[-2] if last.role == "times" else last
         previous = before_x.size if before_x.role in ("number", "size") else None
+        if previous and previous.unit and previous.unit.kind in _COUNTING:  # The 3 of "50 sheets x3" is a count.
+            previous = None
         return Setting(
             shared,
             previous,
@@ -133,7 +136,7 @@ class Numbers:
 
     def _make_token(self, first: Token, value: float, unit: Unit | None, setting: Setting, *rest: Token) -> Token:
         lexicon, unit = self.lexicon, unit or setting.shared
-        counter = unit is not None and unit.kind in ("counter", "container")
+        counter = unit is not None and unit.kind in _COUNTING
         describes = setting.describes or any("describing" in word.roles for word in rest)
         is_size = describes or (setting.is_side and not counter) or (unit is not None and unit.kind == "label")
         role = "size" if is_size else first.role if first.role == "article" and not rest else "number"
@@ -169,6 +172,8 @@ def _continued(value: float, first: Token, word: Token, following: Token) -> flo
     if "multiplier" in word.roles and (word.role != "particle" or following.unit):
         if word.unit and not following.unit:  # "2 dozen", but "2 dozen boxes"
             return None
+        if first.text.isdecimal() and word.raw[0].isspace() and is_hangul(word.text):
+            return None  # Korean writes 2천 as one word; "250 백 장" is a size and an amount.
         factor = word.size.value or float(word.roles["multiplier"])
         return value - value % factor + value % factor * factor if value > factor > 12 else value * factor
     if word.size.value >= 1 and word.text.isalpha() and first.text.isalpha() and word.role != "article":

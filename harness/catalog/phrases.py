@@ -41,7 +41,8 @@ def cut(tokens: list[Token]) -> list[Mention]:
                 phrase = Mention("", phrase.sentence, start)
             phrase.add(token, start, at)
             aside, last = "", role
-    phrases.append(phrase)
+    if phrase.start != phrase.end or phrase.cues:
+        phrases.append(phrase)
     return phrases
 
 
@@ -68,10 +69,10 @@ def _is_aside(phrase: Mention, token: Token, aside: str) -> bool:
 
 def _begins_another(phrase: Mention, token: Token, last: str, aside: str) -> bool:
     """Whether `token` starts the next item of a list without commas. The phrase has a number."""
-    if token.role not in _NUMBERS and last != "number":
-        return len(phrase.terms) >= LONGEST_MENTION
-    if phrase.length >= LONGEST_MENTION:
+    if len(phrase.terms) + len(phrase.numbers) >= LONGEST_MENTION:
         return True
+    if last != "number" and token.role not in _NUMBERS:
+        return False
     named, number = bool(phrase.terms or phrase.unknown), phrase.numbers[-1]
     if token.role in _NUMBERS:
         # "Amount, item, amount", or else "item, amount, the next item's size".
@@ -136,7 +137,7 @@ def _belongs(mention: Mention, phrase: Mention) -> bool:
         return True  # One reference, in several words.
     if phrase.opener in _STRONG_OPENERS or mention.shares_a_word(phrase):
         return False
-    if mention.length >= LONGEST_MENTION:
+    if len(mention.terms) + len(mention.numbers) >= LONGEST_MENTION:
         return False
     if mention.fit is not None and phrase.fit is not None and mention.fit.isdisjoint(phrase.fit):
         return False

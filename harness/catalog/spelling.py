@@ -36,7 +36,7 @@ class Speller:
             heads = range(len(word) - 2) if is_hangul(word) else ()  # the last noun of a compound
             for part in {word, *(word[start:] for start in heads)}:
                 letters = _letters(part)
-                for end in _ends(letters):
+                for end in _ends(letters, len(letters)):
                     self._filed[end, len(letters)][letters] = part
 
     def correct(self, word: str) -> list[str]:
@@ -44,9 +44,11 @@ class Speller:
         typed = _letters(word)
         if len(typed) < (5 if is_hangul(word) else 4):
             return []
-        shelves = [self._filed.get((end, len(typed) + more), {}) for end in _ends(typed) for more in (-1, 0, 1)]
+        lengths = range(len(typed) - 1, len(typed) + 2)
+        shelves = [self._filed.get((end, length), {}) for length in lengths for end in _ends(typed, length)]
         return sorted({part for shelf in shelves for meant, part in shelf.items() if _is_typo(typed, meant)})
 
 
-def _ends(letters: str) -> tuple[str, str]:
-    return letters[: 2 if len(letters) > 4 else 1] + "-", "-" + letters[-2:]
+def _ends(letters: str, length: int) -> tuple[str, str]:
+    """As they are filed for words of this length."""
+    return letters[: 2 if length > 4 else 1] + "-", "-" + letters[-2:]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from harness.catalog.items import Item
-from harness.catalog.mentions import Mention
+from harness.catalog.mentions import Mention, counts
 from harness.catalog.units import PIECE, is_divisible, pack_of, rounded, selling_quantity, unit_of
 from harness.catalog.words import Token
 from harness.tasks.orders.evidence import can_ship, converted, is_counted_singly, settled_quantity
@@ -58,8 +58,11 @@ def _readings(mention: Mention, item: Item) -> Iterator[float]:
     value, unit = mention.amounts[0].size
     if is_divisible(item):  # "500 g, 2 bags"
         yield from (rounded(weight * value) for weight in _weights(mention, mention.match.strays, item))
-    if unit is None and (pack := pack_of(item)) and not (found[0] != value and can_ship(item, found[0])):
+    pack = pack_of(item)
+    if pack and unit is None and not (found[0] != value and can_ship(item, found[0])):
         yield from (value, rounded(value / pack.count))
+    if pack and unit == PIECE and any(counts(term) and term.size.value == pack.count for term in mention.terms):
+        yield value  # With the pack spelt out, a generic counter counts packs: "50 sheets, 3 pcs".
 
 
 def _weights(mention: Mention, terms: Iterable[Token], item: Item) -> Iterator[float]:
@@ -77,7 +80,8 @@ def _unexplained(scene: Scene, item: Item, lines: list[Line], mentions: list[Men
     fix = _fix(item, lines, mentions)
     key = f"the key confirms {amount(total, item.unit)} of {item.sku}"
     numbers = [number for mention in mentions for number in mention.amounts]
-    proven = all(_is_firm(mention, item, total) for mention in mentions) and not _may_make(loose, item, total, stated)
+    firm = all(_is_firm(mention, item, total) and not any(map(mention.adjoins, loose)) for mention in mentions)
+    proven = firm and not _may_make(loose, item, total, stated)
     if not numbers:
         referred = any("reference" in mention.cues for mention in mentions)
         detail = f"{key}, but {scene.said(mentions[0])} states no quantity"
@@ -134,7 +138,7 @@ def _is_firm(mention: Mention, item: Item, total: float) -> bool:
 
 def _hides(mention: Mention, total: float) -> bool:
     """Whether a size, a number on the side or an unknown word may be the amount, or multiply it."""
-    aside = [token.size.value for token in (*mention.remarks, *mention.match.strays) if token.role == "number"]
+    aside = [token.size.value for token in (*mention.remarks, *mention.match.strays) if token.role != "article"]
     unknown = bool(mention.unknown) or any(remark.role == "unknown" for remark in mention.remarks)
     if any(value and total % value == 0 for value in aside) or ("each" in mention.cues and (aside or unknown)):
         return True

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from harness.catalog.items import Item
-from harness.catalog.language import fold, is_hangul, roles_of
+from harness.catalog.language import is_hangul, roles_of
 from harness.catalog.lexicon import Lexicon, Skus
 from harness.catalog.matching import MAX_RIVALS
 from harness.catalog.mentions import Mention, counts
@@ -64,7 +64,11 @@ def _ambiguous(scene: Scene, line: Line, mention: Mention) -> Flaw | None:
     by_unit = rivals(catalog, mention) == {line.sku}
     if by_unit and len({catalog.items[sku].label for sku in equals}) == 1:
         return None  # One product in several units, and the customer named the unit.
-    proven = is_plain(mention) and not by_unit and not _may_be_meant(scene, line.sku, mention, equals)
+    proven = is_plain(mention) and not (
+        by_unit
+        or _may_be_meant(scene, line.sku, mention, equals)
+        or _is_closest(scene, line.sku, mention, equals - {line.sku})
+    )
     detail = (
         f"the key confirms {line.sku}, but {scene.said(mention)} fits {len(equals):,} items: "
         f"{named(catalog, equals)}; {deciding(catalog, equals)}{_unless(mention)}"
@@ -73,27 +77,32 @@ def _ambiguous(scene: Scene, line: Line, mention: Mention) -> Flaw | None:
 
 
 def _may_be_meant(scene: Scene, sku: str, mention: Mention, equals: Skus) -> bool:
-    """Whether anything in the message could favour one item over its rivals."""
-    catalog = scene.catalog
-    if any(not equals.isdisjoint(remark.skus) and not equals <= remark.skus for remark in mention.remarks):
+    """Whether anything said beside the item's name could favour it over its rivals."""
+    asides = [spare for spare in scene.spare if spare.terms and not spare.amounts]
+    remarks = (*mention.remarks, *(term for aside in asides for term in aside.terms))
+    if any(not equals.isdisjoint(remark.skus) and not equals <= remark.skus for remark in remarks):
         return True  # also by ruling a rival out
+    if any(term.is_variant for aside in asides if not aside.has_noun for term in aside.terms):
+        return True  # "Large ones, please."
     if any(sku in token.skus and not equals <= token.skus for token in _side_words(scene, mention)):
         return True
-    if any(spare.numbers and not spare.match.fit and scene.adjoins(mention, spare) for spare in scene.spare):
+    if any(spare.numbers and not spare.match.fit and mention.adjoins(spare) for spare in scene.spare):
         return True  # It may be a size in words or units that the catalog lacks: "bulbs, 3000K".
     counters = (word for number in mention.amounts for word in number.spellings if word.isascii())
-    if equals & catalog.index.lexicon.posted(*counters) == {sku}:
-        return True  # The counter is the item: "200 bags, 12 oz".
-    label = catalog.items[sku].label
-    if mention in scene.message.overlapping(label):  # Quoted to the letter: 14.50 oz beside 14.5 oz.
-        others = {catalog.items[other].label for other in equals - {sku}}
-        if not any(len(other) >= len(label) and mention in scene.message.overlapping(other) for other in others):
-            return True
-    family, *kin = (catalog.index.lexicon.name(catalog.items[each].name)[1] for each in (sku, *equals - {sku}))
-    if all(family in other and family != other for other in kin):
-        return True  # But for its colour, its whole name is inside theirs.
-    own = set(label.split())  # The plain item, beside ones with something more.
-    return mention.match.whole and all(own < set(catalog.items[other].label.split()) for other in equals - {sku})
+    return equals & scene.catalog.index.lexicon.posted(*counters) == {sku}  # The counter is the item: "200 bags".
+
+
+def _is_closest(scene: Scene, sku: str, mention: Mention, others: Skus) -> bool:
+    """Whether the words are nearer to how the catalog writes this item than to how it writes the others."""
+    items, lexicon, message = scene.catalog.items, scene.catalog.index.lexicon, scene.message
+    label, labels = items[sku].label, {items[other].label for other in others}
+    quoted = (each for each in labels if len(each) >= len(label) and mention in message.overlapping(each))
+    if mention in message.overlapping(label) and not any(quoted):
+        return True  # to the letter: 14.50 oz beside 14.5 oz
+    family, own = lexicon.name_of(sku).family, set(label.split())
+    if all(family in kin and family != kin for kin in (lexicon.name_of(other).family for other in others)):
+        return True  # But for its size and colour, its name is inside theirs.
+    return mention.match.whole and all(own < set(each.split()) for each in labels)  # They have something more.
 
 
 def _other_item(scene: Scene, line: Line, mention: Mention) -> Flaw:
@@ -101,6 +110,7 @@ def _other_item(scene: Scene, line: Line, mention: Mention) -> Flaw:
     against = [term for term in mention.terms if line.sku not in term.skus]
     excuses = (
         _is_open(scene) and not line.text,
+        "hedge" in mention.cues and any(line.sku in term.skus for term in mention.terms),  # It may rule a word out.
         any(term.typo for term in against) and not mention.match.whole,
         bool(mention.borrowed) and not against,
         not mention.amounts
@@ -120,12 +130,12 @@ def _rules_out(lexicon: Lexicon, sku: str, mention: Mention, contradicts: bool) 
     match = mention.match
     if not contradicts:
         return is_plain(mention)
-    (words, family), (other_words, other_family) = (lexicon.name(lexicon.items[s].name) for s in (sku, min(match.best)))
-    if family == other_family:  # A stated size or colour is not undone by an unknown word beside it.
+    keyed, meant = lexicon.name_of(sku), lexicon.name_of(min(match.best))
+    if keyed.family == meant.family:  # A stated size or colour is not undone by an unknown word beside it.
         return not mention.unsure and not any(sku in stray.skus for stray in match.strays)
     if match.whole:
         return not (mention.unsure or mention.unknown or match.strays or "pointer" in mention.cues)
-    return is_plain(mention) and (len(mention.terms) > 1 or not set(words).isdisjoint(other_words))
+    return is_plain(mention) and (len(mention.terms) > 1 or not set(keyed.words).isdisjoint(meant.words))
 
 
 def _contradicted(scene: Scene, line: Line, mention: Mention) -> Flaw | None:
@@ -139,15 +149,16 @@ def _contradicted(scene: Scene, line: Line, mention: Mention) -> Flaw | None:
             detail = f"the key confirms {named(scene.catalog, [line.sku])}, but the message says {words([stray])}"
             # A second size or colour beside the right one may be a second item.
             doubled = any(_is_like(stray, term) and line.sku in term.skus for term in mention.terms)
-            proven = not (mention.unsure or mention.unknown or doubled or _is_total(lexicon, stray, item, line))
+            comparable = all(_differs(lexicon, size, item) for size in mention.match.strays if size.size.unit)
+            doubts = (mention.unsure, mention.unknown, doubled, _is_total(lexicon, stray, item, line))
+            proven = comparable and not any(doubts)
             return Flaw("contradicted_item", detail, proven, (Line(False, text=line.text),))
     return None
 
 
 def _is_total(lexicon: Lexicon, stray: Token, item: Item, line: Line) -> bool:
     """Whether a measure is what the keyed amount comes to: 200 m, for two drums of 100 m."""
-    sizes = (size for cell in (item.name, *item.attributes) for size in lexicon.cell(cell).sizes if size.unit)
-    return any(size.base * (line.quantity or 0) == stray.size.base for size in sizes)
+    return any(size.unit and size.base * (line.quantity or 0) == stray.size.base for size in lexicon.sizes_of(item))
 
 
 def _is_like(one: Token, other: Token) -> bool:
@@ -158,14 +169,13 @@ def _is_like(one: Token, other: Token) -> bool:
 
 def _differs(lexicon: Lexicon, stray: Token, item: Item) -> bool:
     """Whether the item has a size or colour of the same sort as `stray`, so that the two can be compared."""
-    cells = [lexicon.cell(cell) for cell in (item.name, *item.attributes)]
     value, unit = stray.size
     if value:
-        sizes = [size for cell in cells for size in cell.sizes]
+        sizes = lexicon.sizes_of(item)
         if any(value * scale == size.value for size in sizes for scale in (0.001, 0.1, 10, 100, 1000) if not unit):
             return False
         return any(size.unit == unit if unit else len(f"{size.value:g}") == len(f"{value:g}") for size in sizes)
-    own = [roles_of(w) or roles_of(fold(w)[:2] * is_hangul(w)) for cell in cells for w in cell.words]
+    own = [roles_of(word) or roles_of(word[:2] * is_hangul(word)) for word in lexicon.cell(item.label).words]
     if colour := stray.roles.get("colour"):
         hues = {_hue(roles["colour"]) for roles in own if "colour" in roles}
         return bool(hues) and _hue(colour) not in hues
@@ -179,7 +189,7 @@ def _hue(colour: str) -> str:
 
 def _unnamed(scene: Scene, line: Line, mention: Mention) -> Flaw | None:
     if mention.cues.isdisjoint(("reference", "past")):
-        name = scene.catalog.index.lexicon.name(scene.catalog.items[line.sku].name)[0]
+        name = scene.catalog.index.lexicon.name_of(line.sku).words
         if not mention.unknown and any(number.spellings == name for number in mention.amounts):
             return None  # The counter is the item's whole name: "2 kegs".
         detail = f"nothing in {scene.said(mention)} is the catalog's word for {named(scene.catalog, [line.sku])}"

@@ -34,10 +34,6 @@ class Scene(NamedTuple):
     def said(self, mention: Mention) -> str:
         return quoted(self.message.quote(mention) or self.message.text)
 
-    def adjoins(self, one: Mention, other: Mention) -> bool:
-        """Whether at most a mark and a particle part two mentions of one sentence."""
-        return one.sentence is other.sentence and max(one.start - other.end, other.start - one.end) <= 1
-
     def answer(self, mention: Mention, line: Line) -> tuple[Line, ...] | None:
         """What the mention supports in the place of a line that confirms the wrong item."""
         match = mention.match
