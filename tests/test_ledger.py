@@ -78,3 +78,4 @@ def test_suites_of_one_name_and_the_same_ids_are_told_apart(tmp_path):
     record = ledger(*runs)
     assert (record["cases"], [one["suite"] for one in record["candidates"]]) == (5, [str(ours.resolve())])
     assert [ledger(*runs, "--cases", cases)["runs"] for cases in (ours, theirs)] == [2, 1]
+    assert "several suites" in harness("review", *runs).stderr

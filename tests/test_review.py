@@ -202,6 +202,18 @@ def test_a_typed_answer_keeps_the_quote_and_a_restated_one_changes_nothing(shop)
     assert shop.entry("tape")["lines"] == [line | {"quantity": 4, "unit": "box"}]
 
 
+def test_a_fix_can_drop_a_false_quote(shop):
+    edit(shop.key, '"sku": "WRAP"', '"text": "nine rolls of film", "sku": "WRAP"')
+    assert shop.rule("--accept", "wrap").returncode == 0
+    assert shop.entry("wrap") == {"id": "wrap", **order(("WRAP", 2))}
+
+
+def test_a_malformed_proposal_can_be_answered(shop):
+    write_jsonl(shop.key, [{"id": "knife", "proposed": True, "intent": "order", "lines": ["3 knives"]}])
+    assert shop.rule("--accept", "knife", "--answer", "KNIFE 3").returncode == 0
+    assert shop.entry("knife") == {"id": "knife", **order(("KNIFE", 3))}
+
+
 def test_accepting_twice_says_that_nothing_is_left(shop):
     shop.rule("--accept-proven")
     again = shop.rule("--accept-proven")

@@ -11,12 +11,13 @@ from harness.records import InputError
 from harness.reports import review as report
 from harness.review.docket import Docket
 from harness.review.gate import Trial, Warrant
-from harness.review.runs import is_copy
+from harness.review.runs import by_suite, is_copy
 from harness.store.folder import Run
 from harness.tasks.exam import Exam
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.set_defaults(json=False)  # for a command without that flag
     add = parser.add_argument_group("approval").add_argument
     add("--reason", default="", metavar="TEXT", help="why; kept in the timeline")
     add("--source", default="", metavar="TEXT", help="how you know, such as the catalog or a call to the customer")
@@ -41,8 +42,8 @@ def open_suite(args: Namespace, runs: Sequence[Run]) -> Exam:
     """The suite as it is now, or else a run's copy of it."""
     if not runs:
         return options.load_exam(args)
-    if not args.cases and len(names := sorted({run.manifest.suite for run in runs})) > 1:
-        raise InputError(f"the runs are of several suites ({', '.join(names)}); name one with --cases")
+    if not args.cases and len({run.source.cases for run in runs}) > 1 and len(suites := by_suite(runs)) > 1:
+        raise InputError(f"the runs are of several suites ({', '.join(suites)}); name one with --cases")
     if args.cases or runs[0].source.cases.exists():
         return open_source(runs[0], args.cases, options.overrides(args))
     return Exam.load(runs[0].cases)
@@ -67,20 +68,18 @@ def open_for_change(args: Namespace, runs: Sequence[Run]) -> Exam:
 
 def is_attended(args: Namespace) -> bool:
     """Whether a person is there to be asked."""
-    quiet = args.dry_run or getattr(args, "json", False)
-    return not quiet and bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+    return not (args.dry_run or args.json) and bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def decide(args: Namespace, trial: Trial, docket: Docket | None = None) -> bool:
     """Show the dry run, and apply it if approved. Returns whether it was."""
-    as_json = getattr(args, "json", False)
-    if not as_json:
+    if not args.json:
         console.show(report.dry_run(trial, docket))
     preview = not (trial.changes and (args.yes or is_attended(args)))
     trial.vet(preview)
     if approved := not preview and (args.yes or confirm("Apply?")):
         trial.apply()
-    if as_json:
+    if args.json:
         console.show_json({"applied": approved, "changes": report.dry_run_json(trial, docket)})
     elif approved:
         console.say(f"\nApplied, and recorded in {trial.suite.paths.timeline}")

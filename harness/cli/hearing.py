@@ -74,4 +74,4 @@ def _change(docket: Docket, dispute: Dispute, key: str) -> Change:
     if key == "g":
         return rulings.grader_wrong(docket, dispute.id)
     answer = ask(f"The right answer, {docket.exam.task.form().example}") if key == "t" else None
-    return rulings.key_wrong(docket, dispute.id, dispute, answer)
+    return rulings.key_wrong(docket, dispute.id, dispute.fix, answer)

@@ -89,10 +89,11 @@ def _changes(args: Namespace, docket: Docket, named: list[str]) -> list[Change]:
     problems += [f'case "{id}" is named twice; rule on it once' for id, times in Counter(named).items() if times > 1]
     if problems:
         raise InputError(*problems)
-    fixes = {one.id: one for one in queue(docket) if one.fix}
-    proven = [id for id, one in fixes.items() if one.settled and args.accept_proven and id not in named]
+    fixable = [one for one in queue(docket) if one.fix]
+    fixes = {one.id: one.fix for one in fixable}
+    proven = [one.id for one in fixable if args.accept_proven and one.settled and one.id not in named]
     return [
-        *(rulings.key_wrong(docket, id, fixes[id], None) for id in proven),
+        *(Change("key", id, fixes[id]) for id in proven),
         *(rulings.key_wrong(docket, id, fixes.get(id), args.answer) for id in args.accept),
         *(rulings.model_wrong(docket, id) for id in args.model_wrong),
         *(rulings.grader_wrong(docket, id) for id in args.grader_wrong),

@@ -69,7 +69,7 @@ class Trial:
         cites = not exam.task.needs_key and self.warrant.source.strip()  # An accepted answer says where it is from.
         new = _composed(change.entry | ({"source": cites} if cites else {}))
         exam.task.parse(new)  # Alone, so that the old entry cannot fill in what it lacks.
-        entry = {"id": id} | exam.task.form().merge(old, new) | {"id": id}
+        entry = {"id": id} | exam.task.form().merge(old, new | {"id": id})
         entry.pop("proposed", None)
         exam.task.parse(entry)
         if entry == old and not change.case:
@@ -104,8 +104,8 @@ class Trial:
     @cached_property
     def events(self) -> list[Json]:
         """The changes as the timeline keeps them."""
-        signed = _composed({"at": now(), **self.warrant._asdict()})
-        del signed["overrule"]
+        by, reason, source, _ = self.warrant
+        signed = _composed({"at": now(), "by": by, "reason": reason, "source": source})
         return [signed | self._event(change) for change in self.changes]
 
     def _event(self, change: Change) -> Json:

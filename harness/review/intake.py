@@ -32,18 +32,13 @@ class Message(NamedTuple):
     entry: Json | None = None  # None: the message is bare
 
 
-class Intake(NamedTuple):
-    messages: list[Message]
-    unread: list[str]  # the headers of columns that mean nothing to us
-
-
 def own_id(case: Case) -> str:
     """The id of a message that came without one. It is the same each time, and no spreadsheet reads it as a number."""
     return f"msg-{digest([fingerprint(case)])[:10]}"
 
 
-def read_messages(path: Path, encoding: str | None, form: Form) -> Intake:
-    """Either every message has an entry or none has. Raises InputError with all problems."""
+def read_messages(path: Path, encoding: str | None, form: Form) -> tuple[list[Message], list[str]]:
+    """The messages, all with an entry or all bare, and the headers that mean nothing to us. Raises InputError."""
     problems: list[str] = []
     unread: list[str] = []
     if path.suffix.lower() in (".jsonl", ".json"):
@@ -65,7 +60,7 @@ def read_messages(path: Path, encoding: str | None, form: Form) -> Intake:
                 raise InputError(f'the id "{first.case.id}" is also on line {first.line}; give each its own')
     if problems or not messages:
         raise InputError(*problems or [f"{path}: holds no message"])
-    return Intake(list(messages.values()), unread)
+    return list(messages.values()), unread
 
 
 def _named(record: Json) -> Json:

@@ -1,17 +1,16 @@
 """A person's word on a case, as a change for the gate, and what that change does to the runs' grades."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 from harness.analysis.grader import Grader
-from harness.records import InputError, Reply, worst
+from harness.records import InputError, Json, Reply, worst
 from harness.review.docket import Docket
 from harness.review.gate import NO_CHANGE, Change, Trial, restates
-from harness.review.queue import Dispute, accepted_from
+from harness.review.queue import accepted_from
 from harness.tasks.exam import Exam, is_proven
 
 
-def key_wrong(docket: Docket, id: str, dispute: Dispute | None, answer: str | None) -> Change:
+def key_wrong(docket: Docket, id: str, fix: Json | None, answer: str | None) -> Change:
     """The answer that the person typed, or else the proposed fix."""
     if answer is not None:
         typed = docket.exam.task.form().typed(answer)
@@ -19,7 +18,7 @@ def key_wrong(docket: Docket, id: str, dispute: Dispute | None, answer: str | No
         if not answer.lstrip().startswith("{") and restates(docket.exam, id, typed):
             raise InputError(f'case "{id}": {NO_CHANGE}')
         return Change("key", id, typed)
-    if not (entry := (dispute and dispute.fix) or accepted_from(docket, id, clean=False)):
+    if not (entry := fix or accepted_from(docket, id, clean=False)):
         raise InputError(f'no fix is proposed for case "{id}"; give the right answer with --answer')
     return Change("key", id, entry)
 
@@ -41,15 +40,12 @@ def grader_wrong(docket: Docket, id: str) -> Change:
 
 def regraded(docket: Docket, trial: Trial, change: Change) -> Counter[tuple[str, str]]:
     """How many attempts would go from which grade to which."""
-    return Counter((before, after) for before, after in _grades(docket, trial, change) if before != after)
-
-
-def _grades(docket: Docket, trial: Trial, change: Change) -> Iterator[tuple[str, str]]:
-    for attempt in docket.attempts.get(change.id, ()):
-        if change.ruling != "grader":
-            yield _grade(trial.exam, change.id, attempt.reply), _grade(trial.outcome, change.id, attempt.reply)
-        elif attempt.grade_id in change.grades and not is_proven(attempt.doubts):
-            yield attempt.severity or "clean", "unverified with a grader error"
+    attempts = docket.attempts.get(change.id, ())
+    if change.ruling == "grader":
+        ruled = (one for one in attempts if one.grade_id in change.grades and not is_proven(one.doubts))
+        return Counter((one.severity or "clean", "unverified with a grader error") for one in ruled)
+    grades = ([_grade(exam, change.id, one.reply) for exam in (trial.exam, trial.outcome)] for one in attempts)
+    return Counter((before, after) for before, after in grades if before != after)
 
 
 def _grade(exam: Exam, id: str, reply: Reply) -> str:

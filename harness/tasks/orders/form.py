@@ -1,7 +1,10 @@
 """An order as a person writes it: a row of a sheet for each line, or `TAPE-60 2; ask AIR-30|AIR-50 1`."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
+from operator import or_
 from typing import ClassVar
 
 from harness.catalog.headers import SYNONYMS
@@ -60,26 +63,37 @@ class OrderForm(Form):
         return {"verdict": "ask" if asks else "confirm", "sku": sku, "quantity": quantity, "unit": unit}
 
     def merge(self, old: Json, new: Json) -> Json:
-        """A line that survives, by its quote or else by an item, keeps what still holds of it."""
-        unmatched, lines = list(old.get("lines") or ()), []
-        for line in new.get("lines") or ():
-            quoted = (other for other in unmatched if line.get("text") and line["text"] == other.get("text"))
-            if earlier := next(chain(quoted, (other for other in unmatched if _skus(other) & _skus(line))), None):
-                unmatched.remove(earlier)
-                line = self._revised(earlier, line)
-            lines.append(line)
-        return old | new | {"lines": lines}
+        """A line that survives keeps what still holds of it. Its quote does, unless the audit objects to that."""
+        pairs = list(_paired(old, new))
+        lines = [self._revised(earlier, line) for earlier, line in pairs]
+        quotes = [{"text": earlier["text"]} if earlier.get("text") else {} for earlier, _ in pairs]
+        plain, quoted = (old | new | {"lines": some} for some in (lines, [*map(or_, quotes, lines)]))
+        return quoted if any(quotes) and self._objections(quoted) <= self._objections(plain) else plain
 
     def _revised(self, old: Json, new: Json) -> Json:
-        """`new` with the old quote and the user's own fields, and the old unit unless that would alter the amount."""
-        line = {field: value for field, value in old.items() if field == "text" or field not in LINE_FIELDS} | new
-        if old.get("unit") and line["verdict"] == "confirm":
-            with_unit = {"unit": old["unit"]} | line
-            return with_unit if self._meaning(with_unit) == self._meaning(line) else line
-        return line
+        """`new` with the user's own fields, and with the old unit unless that would alter the amount."""
+        line = {field: value for field, value in old.items() if field not in LINE_FIELDS} | new
+        with_unit = {"unit": old["unit"]} | line if old.get("unit") and line["verdict"] == "confirm" else line
+        return with_unit if self._meaning(with_unit) == self._meaning(line) else line
+
+    def _objections(self, entry: Json) -> set[str]:
+        case = self.task.suite.cases.get(entry["id"])  # An entry can be older than its case.
+        return {finding.kind for finding in self.task.audit(case, parse_entry(entry)).findings} if case else set()
 
     def _meaning(self, line: Json) -> str:
         return self.task.show_entry(parse_entry({"intent": "order", "lines": [line]}))
+
+
+def _paired(old: Json, new: Json) -> Iterator[tuple[Json, Json]]:
+    """Each new line after the old one that has its quote or else one of its items; after {} if there is none."""
+    free: list[Json] = []
+    with suppress(InputError):  # A proposed entry may be malformed.
+        free += old["lines"] if parse_entry(old).lines else ()
+    for line in new.get("lines") or ():
+        quoted = (other for other in free if line.get("text") and line["text"] == other.get("text"))
+        if earlier := next(chain(quoted, (other for other in free if _skus(other) & _skus(line))), {}):
+            free.remove(earlier)
+        yield earlier, line
 
 
 def _skus(line: Json) -> set[str]:
