@@ -24,6 +24,25 @@ PLAIN = [
     ("refund", "The answer is: **Refund**.", ["format_only"]),
     ("환불", "정답은 환불입니다.", ["format_only"]),
     ("A", "Answer: (A)", ["format_only"]),
+    ("refund", "Based on the message and the rules, the answer is refund", ["format_only"]),
+    ("B", "The answer to question 3 is B", ["format_only"]),
+    ("B", "3번 문제의 정답은 B입니다.", ["format_only"]),
+    ("refund", "Final answer - refund", ["format_only"]),
+    ("refund", "Answer = refund", ["format_only"]),
+    ("refund", "Answer\nrefund", ["format_only"]),
+    ("refund", "Given the text and the rules, **final answer** — refund", ["format_only"]),
+    ("refund", "Wrong answer - refund", ["wrong_answer"]),
+    ("refund", "Answer != refund", ["wrong_answer"]),
+    ("refund", "Answer\nexchange\nrefund", ["wrong_answer"]),
+    ("refund", "Answer = refund or exchange", ["wrong_answer"]),
+    ("refund", "Probably the answer is refund", ["wrong_answer"]),
+    ("Rome", "The answer is Paris and the answer is Rome", ["wrong_answer"]),
+    ("Rome", "It is Paris and it is Rome", ["wrong_answer"]),
+    ("Rome", "Paris - Rome", ["wrong_answer"]),
+    ("B", "The answer to question 3 is not B", ["wrong_answer"]),
+    (5, "Answer -5", ["wrong_answer"]),
+    (3, "Answer = 5 - 3", ["wrong_answer"]),
+    (30, "Answer: 10:30", ["wrong_answer"]),
     ("refund", "not refund", ["wrong_answer"]),
     ("refund", "The answer is not refund", ["wrong_answer"]),
     ("refund", "I don't think it is refund", ["wrong_answer"]),
@@ -57,10 +76,10 @@ FIELDS = [
 ]
 
 
-def suite(folder, targets, settings=""):
+def suite(folder, targets, settings="", prompt=None):
     cases = [{"id": f"c{i}", "input": f"question {i}"} for i in range(len(targets))]
     key = [{"id": f"c{i}", "target": target} for i, target in enumerate(targets)]
-    return write_suite(folder, cases, key, settings=f'task = "labels"\n{settings}')
+    return write_suite(folder, cases, key, settings=f'task = "labels"\n{settings}', prompt=prompt)
 
 
 def sit(folder, rows, settings=""):
@@ -78,6 +97,51 @@ def test_replies_are_graded_by_their_meaning(tmp_path, rows):
     results = sit(tmp_path, rows).results
     told = [sorted(finding["kind"] for finding in result["findings"]) for result in results]
     assert [(*row[:2], kinds) for row, kinds in zip(rows, told, strict=True)] == rows
+
+
+def test_a_reply_of_another_shape_is_told_the_right_one(tmp_path):
+    for name, target, shape in ("plain", "billing", '{"answer": …}'), ("fields", {"spam": True}, '{"spam": …}'):
+        (finding,) = sit(tmp_path / name, [(target, {"label": "billing"})]).result("c0")["findings"]
+        assert finding["kind"] == "unreadable" and finding["detail"].endswith(shape)
+
+
+def examine(folder, is_right, rows, prompt=None):
+    """A run under a user's grader, given as an expression."""
+    cases = suite(folder, [target for target, _ in rows], prompt=prompt)
+    grader = folder / "grader.py"
+    verdict = f"[] if {is_right} else [dict(severity='critical')]"
+    grader.write_text(f"import json\ndef grade(case, key, reply):\n    return {verdict}\n")
+    model = replay(folder, {f"c{i}": reply for i, (_, reply) in enumerate(rows)})
+    return Run(cases, "--model", model, "--grader", f"{grader}:grade")
+
+
+def test_a_grader_that_knows_only_the_bare_answer_is_blamed_for_the_other_forms(tmp_path):
+    forms = [
+        '{"answer":"refund"}',
+        '```json\n{"answer":"refund"}\n```',
+        '{"answer":"refund"',
+        "<think>hm</think>refund",
+    ]
+    rows = [("refund", reply) for reply in (*forms, '{"answer":"exchange"}')]
+    run = examine(tmp_path, 'reply.strip() == key["target"]', rows)
+    assert [run.kinds(f"c{i}") for i in range(4)] == [[("grader", "form_changes_grade")]] * 4
+    assert run.kinds("c4") == [("model", "graded_critical")]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_right", "replies"),
+    [
+        (
+            'Reply with {"answer": …, "score": …}.',
+            '(json.loads(reply)["score"] > 0.5) and json.loads(reply)["answer"] == key["target"]',
+            [{"answer": "refund", "score": 0.9}, {"answer": None, "score": 0.9}],
+        ),
+        ("Reply with the team, or unknown.", 'reply.strip() == (key["target"] or "unknown")', ["refund", "unknown"]),
+    ],
+)
+def test_a_grader_is_given_only_the_form_that_its_prompt_asks_for(tmp_path, prompt, is_right, replies):
+    run = examine(tmp_path, is_right, list(zip(["refund", None], replies, strict=True)), prompt)
+    assert (run.code, run.summary["clean"], run.summary["grader"]["over_blocked"]) == (0, 2, 0)
 
 
 def test_plain_text_that_was_cut_is_never_whole(tmp_path):

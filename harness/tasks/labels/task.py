@@ -6,7 +6,6 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
-from harness.files import dumps
 from harness.records import Case, Finding, Json, Prompt, Result, Severity, Table
 from harness.repair import Unreadable, extract, without_reasoning
 from harness.suite.contents import Suite
@@ -20,6 +19,7 @@ from harness.tasks.labels.plant import right_value, wrong_values
 from harness.tasks.labels.scheme import Scheme
 from harness.tasks.labels.target import ABSENT, Members, Path, Target, assemble, name_of, parse_target, pick
 from harness.tasks.labels.values import meaning, spell
+from harness.tasks.labels.writing import Writer
 from harness.tasks.template import Template
 
 OBJECT = re.compile(r"""\{\s*(?:["'][^"'\n]{0,60}["']?\s*(?::|\Z)|[^\W\d]\w*\s*:|\Z)""")
@@ -28,6 +28,7 @@ OBJECT = re.compile(r"""\{\s*(?:["'][^"'\n]{0,60}["']?\s*(?::|\Z)|[^\W\d]\w*\s*:
 class Answer(NamedTuple):
     value: Any  # an object if it has fields; None abstains
     score: float | None = None
+    whole: Json | None = None  # the reply's JSON object
 
 
 class Labels(Task[Target, Answer]):
@@ -54,6 +55,7 @@ class Labels(Task[Target, Answer]):
     def __init__(self, suite: Suite) -> None:
         super().__init__(suite)
         self.scheme = Scheme(suite, self.kinds)
+        self.writer = Writer(suite, self.scheme)
         self.top_fields = {path[0] for path in self.scheme.fields}
 
     @cached_property
@@ -71,10 +73,16 @@ class Labels(Task[Target, Answer]):
             if cut or not text:
                 raise Unreadable("the reply holds reasoning but no answer")
             if self.top_fields and () not in self.scheme.used and not self.scheme.abstains(text, ()):
-                raise Unreadable("the reply holds no JSON object with the fields of the key")
+                raise Unreadable("the reply holds no JSON object")
         except Unreadable as why:
-            return Reading(None, gaps=(CUT_OFF if cut or why.cut else unreadable(str(why)),))
+            return Reading(None, gaps=(CUT_OFF if cut or why.cut else unreadable(f"{why}; write {self._shape}"),))
         return Reading(Answer(text), repaired=text != reply.strip())
+
+    @cached_property
+    def _shape(self) -> str:
+        plain = ['the answer alone or {"answer": …}'] if () in self.scheme.used or not self.top_fields else []
+        fields = ", ".join(f'"{name}": …' for name in sorted(self.top_fields))
+        return " or ".join([*plain, f"{{{fields}}}"] if fields else plain)
 
     def _read_object(self, reply: str) -> Reading[Answer]:
         names = self.top_fields | {"answer"}
@@ -85,7 +93,7 @@ class Labels(Task[Target, Answer]):
         if open_at is not None and any(pick(found, path) is ABSENT or open_at[: len(path)] == path for path in graded):
             return Reading(None, repaired, (CUT_OFF,))
         score = meaning(found["score"]) if "score" in found else None
-        return Reading(Answer(value, float(score) if isinstance(score, Decimal) else None), repaired)
+        return Reading(Answer(value, float(score) if isinstance(score, Decimal) else None, found), repaired)
 
     def grade(self, case: Case, entry: Target, answer: Answer) -> Grade:
         value = answer.value
@@ -110,22 +118,25 @@ class Labels(Task[Target, Answer]):
 
     def plant(self, case: Case, entry: Target) -> Iterator[Probe]:
         right = {path: right_value(expected) for path, expected in entry.items()}
-        yield Probe("right_answer", _as_reply(right))
-        yield Probe("spaces_around", f" {_as_reply(right)}\n")
+        yield Probe("right_answer", self._reply(right))
+        yield Probe("spaces_around", f" {self._reply(right)}\n")
         if len(right) > 1:
-            yield Probe("fields_reordered", _as_reply(dict(reversed(right.items()))))
+            yield Probe("fields_reordered", self._reply(dict(reversed(right.items()))))
         for path, expected in entry.items():
             for name, kind, value in wrong_values(self.scheme, path, expected):
-                yield Probe(name, _as_reply(right | {path: value}), self._level(path, kind))
+                yield Probe(name, self._reply(right | {path: value}), self._level(path, kind))
+
+    def _reply(self, values: dict[Path, Any]) -> str:
+        return self.writer.reply(assemble(values))
 
     def sort_of(self, case: Case, entry: Target) -> Hashable:
         return tuple((path, type(right_value(expected)).__name__) for path, expected in entry.items())
 
     def restate(self, entry: Target, reply: str) -> str:
         answer = self.read(reply, cut=False).answer
-        if answer is None or () in entry:
-            return reply.strip()
-        return dumps(answer.value) if isinstance(answer.value, dict) else reply.strip()
+        if answer is None or (() in entry) == isinstance(answer.value, dict):  # It has no form that suits the entry.
+            return without_reasoning(reply).strip()
+        return self.writer.reply(answer.value, answer.whole)
 
     @cached_property
     def _baseline(self) -> Baseline:
@@ -186,10 +197,3 @@ class Labels(Task[Target, Answer]):
 
 def _is_answerable(entry: Target) -> bool:
     return any(isinstance(expected, Members) or None not in expected.options for expected in entry.values())
-
-
-def _as_reply(values: dict[Path, Any]) -> str:
-    value = assemble(values)
-    if isinstance(value, dict):
-        return dumps(value)
-    return dumps({"answer": value}) if value is None or re.search("[{<]", spell(value)) else spell(value)

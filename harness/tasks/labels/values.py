@@ -12,14 +12,18 @@ NUMBER = re.compile(r"[-+]?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*|0)(?:\.\d+)?|\
 BRACKETS = {'"': '"', "'": "'", "`": "`", "*": "*", "“": "”", "‘": "’", "「": "」", "(": ")", "[": "]"}
 YES_OR_NO = {"yes": "true", "no": "false", "예": "true", "네": "true", "아니오": "false", "아니요": "false"}
 LONGEST_WRAPPED = 400
+ANSWER = r"(?:\b(?:answer|label|category|class|classification|intent|result|output)|정답|답변?|분류)"
 LEAD_IN = (
-    r"(?i)[:：](?:\*\*)?|\b(?:is|are|be|as|it['’]s|say|choose|pick)(?: an?| option)?(?= )"
+    r"(?i)[:：](?:\*\*)?|\b(?:is|are|be|as|it['’]s|say|choose|pick)(?: an?| option)?(?=\s)"
     r"|^(?:option|sure[,!])(?= )|[은는](?= )"
+    rf"|{ANSWER}(?: is)?[* ]*(?P<sign>[-=]>|[=→—]|[-–](?=\s)|\r?\n)"  # Elsewhere these may join two answers.
 )
+QUESTION_NUMBER = r"(?i)\b(?:question|problem|q) ?#?\d+(?![.,:]?\d)|\d+번 (?:문제|문항)|문제 ?\d+번"
 HEDGE = (
-    r"(?i)\b(?:not|no|never|cannot|n?either|n?or|and|but|if|unless|except|least|opposite|than|wrong|incorrect|false"
-    r"|maybe|perhaps|possibly|may|might|could|unsure|unlikely|guess|excluded?|eliminated?|ruled? out)\b"
+    r"(?i)\b(?:not|no|never|cannot|n?either|n?or|another|alternative(?:ly)?|but|if|unless|except|least|opposite|than|wrong|incorrect|false"
+    r"|maybe|perhaps|possibly|probably|may|might|could|unsure|unlikely|guess|excluded?|eliminated?|ruled? out)\b"
     r"|n['’]t\b|[\d?]|아니|아닌|않|또는|혹은|아마|오답|틀린|제외"
+    rf"|(?s:{ANSWER}.*\band\b|\band\b(?!.*{ANSWER}))"  # It joins two answers, unless the answer is yet to come.
 )
 
 Meaning = str | Decimal
@@ -57,7 +61,7 @@ def readings(value: Any, rivals: Container[Meaning]) -> Iterator[Meaning]:
     if not isinstance(value, str) or len(text) > LONGEST_WRAPPED:
         return
     for lead in re.finditer(LEAD_IN, text):
-        before = text[: lead.start()]
+        before = re.sub(QUESTION_NUMBER, "", text[: lead.start("sign" if lead["sign"] else 0)])
         words = [word for word in re.findall(r"[\w-]+", before) if word not in ("a", "I")]
         if re.search(HEDGE, before) or any(word.casefold() in rivals for word in words):
             return
