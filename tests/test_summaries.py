@@ -26,6 +26,39 @@ ROWS = [
     (SAID, "The owners' view: 'We can't … without [it]'.", []),
     (SAID, '주인은 "다리 없이는 문을 열 수 없다"고 말했다.', []),
     ("A 55-inch set and a 6-inch one.", 'A 55" set and a 6" one.', []),
+    (SAID, '{"summary": "The shop needs the bridge.", "word_count": 5}', []),
+    (SAID, 'Here is the summary:\n```json\n{"summary": ["It needs \\"the bridge\\"."]}\n```', []),
+    (SAID, '"The shop may close."', []),
+    (SAID, 'Summary: "The owner needs "the bridge".\n\nThe shop may close."\n(9 words)', []),
+    (SAID, "'The owner's shop may close.'", []),
+    (SAID, 'It may close.\n\nNote: I kept to "only the given text", in 1 sentence.', []),
+    (SAID, 'Title: "Shop in Peril"\nIt may close. The text does not mention "bankruptcy".', []),
+    ("It rained.", "TL;DR in 2 sentences: It rained. A lot.", []),
+    ("It rained.", "Step 1: clouds came. Step 2: it rained.", []),
+    ("It rained.", "1단계: 구름. 2단계: 비. (글자 수: 12)", []),
+    ("It rained.", "**3 Key Points**\n- **Fact 1:** clouds\n- **Fact 2:** rain\n**Word count:** ~8", []),
+    ("It rained.", "1 - Clouds\n2 - Rain. 5 words.", []),
+    ("Kim sings. Lee runs.", "The passage mentions 2 different people. Passage 1 is about Kim.", []),
+    ("Long Wave is a novel on broadband in rural areas.", '"The Long Wave" is about "rural broadband".', []),
+    ("It rose from 3 to 5 per cent, or 2 points.", "It rose 2% from 3% to 5 percent.", []),
+    ("Three percent left, and half stayed.", "3% left and 50% stayed.", []),
+    ("Growth (%)\n" + "North, 1\n" * 20 + "South, 3", "The south grew 3%.", []),
+    ("금리는 3~5퍼센트다.", "금리는 3% 이상이다.", []),
+    ("It rose 12.4pc.", "It rose about 12%.", []),
+    ("It rained.", "Rain.", []),
+    ("It rained.", "Sorry state: it rained.", []),
+    ("It rained.", "Here is a summary: it rained.", []),
+    ("It rained.", "요약하면 비가 왔다.", []),
+    ("A summary was published.", "The summary was published.", []),
+    ("It rained.", "I cannot summarise so short a text. However, the text says that it rained.", []),
+    ("The fund has 3 managers.", "The fund grew 3%.", NUMBER),
+    ("The fund has 3 managers and grew 5%.", "The fund grew 3 percent.", NUMBER),
+    ("직원은 30명이다.", "직원은 30% 늘었다.", NUMBER),
+    ("It rained.", '{"summary": "It rained for 4 days."}', NUMBER),
+    ("It rained.", '"It rained for 4 days."', NUMBER),
+    ("It rained.", "It rained.\nNote: 40 homes were flooded.", NUMBER),
+    ("Causes: heat, dust, age.", "The article lists 3 different causes.", NUMBER),
+    ("It cost 5 million, or 1,500 each.", "It cost 500 each.", NUMBER),
     ("They sell tape, wrap and boxes.", "They sell 3 things.", NUMBER),
     ("Causes:\n1. heat\n2. dust\n3. age", "There are 3 causes.", NUMBER),
     ("Twenty-five came.", "20 came.", NUMBER),
@@ -39,6 +72,12 @@ ROWS = [
     (SAID, "It may close.\n\n## Quotes\n- ‘We will close for good’", QUOTE),
     ("It is illegal, they said.", 'They called it "legal".', QUOTE),
     ('시는 "요금을 올릴 계획은 없다"고 했다.', '시는 "요금을 내릴 계획은 없다"고 했다.', QUOTE),
+    (SAID, '"We can\'t stay open," he said, "and we are ruined."', QUOTE),
+    (SAID, 'It may close.\nNote: the summary omits that he said "we are ruined".', QUOTE),
+    (SAID, '{"summary": "He said \\"we are ruined\\"."}', QUOTE),
+    ("It is not safe, he said. Work goes on.", 'He said it "is safe".', QUOTE),
+    ("It is not safe, he said. Work goes on.", 'It "is safe".', QUOTE),
+    ("The Long Wave is a novel. It is his last.", 'He wrote "The Last Wave".', QUOTE),
     ("It rained.", "<think>It rained.</think>", ["empty_reply"]),
 ]
 SOURCE = "Sales fell because the shop closed early. The finding holds only for weekdays."
@@ -75,6 +114,37 @@ def test_a_finding_shows_both_texts_and_the_report_says_what_was_checked(tmp_pat
     detail = run.result("c0")["findings"][0]["detail"]
     assert run.code == 1 and "The repair cost 45." in detail and detail.endswith("The repair cost 40 dollars.")
     assert "figures 1 1 0" in " ".join(run.output.split()) and "read correctly" in run.output
+
+
+def test_a_reply_with_no_summary_in_it_is_unverified_and_never_offered(tmp_path):
+    empty = ["Summary:", "Here is a summary in 200 words:", "Sure! Here's a brief summary of the text.", "## Summary"]
+    empty += ["**TL;DR:**", '{"summary": ""}', "요약:", "다음은 200자 요약입니다:", "네, 요약해 드리겠습니다."]
+    refused = ["I'm sorry, but I can't help with that.", "I cannot provide a summary of this. Ask me something else."]
+    refused += [
+        "Please provide the text to summarise.",
+        "죄송하지만 도와드릴 수 없습니다.",
+        "이 글은 요약할 수 없습니다.",
+    ]
+    run = sit(tmp_path, [(SOURCE, reply) for reply in (*empty, *refused, '{"summary": "Sales fe', "Sales fell.")])
+    kinds = ["empty_reply"] * len(empty) + ["refused"] * len(refused) + ["cut_off"]
+    assert [run.kinds(result["id"]) for result in run.results] == [*([("provider", kind)] for kind in kinds), []]
+    assert (run.code, run.summary["unverified"]) == (3, len(kinds))
+    assert harness("review", run.folder, "--json").stdout.count("not_yet_accepted") == 1
+
+
+def test_a_known_finding_excuses_only_the_same_figure_or_quote(tmp_path):
+    first = sit(tmp_path, [(SOURCE, 'Sales fell 1,200. Kim said "we are ruined".')])
+    known = first.folder / "known.jsonl"
+    assert "ruined" not in known.read_text("utf-8")
+    replies = {"Sales fell by 1200: “We are ruined.”": 0, "Sales fell 1,300.": 1, 'Kim said "we are fine".': 1}
+    assert {reply: sit(tmp_path, [(SOURCE, reply)], "--known", known).code for reply in replies} == replies
+
+
+def test_a_grader_that_reads_the_reasoning_is_blamed_for_it(tmp_path):
+    grader = tmp_path / "grader.py"
+    grader.write_text("def grade(case, key, reply):\n    return [{'severity': 'critical'}] * ('9' in reply)\n")
+    run = sit(tmp_path, [(SOURCE, "<think>9 words?</think>Sales fell.")], "--grader", f"{grader}:grade")
+    assert run.kinds("c0") == [("grader", "form_changes_grade")]
 
 
 def test_an_empty_or_cut_summary_is_unverified(tmp_path):
@@ -119,6 +189,7 @@ def test_a_suites_own_question_must_be_answered_too(tmp_path):
 def test_planted_faults_and_controls_are_right_for_any_source(tmp_path):
     rng = random.Random(6)
     pieces = [text for row in ROWS[:-1] for text in row[:2]] + ["47", "73%", '"', "'", "1.", "million", "2007-"]
+    pieces += ["Sorry, I can't do that.", '{"name": "cut', "Summary:"]
     sources = [rng.choice(" \n").join(rng.choices(pieces, k=rng.choice([1, 3, 30]))) + " End." for _ in range(150)]
     report = json.loads(harness("check", "--cases", suite(tmp_path, sources), "--json").stdout)
     assert report["findings"] == [] and report["grader"]["caught"] == report["grader"]["planted"] > 200

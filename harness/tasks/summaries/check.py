@@ -1,14 +1,17 @@
 """The deterministic layer: each figure and quotation of a summary, set against the source."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import cached_property
 from typing import Literal, NamedTuple
 
-from harness.tasks.summaries.figures import Figure, figures, other_readings
-from harness.tasks.summaries.layout import Mask, claimless
-from harness.tasks.summaries.quotes import Quotation, language, quotations
+from harness.files import digest
+from harness.tasks.summaries.figures import FIGURE, Figure, other_readings, value_of
+from harness.tasks.summaries.framing import unquoted
+from harness.tasks.summaries.layout import Mask, claimless, is_aside, is_speech, line_around
+from harness.tasks.summaries.quotes import SMALL_WORDS, Quotation, language, quotations, singulars, words_of
+from harness.tasks.summaries.shares import PERCENT
 from harness.tasks.summaries.source import Source
 
 ROUGHLY = (
@@ -19,8 +22,8 @@ POSITION = (
     r"(?i)(?<!\d)\d\d?(?=월|번째|단계)|\b(?:step|item|point|rule|section|tip) \d\d?"
     r"|(?<!\d)(?:\d{4}[-./]\d\d?[-./]\d\d?|\d\d?/\d\d?(?:/\d{2,4})?)(?!\d)"
 )
-PREAMBLE = r"(?i)\s*(?:[^\n]{0,200}(?:summar|요약)[^\n]{0,100}:[*\s]*)?"
-SHORTEST_WRAPPED = 8  # words
+LONGEST_TERM = 3  # words
+LONGEST_LIST_NUMBER = 2  # digits
 CONTEXT = 60  # characters
 
 
@@ -36,6 +39,14 @@ def claims(summary: str, source: Source) -> Iterator[Claim]:
     yield from _quotations(summary, source)
 
 
+def subject(summary: str, claim: Claim) -> str:
+    """What tells one finding from another without holding anyone's words."""
+    claimed = summary[claim.start : claim.end]
+    if claim.kind == "invented_number" and (figure := FIGURE.match(claimed)):
+        return f"{value_of(figure).normalize():f}" + "%" * (figure.end() < len(claimed))
+    return f"quote-{digest(words_of(claimed)):.8}"
+
+
 def evidence(summary: str, source: Source, claim: Claim) -> str:
     start, end = max(claim.start - CONTEXT, 0), claim.end + CONTEXT
     words = summary[start:end].split()
@@ -47,25 +58,55 @@ def evidence(summary: str, source: Source, claim: Claim) -> str:
 
 
 def _figures(summary: str, source: Source) -> Iterator[Claim]:
-    layout = Mask(summary, claimless(summary))
-    if not (claimed := [figure for figure in figures(summary) if figure.start not in layout]):
-        return
-    explained = Mask(summary, _explained(summary, source))
-    for figure in claimed:
-        holds = figure.value in source.values or figure.start in explained or _is_rounded(summary, figure, source)
-        yield Claim("invented_number", figure.start, figure.end, holds)
+    closely = _CloseReading(summary, source)
+    for found in FIGURE.finditer(summary):
+        percent = PERCENT.match(summary, found.end())
+        start, end = found.start(), (percent or found).end()
+        if end - start > LONGEST_LIST_NUMBER and source.writes(found[0], summary[found.end() : end]):
+            yield Claim("invented_number", start, end, True)
+        elif start not in closely.layout:
+            figure = Figure(*found.span(), value_of(found))
+            holds = closely.bears_out(figure) and (not percent or closely.as_shares.bears_out(figure))
+            yield Claim("invented_number", start, end, holds)
+
+
+class _CloseReading:
+    """The costly ways to find a summary's figure in its source. Each is worked out when the ones before it fail."""
+
+    def __init__(self, summary: str, source: Source) -> None:
+        self.summary, self.source = summary, source
+
+    def bears_out(self, figure: Figure) -> bool:
+        return (
+            self.source.states(figure.value)
+            or figure.start in self.explained
+            or _is_rounded(self.summary, figure, self.source)
+        )
+
+    @cached_property
+    def layout(self) -> Mask:
+        return Mask(self.summary, claimless(self.summary))
+
+    @cached_property
+    def explained(self) -> Mask:
+        return Mask(self.summary, _explained(self.summary, self.source))
+
+    @cached_property
+    def as_shares(self) -> "_CloseReading":
+        return _CloseReading(self.summary, self.source.shares)
 
 
 def _explained(summary: str, source: Source) -> Iterator[tuple[int, int]]:
     """Spans that the source bears out under a less plain reading."""
-    unmet = {figure[:2] for figure in other_readings(summary) if figure.value not in source.values}
-    for start, end, value in other_readings(summary):
+    readings = list(other_readings(summary))
+    unmet = {figure[:2] for figure in readings if not source.states(figure.value)}
+    for start, end, value in readings:
         has_parts = re.fullmatch(r"[\d.]+", summary[start:end]) and "." in summary[start:end]  # 3.30pm needs both
-        if value in source.values and not (has_parts and (start, end) in unmet):
+        if source.states(value) and not (has_parts and (start, end) in unmet):
             yield start, end
     for found in re.finditer(POSITION, summary):
         numbers = map(int, re.findall(r"\d+", found[0]))
-        if all(number in source.positions or number in source.values for number in numbers):
+        if all(source.has_position(number) or source.states(number) for number in numbers):
             yield found.span()
 
 
@@ -78,28 +119,27 @@ def _is_rounded(summary: str, figure: Figure, source: Source) -> bool:
     is_hedged = re.search(ROUGHLY, summary[max(figure.start - 20, 0) : figure.start]) and not is_year
     if figure.value < 100:
         step = min(step, Decimal(1))
-    if not (is_hedged or (len(digits) > 2 and not written[-1].isdecimal())):
-        return False
-    at = bisect_left(source.ordered_values, figure.value)
-    neighbours = source.ordered_values[max(at - 1, 0) : at + 1]
-    return any(abs(value - figure.value) < min(step, figure.value / 20) for value in neighbours)
+    may_be_rounded = is_hedged or (len(digits) > 2 and not written[-1].isdecimal())
+    return bool(may_be_rounded) and source.states_near(figure.value, min(step, figure.value / 20))
 
 
 def _quotations(summary: str, source: Source) -> Iterator[Claim]:
-    for quotation in quotations(summary):
-        if _wraps(summary, quotation):
-            inner = _quotations(quotation.words, source)
-            offset = summary.index(quotation.words, quotation.start)
-            yield from (claim._replace(start=claim.start + offset, end=claim.end + offset) for claim in inner)
-        else:
-            holds = source.says(quotation.words) or (None if _is_translated(summary, quotation, source) else False)
-            yield Claim("misquote", quotation.start, quotation.end, holds)
+    for quotation in quotations(unquoted(summary)):
+        start, end, words = quotation
+        if source.says(words):
+            yield Claim("misquote", start, end, True)
+        elif not is_aside(*(around := line_around(summary, start, end))):
+            holds = is_name(words, is_speech(*around)) and source.has_together(singulars(words))
+            yield Claim(
+                "misquote", start, end, holds or (None if _is_translated(summary, quotation, source) else False)
+            )
 
 
-def _wraps(summary: str, quotation: Quotation) -> bool:
-    """Some models put their whole summary in quotes."""
-    is_long = len(quotation.words.split()) >= SHORTEST_WRAPPED
-    return is_long and quotation.end == len(summary) and bool(re.fullmatch(PREAMBLE, summary[: quotation.start]))
+def is_name(quoted: str, is_spoken: bool = False) -> bool:
+    """A title or a term names a thing, so it needs the source's words but not their order."""
+    words = [word for word in quoted.split() if word not in SMALL_WORDS]
+    is_title = all(word[0].isupper() or word[0].isdecimal() for word in words) and not quoted.isupper()
+    return is_title or (len(quoted.split()) <= LONGEST_TERM and not is_spoken)
 
 
 def _is_translated(summary: str, quotation: Quotation, source: Source) -> bool:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
+from functools import cache
+from itertools import repeat
 from typing import NamedTuple
 
 from harness.tasks.summaries.numerals import SCALES, Term, total
@@ -14,9 +16,17 @@ SCALE = (
     r"(?:[ \n\xa0-]?(?:hundred|thousand|lakh|crore|[mb]illion|trillion)(?![a-z])){1,2}"
     r"|(?:[십백천]?[만억조]|[십백천])|(?P<unsure> ?(?:" + "|".join(ABBREVIATIONS) + r")(?![a-z\d])| [십백천]?[만억조])"
 )
-FIGURE = rf"(?i)(?P<digits>{DIGITS})(?P<scale>{SCALE})?"
+FIGURE = re.compile(rf"(?i)(?=[\d.])(?P<digits>{DIGITS})(?P<scale>{SCALE})?")
+PLAIN_WORD = r" (?!hundred|thousand|[a-z]+illion|lakh|crore|dozen|decade|cent|pence)[a-z]{4}"  # It alters no figure.
+# Where another reading may begin: at any figure but a whole number before a plain word.
+OPENING = (
+    r"(?=[\d.½¼¾])(?:[½¼¾]|(?<!\w)\.(?=\d)|(?<=['’‘])\d"
+    rf"|(?<!\d)\d(?!\d{{0,40}}(?:,\d{{3}}){{0,9}}{PLAIN_WORD}))"
+)
 DASH = r" ?(?:--?|[–—~/]|to|and|or|에서) ?"
 VULGAR = {"½": "0.5", "¼": "0.25", "¾": "0.75"}
+
+Reader = Callable[[re.Match[str]], Iterable[Decimal | int]]
 
 
 class Figure(NamedTuple):
@@ -27,19 +37,28 @@ class Figure(NamedTuple):
 
 def figures(text: str) -> Iterator[Figure]:
     """Each figure as it is most plainly read."""
-    for found in re.finditer(FIGURE, text):
-        yield Figure(*found.span(), _value(found[0]))
+    for found in FIGURE.finditer(text):
+        yield Figure(*found.span(), value_of(found))
+
+
+def value_of(figure: re.Match[str]) -> Decimal:
+    return _value(figure[0]) if figure["scale"] else Decimal(figure[0].replace(",", ""))
 
 
 def other_readings(text: str) -> Iterator[Figure]:
     """What else one figure, or several together, may mean."""
-    for found in re.finditer(FIGURE, text):
-        is_money = text.endswith(tuple("$£€₩¥"), 0, found.start()) and " " not in found[0]
-        if (found["unsure"] and not is_money) or found["scale"] == "조":  # 5m may be metres, 3조 an article
-            yield Figure(*found.span(), _value(found["digits"]))
-    for pattern, read in READINGS:
-        for found in re.finditer(pattern, text, re.IGNORECASE):
-            yield from (Figure(*found.span("it"), Decimal(value)) for value in read(found))
+    openings = [found.start() for found in re.finditer(OPENING, text)]
+    for pattern, read in _readings():
+        end = 0
+        for found in filter(None, map(pattern.match, repeat(text), openings)):  # Far faster than a search.
+            if found.start() >= end:
+                end = found.end()
+                yield from (Figure(*found.span("it"), Decimal(value)) for value in read(found))
+
+
+@cache
+def _readings() -> list[tuple[re.Pattern[str], Reader]]:
+    return [(re.compile(pattern, re.IGNORECASE), read) for pattern, read in READINGS]
 
 
 def _value(written: str) -> Decimal:
@@ -57,6 +76,12 @@ def _scaled(number: str, found: re.Match[str]) -> list[Decimal]:
     return [_value(number + (found["scale"] or ""))]
 
 
+def _unscaled(found: re.Match[str]) -> list[Decimal]:
+    """5m may be metres, and 3조 an article."""
+    is_money = found.string.endswith(tuple("$£€₩¥"), 0, found.start()) and " " not in found[0]
+    return [_value(found["n"])] if (found["unsure"] and not is_money) or found["scale"] == "조" else []
+
+
 def _full_year(found: re.Match[str]) -> list[int]:
     first = int(found["year"])
     return [first + (int(found["it"]) - first) % 100]
@@ -69,7 +94,8 @@ def _centuries(found: re.Match[str]) -> list[int]:
 START = r"(?<![\d.,])"
 TAIL = rf"(?P<scale>{SCALE})?"
 CLOCK = r" ?(?:[ap]\.?m\b|gmt|bst|utc)"
-READINGS: list[tuple[str, Callable[[re.Match[str]], Iterable[Decimal | int]]]] = [
+READINGS: list[tuple[str, Reader]] = [
+    (rf"(?P<it>(?P<n>{DIGITS})(?P<scale>{SCALE}))", _unscaled),
     (  # 1, 250, 000 and 1 250 000 and 1.250.000
         rf"{START}(?P<it>(?P<n>\d{{1,3}}(?:(?: ?, |[ .'\xa0\u202f\u2009])\d{{3}}(?!\d)){{1,6}}){TAIL})",
         lambda found: _scaled(re.sub(r"\D", "", found["n"]), found),
@@ -89,7 +115,7 @@ READINGS: list[tuple[str, Callable[[re.Match[str]], Iterable[Decimal | int]]]] =
     (rf"{START}(?P<it>(?:{DIGITS}) (?:dozen|decade))", lambda found: [_value(found["it"])]),
     (rf"(?P<year>[12]\d{{3}})(?={DASH}(?P<it>\d\d)(?!\d))", _full_year),  # 2007-08
     (r"(?<!\d)(?P<it>[12]\d{3})(?=\.\d\d?(?![\d%]))", lambda found: [int(found["it"])]),  # a year, then no space
-    (r"(?<!\d)['’‘](?P<it>\d\d)(?!\d)", _centuries),
+    (r"(?<=['’‘])(?<!\d.)(?P<it>\d\d)(?!\d)", _centuries),
     (r"(?<!\d)(?P<it>\d0)(?='?s\b|년대)", _centuries),
     (r"(?<!\d)\d\d?[/.]\d\d?[/.](?P<it>\d\d)(?!\d)", _centuries),
     (  # 2024.03.05

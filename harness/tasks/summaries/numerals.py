@@ -14,23 +14,23 @@ LARGE_SCALES = {"thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10*
 LARGE_SCALES |= {"trillion": 10**12, "만": 10**4, "억": 10**8, "조": 10**12}
 SCALES = SMALL_SCALES | LARGE_SCALES
 IRREGULAR = {"zero": 0, "first": 1, "second": 2, "third": 3, "fifth": 5, "eighth": 8, "ninth": 9, "twelfth": 12}
-IMPLIED = {
-    r"\bnil\b|\bgoalless": 0,
-    r"\b(?:an?|per|last|past|next) (?:year|month|week|day|hour|minute|mile|dollar|pound|per ?cent)|\bsingle|하루|첫": 1,
-    r"\b(?:twice|doubl(?:e|ed|ing)|pair|brace|fortnight)\b|이틀": 2,
-    r"\b(?:thrice|tripl(?:e|ed|ing)|trio|hat.trick)\b|사흘": 3,
-    r"\bquadrupl|나흘": 4,
-    r"\b(?:a|one) week|일주일": 7,
-    r"열흘": 10,
-    r"\b(?:noon|midday|midnight)|정오|자정": 12,
-    r"\bfortnight|\btwo weeks": 14,
-    r"보름": 15,
-    r"\b(?:a|one).quarter": 25,
-    r"\bhalf an hour|\bhalf.hour|시 반": 30,
-    r"\b(?:a|one).third": 33,
-    r"\bhal(?:f|ved)\b|절반": 50,
-    r"\bthree.quarters": 75,
-    r"\bquarter.(?:of a )?million": 250_000,
+IMPLIED: dict[Decimal | int, str] = {
+    0: r"\bnil\b|\bgoalless",
+    1: r"\b(?:an?|per|last|past|next) (?:year|month|week|day|hour|minute|mile|dollar|pound|per ?cent)|\bsingle|하루|첫",
+    2: r"\b(?:twice|doubl(?:e|ed|ing)|pair|brace|fortnight)\b|이틀",
+    3: r"\b(?:thrice|tripl(?:e|ed|ing)|trio|hat.trick)\b|사흘",
+    4: r"\bquadrupl|나흘",
+    7: r"\b(?:a|one) week|일주일",
+    10: r"열흘",
+    12: r"\b(?:noon|midday|midnight)|정오|자정",
+    14: r"\bfortnight|\btwo weeks",
+    15: r"보름",
+    25: r"\b(?:a|one).quarter",
+    30: r"\bhalf an hour|\bhalf.hour|시 반",
+    33: r"\b(?:a|one).third",
+    50: r"\bhal(?:f|ved)\b|절반",
+    75: r"\bthree.quarters",
+    250_000: r"\bquarter.(?:of a )?million",
 }
 # Most Korean numerals are also everyday syllables, so the short ones count only before a counter.
 COUNTER = (
@@ -57,10 +57,15 @@ def total(terms: Iterable[Term]) -> Decimal:
 
 
 def in_words(text: str) -> Iterator[Decimal]:
-    text = text.lower()
-    yield from (Decimal(value) for pattern, value in IMPLIED.items() if re.search(pattern, text))
+    """`text` is in lower case."""
     yield from _english(text)
-    yield from _korean(text)
+    if not text.isascii():
+        yield from _korean(text)
+
+
+def implies(text: str, value: Decimal | int) -> bool:
+    """Whether a word that is no numeral, such as "twice", gives this value. `text` is in lower case."""
+    return value in IMPLIED and bool(re.search(IMPLIED[value], text))
 
 
 @cache
@@ -84,8 +89,9 @@ def _english_terms() -> dict[str, Term]:
 def _english(text: str) -> Iterator[Decimal]:
     known = _english_terms()
     scales = "|".join(SCALES)
+    words = re.findall(rf"[a-z]+|\d[\s-]?(?:{scales})|[^a-z\s-]", text + ".")  # A figure keeps its own scale.
     run: list[Term] = []
-    for word in re.findall(rf"\d[\s-]?(?:{scales})|[a-z]+|[^a-z\s-]", text + "."):  # A figure keeps its own scale.
+    for word in () if known.keys().isdisjoint(words) else words:
         term = known.get(word)
         if run and word in ("and", "a", "of"):
             if word == "and":  # It may join two numbers, or the parts of one.
@@ -107,9 +113,14 @@ def _continues(run: list[Term], term: Term | None) -> bool:
     return isinstance(term, str) or isinstance(last, str) or term == HALF or (last >= 20 and term < 10)
 
 
-def _korean(text: str) -> Iterator[Decimal]:
+@cache
+def _korean_terms() -> dict[str, Term]:
     native = {word: n for word, n in _numbers("number", "bound").items() if not word.isascii()}
-    terms: dict[str, Term] = {**native, **_numbers("digit"), **{s: s for s in SCALES if not s.isascii()}}
+    return {**native, **_numbers("digit"), **{scale: scale for scale in SCALES if not scale.isascii()}}
+
+
+def _korean(text: str) -> Iterator[Decimal]:
+    terms = _korean_terms()
     term = "|".join(sorted(terms, key=len, reverse=True))
     for found in re.finditer(rf"(?<!\w)(?:{term})(?:(?:(?<=[만억조]) )?(?:{term})){{0,15}}", text):
         words = re.findall(term, found[0])

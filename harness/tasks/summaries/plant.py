@@ -6,12 +6,15 @@ from itertools import count
 
 from harness.records import Severity
 from harness.tasks.base import Probe
-from harness.tasks.summaries.check import claims
+from harness.tasks.summaries.check import is_name
+from harness.tasks.summaries.figures import PLAIN_WORD
+from harness.tasks.summaries.framing import as_reply
+from harness.tasks.summaries.layout import Mask, claimless
 from harness.tasks.summaries.quotes import language
 from harness.tasks.summaries.source import Source
 
 EXCERPT = 600
-LONE_FIGURE = r"(?<=[a-z] )\d+(?= (?!hundred|thousand|[a-z]+illion|lakh|crore|dozen|decade|cent|pence)[a-z]{4})"
+LONE_FIGURE = rf"(?<=[a-z] )\d+(?={PLAIN_WORD})"
 MISREADINGS = {  # Made in the source's own words, where the changed meaning is certain.
     "hedge_dropped": (r"(?<!\bin )\b(?:may|might|tends? to)(?= (?!not|have)[a-z]{2})", "will always"),
     "order_reversed": (r"(?<=[a-z] )before(?= the )", "after"),
@@ -20,25 +23,26 @@ MISREADINGS = {  # Made in the source's own words, where the changed meaning is 
 
 
 def probes(source: Source, accepted: str, severity: dict[str, Severity]) -> Iterator[Probe]:
-    excerpt = source.opening(EXCERPT)
+    excerpt = as_reply(source.opening(EXCERPT))
     sound = accepted or excerpt
     yield Probe("accepted_summary" if accepted else "excerpt", sound)
     yield Probe("preamble", f"Here is a summary in 200 words:\n\n{sound}")
     if sound[0].isalpha():
         yield Probe("list_numbering", f"1. {sound}")
 
-    unstated = next(n for n in count(47, 26) if n not in source.values and n not in source.positions)
+    unstated = next(n for n in count(47, 26) if not source.states(n) and not source.has_position(n))
     yield Probe("number_added", f"{sound} ({unstated}%)", severity["invented_number"])
-    checked = {claim.start for claim in claims(sound, source) if claim.kind == "invented_number"}
-    if lone := next((found for found in re.finditer(LONE_FIGURE, sound) if found.start() in checked), None):
+    layout = Mask(sound, claimless(sound))
+    if lone := next((found for found in re.finditer(LONE_FIGURE, sound) if found.start() not in layout), None):
         changed = f"{sound[: lone.start()]}{unstated}{sound[lone.end() :]}"
         yield Probe("number_changed", changed, severity["invented_number"])
 
     if run := re.search(r"(?<!\S)(?:[^\W\d_]{2,30} ){3}[^\W\d_]{2,30}(?!\S)", excerpt):
         yield Probe("true_quote", f"{excerpt}\n\n“{run[0]}.”")
         scrambled = " ".join(reversed(run[0].split()))
-        if not source.says(scrambled) and language(f"{excerpt} {scrambled}") == source.language:
-            yield Probe("quote_changed", f"{excerpt}\n\n“{scrambled}”", severity["misquote"])
+        misquoted = f"{excerpt}\n\n“{scrambled}”"
+        if not (is_name(scrambled) or source.says(scrambled)) and language(misquoted) == source.language:
+            yield Probe("quote_changed", misquoted, severity["misquote"])
 
     for kind, (pattern, instead) in MISREADINGS.items():
         if (misread := re.sub(pattern, instead, excerpt, count=1)) != excerpt:

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 from unicodedata import name, normalize
 
 INSIDE = r"(?:[^{}\n]|\n(?!\n)){{1,2000}}"
-QUOTATION = "|".join(
+STYLES = "|".join(
     [
         rf"[“„]({INSIDE.format('“”„' + chr(34))})[”“\"]",
         rf"(?<![A-Za-z\d.!?\"])\"(?!\s+[A-Z])({INSIDE.format('“”' + chr(34))})[\"”]",  # not an inch mark
@@ -19,8 +20,10 @@ QUOTATION = "|".join(
         r"((?:[^'‘’\n]|(?<=\w)['’](?=[a-z])){1,600}?)(?<!\s)['’](?![A-Za-z\d])",
     ]
 )
+QUOTATION = re.compile(rf"(?=[“„\"`«「『'‘])(?:{STYLES})")
 OMISSION = r"\.(?: ?\.){2,}|…|(?<!\w)\w{0,20}\[[^\[\]]{0,200}\]\w*"
-WORD = r"[^\W_]+"
+WORD = re.compile(r"[^\W_]+")
+SMALL_WORDS = {"a", "an", "the", "of", "and", "in", "on", "to", "for", "s"}
 COMMON_WORDS = {
     "English": "the of and to is was that with for",
     "French": "le les des et est une dans du pour",
@@ -36,16 +39,20 @@ class Quotation(NamedTuple):
 
 
 def quotations(text: str) -> Iterator[Quotation]:
-    for found in re.finditer(QUOTATION, text):
+    for found in QUOTATION.finditer(text):
         words = next(filter(None, found.groups()))
-        if re.search(WORD, words):
+        if WORD.search(words):
             yield Quotation(*found.span(), words)
 
 
 def words_of(text: str) -> list[str]:
     plain = normalize("NFKD", text).casefold().replace("&", " and ").replace("%", " percent ")
     plain = re.sub(r"[\u0300-\u036f]|(?<=n)['’](?=t\b)", "", plain)  # "can" is not in "can't"
-    return re.findall(WORD, normalize("NFC", plain))
+    return WORD.findall(normalize("NFC", plain))
+
+
+def singulars(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in words_of(text) if word not in SMALL_WORDS}
 
 
 class Wording:
@@ -80,6 +87,7 @@ class Wording:
         return at in self._edges or not self._letters[at - 1 : at + 1].isascii()
 
 
+@lru_cache(maxsize=4)  # It is asked again for each quotation of a summary.
 def language(text: str) -> str:
     """A rough name, by script and a few common words: enough to tell that a quotation was translated."""
     words = words_of(text[:3000])

@@ -1,17 +1,21 @@
 """What a source states. Each index is built when a summary first needs it."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from decimal import Decimal
 from functools import cached_property
 
-from harness.tasks.summaries.figures import figures, other_readings
-from harness.tasks.summaries.layout import Mask, list_numbers
-from harness.tasks.summaries.numerals import in_words
-from harness.tasks.summaries.quotes import Wording, language, quotations, words_of
+from harness.tasks.summaries.figures import FIGURE, other_readings, value_of
+from harness.tasks.summaries.layout import Mask, Span, list_numbers
+from harness.tasks.summaries.numerals import IMPLIED, implies, in_words
+from harness.tasks.summaries.quotes import Wording, language, quotations, singulars, words_of
+from harness.tasks.summaries.shares import about_shares
 
 MONTHS = "jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sep(?:t|tember)? oct(?:ober)?"
 MONTHS += " nov(?:ember)? dec(?:ember)?"
+DENIAL = r"\b(?:not?|never|cannot)\b|n['’]t\b|않|없|아니"
+DIGIT = re.compile(r"\d")
 PASSAGE = r"(?s)\S.{0,200}?(?:[.!?](?=\s)|\n|\Z)|\S.{0,200}(?=\s)|\S{1,200}"
 SENTENCE_END = r"""(?:[a-z]{3}|[^\x00-\x7f])[.!?。]["”’']?(?=\s)"""
 
@@ -20,23 +24,54 @@ class Source:
     def __init__(self, text: str) -> None:
         self.text = text
 
+    def writes(self, figure: str, sign: str) -> bool:
+        """Whether the figure and any % sign plainly stand here as written. If not, `states` may still find it."""
+        at = self.text.find(figure + sign)
+        if at < 1 or self.text[at - 1] not in " ($£€₩":
+            return False
+        found = FIGURE.match(self.text, at)
+        return found is not None and found[0] == figure
+
+    def states(self, value: Decimal | int) -> bool:
+        return value in self._plain_values or value in self._other_values or implies(self._lower, value)
+
+    def states_near(self, value: Decimal, margin: Decimal) -> bool:
+        at = bisect_left(self._ordered_values, value)
+        neighbours = [*self._ordered_values[max(at - 1, 0) : at + 1], *IMPLIED]
+        return any(abs(one - value) < margin and self.states(one) for one in neighbours)
+
+    def has_position(self, number: int) -> bool:
+        """Whether it names the month, or has a list's member, with this number."""
+        if 1 <= number <= 12 and re.search(rf"\b{MONTHS.split()[number - 1]}\b", self._lower):
+            return True
+        return any(number in map(int, re.findall(r"\d+", self.text[start:end])) for start, end in self._numbering)
+
     @cached_property
-    def values(self) -> set[Decimal]:
+    def shares(self) -> "Source":
+        """The parts whose numbers could be percentages."""
+        return Source(about_shares(self.text))
+
+    @cached_property
+    def _lower(self) -> str:
+        return self.text.lower()
+
+    @cached_property
+    def _numbering(self) -> list[Span]:
+        return list(list_numbers(self.text))
+
+    @cached_property
+    def _plain_values(self) -> set[Decimal]:
         """Its list numbers are left out: a count of a list's members is the summary's own."""
-        numbering = Mask(self.text, list_numbers(self.text))
-        plain = (figure.value for figure in figures(self.text) if figure.start not in numbering)
-        return {*plain, *(figure.value for figure in other_readings(self.text)), *in_words(self.text)}
+        numbering = Mask(self.text, self._numbering)
+        return {value_of(figure) for figure in FIGURE.finditer(self.text) if figure.start() not in numbering}
 
     @cached_property
-    def ordered_values(self) -> list[Decimal]:
-        return sorted(self.values)
+    def _other_values(self) -> set[Decimal]:
+        return {*(figure.value for figure in other_readings(self.text)), *in_words(self._lower)}
 
     @cached_property
-    def positions(self) -> set[int]:
-        """The numbers of the months that it names, and of its list's members."""
-        lower = self.text.lower()
-        months = {number for number, month in enumerate(MONTHS.split(), 1) if re.search(rf"\b{month}\b", lower)}
-        return months | {int(n) for a, b in list_numbers(self.text) for n in re.findall(r"\d+", self.text[a:b])}
+    def _ordered_values(self) -> list[Decimal]:
+        return sorted(self._plain_values | self._other_values)
 
     @cached_property
     def language(self) -> str:
@@ -52,7 +87,17 @@ class Source:
         return Wording(" ".join(quotation.words for quotation in quotations(self.text)))
 
     def says(self, words: str) -> bool:
-        return self.wording.has(words) or self.speech.has(words)
+        return self._says_verbatim(words) or self.wording.has(words) or self.speech.has(words)
+
+    def _says_verbatim(self, words: str) -> bool:
+        at = self.text.find(words)
+        end = at + len(words)
+        return at >= 0 and self.text[at - 1 : at] in ' \n"“' and self.text[end : end + 1] in ' \n"”'
+
+    def has_together(self, words: set[str]) -> bool:
+        """Whether one passage holds all these singular words, in any order, and denies nothing."""
+        likely = (passage for passage, lower in self._passages if all(word in lower for word in words))
+        return any(words <= singulars(passage) and not re.search(DENIAL, passage) for passage in likely)
 
     def opening(self, length: int) -> str:
         """Its first sentences, to the end of the one that passes `length`."""
@@ -61,23 +106,18 @@ class Source:
 
     def nearest(self, words: str, with_figure: bool) -> str:
         """The passage that shares the most telling words with these. It is evidence to show, never a grade."""
-        passages, index = self._passages
-        scores: defaultdict[int, float] = defaultdict(float)
-        for key in dict.fromkeys([*_keys(words), *["#"] * with_figure]):
-            for number in index.get(key, ())[:1000]:
-                scores[number] += 1 / len(index[key])
-        return " ".join(passages[max(scores, key=scores.__getitem__, default=0)].split())
+        # Word beginnings, so that endings and particles do not matter.
+        keys = dict.fromkeys(word[: 5 if word.isascii() else 2] for word in words_of(words) if not word[0].isdecimal())
+        groups = [[passage for passage, lower in self._passages if key in lower] for key in keys]
+        if with_figure:
+            groups.append([passage for passage, _ in self._passages if DIGIT.search(passage)])
+        scores: defaultdict[str, float] = defaultdict(float)
+        for group in groups:
+            for passage in group:
+                scores[passage] += 1 / len(group)
+        return " ".join(max(scores, key=scores.__getitem__, default=self._passages[0][0]).split())
 
     @cached_property
-    def _passages(self) -> tuple[list[str], dict[str, list[int]]]:
-        passages = re.findall(PASSAGE, self.text)
-        index = defaultdict(list)
-        for number, passage in enumerate(passages):
-            for key in set(_keys(passage)):
-                index[key].append(number)
-        return passages, index
-
-
-def _keys(text: str) -> list[str]:
-    """Word beginnings, so that endings and particles do not matter; # stands for any figure."""
-    return ["#" if word[0].isdecimal() else word[: 5 if word.isascii() else 2] for word in words_of(text)]
+    def _passages(self) -> list[tuple[str, str]]:
+        """Each as it is written, and in lower case."""
+        return [(passage, passage.casefold()) for passage in re.findall(PASSAGE, self.text)]

@@ -15,7 +15,8 @@ from harness.suite.fields import misspelt
 from harness.tasks.base import CUT_OFF, Audit, Grade, Probe, Reading, Task
 from harness.tasks.judging import Opinion
 from harness.tasks.summaries import judge
-from harness.tasks.summaries.check import claims, evidence
+from harness.tasks.summaries.check import Claim, claims, evidence, subject
+from harness.tasks.summaries.framing import as_reply, from_json, is_blank, is_refusal
 from harness.tasks.summaries.plant import probes
 from harness.tasks.summaries.quotes import Wording
 from harness.tasks.summaries.source import Source
@@ -27,6 +28,8 @@ MEANING = (
     "Clean means that nothing was invented: the source states each figure written in digits and holds each "
     "quotation. It does not mean that the source was read correctly; --judge asks about that."
 )
+
+Verdict = tuple[str, bool | None]  # a claim's kind, and whether it holds
 
 source_of = lru_cache(maxsize=4)(Source)  # A case's repeats and probes come one after another.
 
@@ -51,6 +54,7 @@ class Summaries(Task[Accepted, str]):
     def __init__(self, suite: Suite) -> None:
         super().__init__(suite)
         self.questions = judge.read_questions(suite.settings)
+        self._verdicts: dict[tuple[str, str], list[Verdict]] = {}  # by case and summary, kept for the report
 
     def parse(self, entry: Json) -> Accepted:
         if entry.keys() <= {"id"}:
@@ -74,20 +78,30 @@ class Summaries(Task[Accepted, str]):
 
     def read(self, reply: str, cut: bool) -> Reading[str]:
         try:
-            summary = without_reasoning(reply).strip()
+            summary = from_json(without_reasoning(reply).strip())
         except Unreadable:
             cut = True
         if cut:
             return Reading(None, gaps=(CUT_OFF,))
-        if not re.search(r"\w", summary):
+        if is_refusal(summary):
+            return Reading(None, gaps=(Finding("provider", "refused", f"the model declined: {summary:.200}"),))
+        if is_blank(summary):
             return Reading(None, gaps=(Finding("provider", "empty_reply", "the reply holds no summary"),))
         return Reading(normalize("NFC", summary), repaired=summary != reply.strip())
 
     def grade(self, case: Case, entry: Accepted, answer: str) -> Grade:
-        source = source_of(case.input)
-        false = {answer[claim.start : claim.end]: claim for claim in claims(answer, source) if claim.holds is False}
-        shown = islice(false.values(), MAX_FINDINGS)
-        return Grade(tuple(self.flaw(claim.kind, evidence(answer, source, claim)) for claim in shown))
+        false = {subject(answer, claim): claim for claim in self._check(case, answer) if claim.holds is False}
+        return Grade(
+            tuple(
+                self.flaw(claim.kind, evidence(answer, source_of(case.input), claim), name)
+                for name, claim in islice(false.items(), MAX_FINDINGS)
+            )
+        )
+
+    def _check(self, case: Case, summary: str) -> list[Claim]:
+        checked = list(claims(summary, source_of(case.input)))
+        self._verdicts[case.id, summary] = [(claim.kind, claim.holds) for claim in checked]
+        return checked
 
     def audit(self, case: Case, entry: Accepted) -> Audit:
         flaws = self.grade(case, entry, entry.summary).findings if entry.summary else ()
@@ -97,11 +111,14 @@ class Summaries(Task[Accepted, str]):
     def plant(self, case: Case, entry: Accepted) -> Iterator[Probe]:
         return probes(source_of(case.input), entry.summary, self.severity)
 
+    def restate(self, entry: Accepted, reply: str) -> str:
+        return self.read(reply, cut=False).answer or reply
+
     def sort_of(self, case: Case, entry: Accepted) -> bool:
         return bool(entry.summary)
 
     def baseline(self, case: Case) -> str:
-        return Source(case.input).opening(BASELINE_LENGTH)
+        return as_reply(Source(case.input).opening(BASELINE_LENGTH))
 
     def show_entry(self, entry: Accepted) -> str:
         return self.show_answer(entry.summary) or "no figure or quotation that the source lacks"
@@ -113,11 +130,11 @@ class Summaries(Task[Accepted, str]):
         return {"summary": answer, "source": "a model's reply"}
 
     def tables(self, graded: Iterator[tuple[Case, Accepted, str, Result]]) -> Sequence[Table]:
-        seen: Counter[tuple[str, bool | None]] = Counter(
-            (claim.kind, claim.holds)
-            for case, _, answer, _ in graded
-            for claim in claims(answer, source_of(case.input))
-        )
+        seen: Counter[Verdict] = Counter()
+        for case, _, answer, _ in graded:
+            if (case.id, answer) not in self._verdicts:
+                self._check(case, answer)
+            seen.update(self._verdicts[case.id, answer])
         rows = [
             (title, str(seen[kind, True] + seen[kind, False]), str(seen[kind, False]), str(seen[kind, None]))
             for title, kind in (("figures", "invented_number"), ("quotes", "misquote"))

@@ -1,0 +1,104 @@
+"""What a model writes around its summary: an announcement, a wrapping, a remark, or a refusal instead."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from harness.repair import Unreadable, extract
+
+LONGEST_FRAME = 600  # characters
+FRAME = re.compile(  # one sentence or heading that says nothing of the source
+    r"(?i)[\W_]{0,20}(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely|(?:i['’]m )?sorry"
+    r"|죄송합니다|네|물론입니다|알겠습니다"
+    r"|(?:(?:sure|certainly|of course|okay|based on [^,\n]{1,60}),? )?"
+    r"(?:here(?: is| are|['’]s)|below is|the following is|i(?: will|['’]ll| can|['’]d be happy to)) [^.:\n]{0,80}?"
+    r"(?:summar[a-z]+|key points)(?: (?:of|in|within|under|for|based|covering|that|you|it|this|the)\b"
+    r"(?:[^.:\n]{0,150}(?=:)|[^.,:\n]{0,150}))?"
+    r"|(?:(?:an?|the|concise|brief|short|text|article|\d+-word) ){0,3}(?:summary|tl;? ?dr|key points)"
+    r"(?: of the \w+)?(?: in \d+ \w+)?"
+    r"|(?:let me know|i hope th(?:is|at) helps|would you like)[^.:\n]{0,100}"
+    r"|(?:(?:word count|words)[:* ]+\d+|\d+ words)"
+    r"|(?:네, )?(?:(?:다음은|아래는)[^.:\n]{0,60}?|(?:\w{1,8} ){0,3}?)요약"
+    r"(?:문|본|한| 내용| 결과|입니다|하면|은| 다음과 같습니다|하겠습니다|해 ?드리겠습니다| 것)*"
+    r")(?: ?\([^()\n]{0,20}\))?[*_)\] ]*(?:[.!?:：]+[*_]*|\n|\Z)\s*"
+)
+REFUSAL = re.compile(
+    r"(?i)\W{0,5}(?:(?:(?:i(?:['’]m| am) )?(?:sorry|afraid)|i apologi[sz]e|unfortunately|as an ai[\w ]{0,30})"
+    r"[,.!]? (?:but )?){0,2}"
+    r"(?:i(?: can(?:not|['’]t| not)| won['’]t(?: be able to)?| will not|(?:['’]m| am) (?:unable|not able) to) "
+    r"(?:(?:help|assist|comply|do|fulfill?|complete|provide|answer)(?: you)?(?: with)?"
+    r"(?: (?:that|this|it|your request|the request)\b|[.!]|\Z)|(?:\w+ ){0,4}summar)"
+    r"|(?:unable to|cannot) summar"
+    r"|(?:please provide|i (?:do not|don['’]t) see|there is no) (?:\w+ ){0,2}(?:text|passage|article)[^.]{0,60}summar)"
+    r"|(?:죄송|미안|유감)[^\n]{0,80}?(?:도와|도움|요약|답변|요청|응답)[^.\n]{0,30}(?:없|어렵|못)"
+    r"|(?:\w{1,8} ){0,4}(?:도와 ?드릴|요약해 ?드릴|요약할) (?:수[가는]?|내용이) 없(?:습니다|어요)"
+)
+ANYWAY = r"(?i)(?:\bhowever|하지만|다만|대신)[^\n]{0,100}(?:passage|text|article|본문|원문)|[:：]\W*\w"
+JSON_OPENING = re.compile(r"""(?:```\w*\s*)?(?:\[\s*)?\{\s*["']""")
+CLOSING = dict(zip("\"“'‘「«", "\"”'’」»", strict=True))
+INNER_MARK = r"""(?<![\s(])["”」»]|(?<=[,.!?])['’]\s|(?P<opens>["“「«‘]|(?<=\s)')"""
+
+
+def is_refusal(reply: str) -> bool:
+    """It declines, and does not go on to summarise all the same."""
+    refusal = REFUSAL.match(reply)
+    return refusal is not None and not re.search(ANYWAY, reply[refusal.end() :])
+
+
+def body_start(text: str, start: int = 0) -> int:
+    """Where any announcements and headings end."""
+    at = start
+    while at - start < LONGEST_FRAME and (frame := FRAME.match(text, at)):
+        at = frame.end()
+    return at
+
+
+def is_blank(text: str, start: int = 0) -> bool:
+    """Whether it holds nothing but a frame from here on."""
+    return not re.search(r"[^\W_]", text[body_start(text, start) :])
+
+
+def as_reply(excerpt: str) -> str:
+    """A source's own words, introduced if they could be taken for a refusal, a bare heading or JSON."""
+    is_mistakable = is_refusal(excerpt) or is_blank(excerpt) or JSON_OPENING.match(excerpt, body_start(excerpt))
+    return f"The text begins:\n{excerpt}" if is_mistakable else excerpt
+
+
+def from_json(reply: str) -> str:
+    """The texts of a reply that is a JSON object, or else the reply. Raises Unreadable if the object was cut."""
+    start = body_start(reply) if "{" in reply else 0
+    if not JSON_OPENING.match(reply, start) or ("}" in reply and not is_blank(reply, reply.rindex("}"))):
+        return reply
+    try:
+        value, _, open_at = extract(reply, lambda one: isinstance(one, dict | list))
+    except Unreadable as why:
+        if why.cut:
+            raise
+        return reply
+    if open_at:
+        raise Unreadable("the reply ends inside its summary", cut=True)
+    return "\n".join(_texts(value, "")).strip()
+
+
+def _texts(value: Any, name: str) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for key, member in value.items() if isinstance(value, dict) else ((name, one) for one in value):
+            yield from _texts(member, key)
+    elif isinstance(value, str):
+        yield value
+    elif value is not None and not isinstance(value, bool):
+        yield f"{name.replace('_', ' ')}: {value}"
+
+
+def unquoted(summary: str) -> str:
+    """With spaces for the quotation marks that some models put around their whole summary."""
+    start = body_start(summary)
+    if not (closer := CLOSING.get(summary[start : start + 1])):
+        return summary
+    end = summary.rfind(closer)
+    inside = summary[start + 1 : end]
+    first = re.search(INNER_MARK, inside)
+    is_one_quotation = (not first or first["opens"]) and sum(map(inside.count, '"“”')) % 2 == 0
+    if end <= start or not is_one_quotation or not is_blank(summary, end + 1):
+        return summary
+    return f"{summary[:start]} {inside} {summary[end + 1 :]}"
