@@ -7,8 +7,7 @@ from typing import NamedTuple
 from harness.analysis.grader import Grader
 from harness.files import digest
 from harness.records import Case, Finding, InputError, Json, Judged, Reply, Result, Severity, Status, Step, worst
-from harness.store.folder import Run, open_run
-from harness.store.results import read_results
+from harness.store.folder import Run
 from harness.suite.load import Overrides
 from harness.tasks.exam import Exam, is_proven
 from harness.tasks.steps import can_judge, draft_of, is_usable, reviewer_approves, steps
@@ -43,12 +42,6 @@ def open_source(run: Run, cases: Path | None, named: Overrides) -> Exam:
         named = named._replace(key=key, catalog=catalog, prompt=prompt)
     settings = run.manifest.source["overrides"] | (named.settings or {})
     return Exam.load(cases or run.source.cases, named._replace(settings=settings))
-
-
-def open_graded(folder: Path) -> Graded:
-    """A finished run with the grades that it stored."""
-    run = open_run(folder)
-    return Graded(run, open_exam(run), read_results(folder))
 
 
 class Grading:

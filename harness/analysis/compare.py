@@ -6,12 +6,11 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.analysis.attempts import Graded, open_exam
+from harness.analysis.attempts import open_exam
 from harness.analysis.figures import Figures, by_case, outcome
-from harness.records import SEVERITIES, InputError, Json
+from harness.records import SEVERITIES, InputError, Json, Result, Severity
 from harness.stats import ALPHA, cases_to_decide, holm, sign_test
-from harness.store.folder import Run, open_run
-from harness.store.manifest import read_manifest
+from harness.store.folder import Run, open_run, peek_run
 from harness.store.results import read_results
 from harness.suite.contents import fingerprint
 from harness.tasks.exam import Exam
@@ -25,7 +24,12 @@ LEFT_OUT = {
     "unverified": "unverified",
 }
 
-Paper = dict[str, tuple[int, int]]  # for each case that was examined, a hash of what the model saw and one of its entry
+
+class Paper(NamedTuple):
+    """The little of an exam that a comparison needs."""
+
+    severity: dict[str, Severity]
+    cases: dict[str, tuple[int, int]]  # a hash of what the model saw, and one of its entry
 
 
 class Record(NamedTuple):
@@ -40,12 +44,12 @@ class Record(NamedTuple):
 class Entrant:
     """The little of a run that a comparison needs, so that large runs need not be in memory together."""
 
-    def __init__(self, name: str, graded: Graded, paper: Paper) -> None:
-        self.name, self.folder, self.manifest = name, graded.run.folder, graded.run.manifest
-        self.figures = Figures(graded)
-        self.severity = graded.exam.task.severity
-        self.disputed = any(f.certainty == "proven" for result in graded.results for f in result.findings)
-        self.records = dict(_records(graded, paper))
+    def __init__(self, name: str, run: Run, results: Sequence[Result], paper: Paper) -> None:
+        self.name, self.folder, self.manifest = name, run.folder, run.manifest
+        self.figures = Figures(run, results)
+        self.severity = paper.severity
+        self.disputed = any(f.certainty == "proven" for result in results for f in result.findings)
+        self.records = dict(_records(run, by_case(results), paper))
 
     def to_json(self) -> Json:
         figures, plan = self.figures, self.manifest.plan
@@ -70,11 +74,10 @@ class Entrant:
         }
 
 
-def _records(graded: Graded, paper: Paper) -> Iterator[tuple[str, Record]]:
-    attempts = by_case(graded.results)
-    for id, (question, entry) in paper.items():
-        if len(results := attempts[id]) != graded.run.manifest.plan.repeat:
-            raise InputError(f'{graded.run.folder}: its results do not fit case "{id}"; `harness regrade` it')
+def _records(run: Run, attempts: dict[str, list[Result]], paper: Paper) -> Iterator[tuple[str, Record]]:
+    for id, (question, entry) in paper.cases.items():
+        if len(results := attempts[id]) != run.manifest.plan.repeat:
+            raise InputError(f'{run.folder}: its results do not fit case "{id}"; `harness regrade` it')
         clean = tuple(None if result.status == "unverified" else result.status == "clean" for result in results)
         # Where the entry was proven wrong, the proof decided what the model was graded against.
         proofs = [f.detail for f in results[0].findings if f.owner == "key" and f.certainty == "proven"]
@@ -83,37 +86,24 @@ def _records(graded: Graded, paper: Paper) -> Iterator[tuple[str, Record]]:
 
 def paper_of(exam: Exam) -> Paper:
     show, entries = exam.task.show_entry, exam.entries
-    return {c.id: (hash(fingerprint(c)), hash(show(entries[c.id])) if c.id in entries else 0) for c in exam.cases}
+    cases = {c.id: (hash(fingerprint(c)), hash(show(entries[c.id])) if c.id in entries else 0) for c in exam.cases}
+    return Paper(exam.task.severity, cases)
 
 
 def open_entrants(folders: Sequence[Path]) -> list[Entrant]:
     """Each exam is read once, and let go before any replies are: a large run cannot afford both."""
-    runs = {
-        name: Run(folder, read_manifest(folder), {}, 0) for name, folder in zip(_names(folders), folders, strict=True)
-    }
-    papers = {version: _open_paper(run) for version, run in {_version(run): run for run in runs.values()}.items()}
-
-    def enter(name: str, run: Run) -> Entrant:
-        exam, paper = papers[_version(run)]
-        return Entrant(name, Graded(open_run(run.folder), exam, read_results(run.folder)), paper)
-
-    return [enter(name, run) for name, run in runs.items()]
+    runs = [peek_run(folder) for folder in folders]
+    papers = {version: paper_of(open_exam(run)) for version, run in {_version(run): run for run in runs}.items()}
+    return [
+        Entrant(name, open_run(run.folder), read_results(run.folder), papers[_version(run)])
+        for name, run in zip(_names(folders), runs, strict=True)
+    ]
 
 
 def _version(run: Run) -> Hashable:
     """Equal for runs that sat the whole of one exam."""
     plan = run.manifest.plan
     return run.folder if plan.only or plan.tag or plan.shard else tuple(run.manifest.hashes.items())
-
-
-def _open_paper(run: Run) -> tuple[Exam, Paper]:
-    """The exam comes back emptied, but for the first case: `Figures` times its call apart."""
-    exam = open_exam(run)
-    paper = paper_of(exam)
-    for bulk in (exam.entries, exam.suite.key, exam.suite.cases):
-        bulk.clear()
-    del exam.cases[1:]
-    return exam, paper
 
 
 def _names(folders: Sequence[Path]) -> list[str]:

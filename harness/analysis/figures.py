@@ -7,7 +7,7 @@ from typing import NamedTuple
 from harness.analysis.attempts import Graded
 from harness.records import SEVERITIES, Reply, Result, worst
 from harness.stats import Rate, bound_for_none, cases_for_bound, percent, rate
-from harness.tasks.steps import steps
+from harness.store.folder import Run
 
 OUTCOMES = (*SEVERITIES[:-1], "unverified", SEVERITIES[-1], "clean")  # worst first
 
@@ -70,11 +70,11 @@ class Usage(NamedTuple):
     cost: float | None
 
 
-def usage(graded: Graded, judge: bool) -> Usage:
+def usage(run: Run, first: Result, judge: bool) -> Usage:
     """The judge's calls, or all the others."""
-    run, first = graded.run, graded.exam.cases[0]
     replies = [r for saved in run.replies.values() for step, r in saved.items() if (step == "judge") == judge]
-    cold = run.replies.get((first.id, 1), {}).get("judge" if judge else steps(run.manifest.plan.pipeline, first)[0])
+    opening = run.replies.get((first.id, first.repeat), {})
+    cold = next((reply for step, reply in opening.items() if (step == "judge") == judge), None)
     warm = sorted(reply.seconds for reply in replies if reply is not cold and reply.finish != "failed")
     total = Reply("", "stop", "", *(sum(getattr(reply, name) for reply in replies) for name in Reply._fields[3:]))
     cost = None
@@ -95,8 +95,7 @@ def usage(graded: Graded, judge: bool) -> Usage:
 
 
 class Figures:
-    def __init__(self, graded: Graded) -> None:
-        results = graded.results
+    def __init__(self, run: Run, results: Sequence[Result]) -> None:
         verified = [result for result in results if result.status != "unverified"]
         self.attempts = len(results)
         self.statuses = Counter(result.status for result in results)
@@ -105,7 +104,7 @@ class Figures:
         self.clean = rate((r.id, r.status == "clean", 1) for r in results)
         self.settled = rate((r.id, r.settled, r.due) for r in verified)
         self.misfires = misfires(results)
-        self.unstable = unstable(results) if graded.run.manifest.plan.repeat > 1 else {}
+        self.unstable = unstable(results) if run.manifest.plan.repeat > 1 else {}
         drafted = [result for result in results if result.draft_right is not None]
         self.drafts_fixed = rate((r.id, r.status == "clean", not r.draft_right) for r in drafted)
         self.drafts_kept = rate((r.id, r.status == "clean", bool(r.draft_right)) for r in drafted)
@@ -113,8 +112,8 @@ class Figures:
         self.reviews_right = rate((r.id, bool(r.review_right), 1) for r in reviewed)
         self.drafts_caught = rate((r.id, bool(r.review_right), not r.draft_right) for r in reviewed)
         self.drafts_approved = rate((r.id, bool(r.review_right), bool(r.draft_right)) for r in reviewed)
-        self.reviews_unread = sum("review" in graded.saved(result) for result in drafted) - len(reviewed)
+        self.reviews_unread = sum("review" in run.replies.get((r.id, r.repeat), ()) for r in drafted) - len(reviewed)
         self.judge_agrees = rate((r.id, r.judged == "agrees", r.judged != "unchecked") for r in results if r.judged)
-        self.failed_calls = sum(r.finish == "failed" for saved in graded.run.replies.values() for r in saved.values())
+        self.failed_calls = sum(r.finish == "failed" for saved in run.replies.values() for r in saved.values())
         self.unchecked = sum(result.judged == "unchecked" for result in results)
-        self.usage, self.judge_usage = usage(graded, judge=False), usage(graded, judge=True)
+        self.usage, self.judge_usage = usage(run, results[0], judge=False), usage(run, results[0], judge=True)

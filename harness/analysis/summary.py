@@ -39,7 +39,7 @@ class Summary:
         """`stopped` says why the calls ended early."""
         self.graded, self.self_test = graded, self_test
         self.manifest, self.gate = graded.run.manifest, graded.run.manifest.gate
-        self.figures = Figures(graded)
+        self.figures = Figures(graded.run, graded.results)
         self.known = {tuple(row) for row in self.gate.known or ()}
         self.issues = self._issues()
         self.tables = graded.exam.task.tables(self._answers())

@@ -41,7 +41,7 @@ def main(args: Namespace) -> int:
 def present(runs: Sequence[Graded], out: Path) -> None:
     """Show the comparison of runs that were made together, and write it beside them."""
     paper = paper_of(runs[0].exam)
-    comparison = Comparison(Entrant(graded.run.folder.name, graded, paper) for graded in runs)
+    comparison = Comparison(Entrant(run.folder.name, run, results, paper) for run, _, results in runs)
     _show(comparison, report.write(comparison, out))
 
 

@@ -61,11 +61,11 @@ class Docket:
             return {id: _entry(now, id) for id in ids}
         cases = find_records(run.cases, ids)
         same = [id for id, case in cases.items() if fingerprint(parse_case(case)) == fingerprint(now.cases[id])]
-        key = find_records(run.cases.parent.parent / "answer_keys" / run.cases.name, same)
+        key = find_records(run.key, same)
         return {id: canonical(key[id]) if id in key else "" for id in same}
 
     def _gather(self, run: Run, entries: dict[str, str]) -> None:
-        saved = {at: steps for at, steps in open_run(run.folder).replies.items() if at[0] in entries}
+        saved = open_run(run.folder, only=entries).replies
         for id, repeat, status, _, findings, *_ in read_results(run.folder):
             if answer := saved.get((id, repeat), {}).get("answer"):
                 reply = Reply(answer.text, answer.finish)

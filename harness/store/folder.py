@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections.abc import Container
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -25,6 +26,10 @@ class Run(NamedTuple):
     def cases(self) -> Path:
         """The cases file of the run's own copy of the suite."""
         return self.folder / "suite" / "cases" / f"{self.manifest.suite}.jsonl"
+
+    @property
+    def key(self) -> Path:
+        return self.folder / "suite" / "answer_keys" / self.cases.name
 
     @property
     def source(self) -> Paths:
@@ -87,5 +92,10 @@ def create_run(folder: Path, manifest: Manifest, source: Paths, suite: Suite, re
     return Run(folder, manifest, replies, journal.stat().st_size)
 
 
-def open_run(folder: Path) -> Run:
-    return Run(folder, read_manifest(folder), *read_journal(folder / "replies.jsonl"))
+def peek_run(folder: Path) -> Run:
+    """A run without its replies."""
+    return Run(folder, read_manifest(folder), {}, 0)
+
+
+def open_run(folder: Path, only: Container[str] | None = None) -> Run:
+    return Run(folder, read_manifest(folder), *read_journal(folder / "replies.jsonl", only))

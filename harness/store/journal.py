@@ -3,7 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from sys import intern
 from typing import get_args
@@ -34,15 +34,15 @@ def _parse_row(line: bytes) -> tuple[Attempt, Step, Reply]:
     return (intern(row["id"]), row["repeat"]), STEPS[row["step"]], reply
 
 
-def read_journal(path: Path) -> tuple[Replies, int]:
-    """The replies, and the length of the file without a torn last line."""
+def read_journal(path: Path, only: Container[str] | None = None) -> tuple[Replies, int]:
+    """The replies (to `only` these cases), and the length of the file without a torn last line."""
     replies: Replies = {}
     length = 0
     for number, line in enumerate(_lines(path), 1):
         try:
             if line.strip():
                 attempt, step, reply = _parse_row(line)
-                saved = replies.setdefault(attempt, {})
+                saved = replies.setdefault(attempt, {}) if only is None or attempt[0] in only else {}
                 if step in saved and saved[step].finish != "failed":
                     raise ValueError("it repeats an earlier line")
                 saved[step] = reply

@@ -33,7 +33,7 @@ def _format_result(result: Result) -> str:
 
 def read_results(folder: Path) -> list[Result]:
     path = folder / "results.jsonl"
-    if not path.is_file():
+    if not (path.is_file() and path.stat().st_size):
         raise InputError(f"{folder}: the run is not finished; finish it with `harness run --resume {folder}`")
     try:
         with path.open("rb") as file:
