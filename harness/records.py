@@ -91,7 +91,7 @@ class Finding(NamedTuple):
     detail: str  # evidence that a person can check in ten seconds
     severity: Severity | None = None  # the model's findings
     certainty: Certainty | None = None  # the key's and the grader's
-    subject: str = ""  # the SKU or field concerned; never a customer's words
+    subject: str = ""  # the SKU, field or figure concerned, or a hash; never a customer's words
 
 
 def worst(findings: Iterable[Finding]) -> Severity | None:

@@ -88,6 +88,11 @@ REPLIES = {
     "no intent": ("one", json.dumps({"lines": [confirm("KNIFE", 1)]}), UNREADABLE),
     "unknown verdict": ("one", text(confirm("KNIFE", 1, verdict="matched")), ["grader unknown_verdict"]),
     "number for a verdict": ("one", text(confirm("KNIFE", 1, verdict=0)), UNREADABLE),
+    "a foreign shape": (
+        "one",
+        text(confirm("KNIFE", 1, verdict="ok"), intent="new"),
+        ["grader unknown_intent", "grader unknown_verdict"],
+    ),
     "unknown intent": ("cancel", text(intent="void"), UNREADABLE),
     "goods in another list": ("thanks", text(intent="other", extra=[confirm("WRAP", 1)]), STRAY),
     "goods inside a line": ("one", text(confirm("KNIFE", 1, also=[{"sku": "WRAP"}])), STRAY),

@@ -136,10 +136,11 @@ def test_a_grader_that_knows_only_the_bare_answer_is_blamed_for_the_other_forms(
             '(json.loads(reply)["score"] > 0.5) and json.loads(reply)["answer"] == key["target"]',
             [{"answer": "refund", "score": 0.9}, {"answer": None, "score": 0.9}],
         ),
+        (None, 'json.loads(reply)["answer"] == key["target"]', [{"answer": "refund"}, {"answer": None}]),
         ("Reply with the team, or unknown.", 'reply.strip() == (key["target"] or "unknown")', ["refund", "unknown"]),
     ],
 )
-def test_a_grader_is_given_only_the_form_that_its_prompt_asks_for(tmp_path, prompt, is_right, replies):
+def test_a_grader_is_given_only_the_form_that_it_reads(tmp_path, prompt, is_right, replies):
     run = examine(tmp_path, is_right, list(zip(["refund", None], replies, strict=True)), prompt)
     assert (run.code, run.summary["clean"], run.summary["grader"]["over_blocked"]) == (0, 2, 0)
 

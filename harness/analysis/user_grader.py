@@ -6,6 +6,7 @@ from copy import deepcopy
 from typing import Any
 
 from harness.analysis.grader import Grader, GraderCrash, Marks
+from harness.analysis.selftest import probes, sample
 from harness.files import digest
 from harness.models.plugin import describe, load_function
 from harness.models.secrets import Secrets, environment_secrets
@@ -22,6 +23,12 @@ class UserGrader(Grader):
         with redirect_stdout(sys.stderr):
             self.function = load_function(spec)
         self._secrets = Secrets(environment_secrets())
+        self.task.adapt(self._passes_controls)
+
+    def _passes_controls(self) -> bool:
+        controls = (one for one in probes(self.exam, sample(self.exam, 1)) if not one[2].severity)
+        marks = (self.probe(case, entry, control.reply) for case, entry, control in controls)
+        return not any(gaps or grade.findings for grade, gaps, _ in marks)
 
     def mark(self, case: Case, entry: Any | None, reply: Reply | None) -> Marks:
         ours = super().mark(case, entry, reply)

@@ -23,7 +23,8 @@ def expected(exam: Exam, case: Case) -> str:
 
 def got(exam: Exam, reply: Reply | None) -> str:
     answer = read_reply(exam.task, reply).answer
-    return exam.task.show_answer(answer) if answer is not None else reply.text if reply else ""
+    shown = "" if answer is None else exam.task.show_answer(answer)
+    return shown or (reply.text if reply else "")
 
 
 def disputed_entry(exam: Exam, case: Case) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """The protocol that every task meets: prompt, read, grade, audit the key, plant faults."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeVar
 
@@ -118,6 +118,10 @@ class Task(ABC, Generic[Entry, Answer]):
     def restate(self, entry: Entry, reply: str) -> str:
         """A readable reply in its plainest form, with the same meaning: a grader must grade both alike."""
         return reply.strip()
+
+    def adapt(self, passes_controls: Callable[[], bool]) -> None:
+        """Where replies have several plain forms, plant and restate in one that a user's grader reads."""
+        return
 
     def excuse(self, case: Case, entry: Entry, findings: tuple[Finding, ...]) -> Reading[tuple[Finding, ...]]:
         """The findings that still stand, and gaps for those caused by what our prompt left out."""

@@ -1,7 +1,7 @@
 """The `labels` task."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
@@ -131,6 +131,14 @@ class Labels(Task[Target, Answer]):
 
     def sort_of(self, case: Case, entry: Target) -> Hashable:
         return tuple((path, type(right_value(expected)).__name__) for path, expected in entry.items())
+
+    def adapt(self, passes_controls: Callable[[], bool]) -> None:
+        asked = self.writer.in_json
+        for in_json in asked, not asked:
+            self.writer.in_json = in_json
+            if passes_controls():
+                return
+        self.writer.in_json = asked
 
     def restate(self, entry: Target, reply: str) -> str:
         answer = self.read(reply, cut=False).answer

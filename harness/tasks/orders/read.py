@@ -50,7 +50,7 @@ class Reader:
         intents = self._intents(value, gaps)
         if self.shape.ships is not None and not any(intent in self.shape.ships for intent in intents):
             lines = [line for line in lines if not line.confirmed]
-        return Reading(Order(intents, tuple(lines), not gaps), repaired, tuple(dict.fromkeys(gaps)))
+        return Reading(Order(intents, tuple(lines), not gaps), repaired, _one_of_each_kind(gaps))
 
     def _is_whole(self, value: Any, open_at: OpenAt) -> bool:
         """Whether a reply that was left open still has every graded field in full."""
@@ -77,7 +77,8 @@ class Reader:
             return ()
         words = written if isinstance(written, list) else [written]
         if unknown := [one for one in words if word(one) not in shape.intents]:
-            gaps.append(self._unknown("intent", unknown[0], "intents"))
+            is_foreign = not self.ours or (isinstance(unknown[0], str) and any(gap.owner == "grader" for gap in gaps))
+            gaps.append(_unknown("intent", unknown[0], "intents", is_foreign))
         if unknown or (is_cut and isinstance(written, list)):
             return ()
         return tuple(dict.fromkeys([shape.intents[word(one)] for one in words]))
@@ -90,15 +91,13 @@ class Reader:
         confirmed = self.shape.default_confirmed if verdict is None else self.shape.verdicts.get(word(verdict))
         if confirmed is not None:
             return self._confirmation(member, gaps) if confirmed else self._question(member)
-        missing = unreadable("a line has no verdict (for a system without any, set default_verdict)")
-        gaps.append(missing if verdict is None else self._unknown("verdict", verdict, "confirm or ask"))
+        if verdict is None:
+            gaps.append(unreadable("a line has no verdict (for a system without any, set default_verdict)"))
+        else:  # Any word may ship goods somewhere, so not knowing it is ours.
+            gaps.append(
+                _unknown("verdict", verdict, "confirm or ask", not self.ours or isinstance(verdict, str | bool))
+            )
         return None
-
-    def _unknown(self, field: str, written: Any, setting: str) -> Finding:
-        """A word may mean something that we do not know, and a verdict word may ship goods."""
-        if not self.ours or (field == "verdict" and isinstance(written, str | bool)):
-            return _no_meaning(f"unknown_{field}", f"the {field} {dumps(written):.80}", setting)
-        return unreadable(f"the prompt offers no {field} {dumps(written):.80} (your own goes under [reply])")
 
     def _confirmation(self, member: Json, gaps: Gaps) -> Line | None:
         sku = _text(dig(member, self.paths["sku"]))
@@ -149,6 +148,17 @@ def _text(value: object) -> str:
     if isinstance(value, str):
         return normalize("NFC", value.strip())
     return str(value) if type(value) is int else ""
+
+
+def _one_of_each_kind(gaps: Gaps) -> tuple[Finding, ...]:
+    return tuple({gap.kind: gap for gap in reversed(gaps)}.values())[::-1] if gaps else ()
+
+
+def _unknown(field: str, written: Any, setting: str, is_foreign: bool) -> Finding:
+    """The grader's gap if it may be another system's word, and the model's if it is nonsense."""
+    if is_foreign:
+        return _no_meaning(f"unknown_{field}", f"the {field} {dumps(written):.80}", setting)
+    return unreadable(f"the prompt offers no {field} {dumps(written):.80} (your own goes under [reply])")
 
 
 def _stray(name: str) -> Finding:

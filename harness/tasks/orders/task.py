@@ -123,7 +123,8 @@ class Orders(Task[Order, Order]):
         place_of = {}
         for member in members:
             if line := self.reader.line(member, []):
-                put(member, self.shape.paths["sku"], None)
+                if line.sku:
+                    put(member, self.shape.paths["sku"], None)
                 self.shape.write_line(self._plain(line, keyed.get(line.sku)), member)
                 place_of[id(member)] = places.get(next(iter(line.candidates), line.sku), len(entry.lines))
         members.sort(key=lambda member: place_of[id(member)])
@@ -159,7 +160,7 @@ class Orders(Task[Order, Order]):
         return ": ".join(filter(None, [" + ".join(sorted(entry.intents)), ", ".join(sorted(lines))]))
 
     def show_answer(self, answer: Order) -> str:
-        return self.show_entry(answer) or "nothing that could be read"
+        return self.show_entry(answer)
 
     def explain(self, answer: Order) -> list[tuple[str, str]]:
         items = self.catalog.items
