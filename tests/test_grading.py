@@ -88,6 +88,7 @@ REPLIES = {
     "no intent": ("one", json.dumps({"lines": [confirm("KNIFE", 1)]}), UNREADABLE),
     "unknown verdict": ("one", text(confirm("KNIFE", 1, verdict="matched")), ["grader unknown_verdict"]),
     "number for a verdict": ("one", text(confirm("KNIFE", 1, verdict=0)), UNREADABLE),
+    "nonsense with more goods": ("one", text({"verdict": 0.9}, items=[{"sku": 25}]), UNREADABLE),
     "a foreign shape": (
         "one",
         text(confirm("KNIFE", 1, verdict="ok"), intent="new"),

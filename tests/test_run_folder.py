@@ -28,7 +28,8 @@ def case_of(call):
 
 def start(*arguments, **options):
     command = [*COMMAND, *map(str, arguments)]
-    return subprocess.Popen(command, env=environment(), stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, **options)
+    env = environment(PYTHONDONTWRITEBYTECODE="1")  # On a full disk, Python would leave torn bytecode behind.
+    return subprocess.Popen(command, env=env, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, **options)
 
 
 def wait_until(condition):

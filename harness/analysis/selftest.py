@@ -40,12 +40,7 @@ class SelfTest:
     def counts(self) -> Json:
         planted, controls = (sum(n for (fault, _), n in self.tried.items() if fault is f) for f in (True, False))
         uncaught, blocked = (sum(n for (fault, _), n in self.missed.items() if fault is f) for f in (True, False))
-        return {
-            "planted": planted,
-            "caught": planted - uncaught,
-            "controls": controls,
-            "over_blocked": blocked,
-        }
+        return {"planted": planted, "caught": planted - uncaught, "controls": controls, "over_blocked": blocked}
 
     @property
     def passed(self) -> bool:

@@ -72,13 +72,7 @@ def add_calls(parser: ArgumentParser) -> None:
     add("--temperature", type=number(float, 0, 100), metavar="T", help="default: the provider's")
     add("--param", action="append", metavar="KEY=JSON", help="any other field of the request")
     add("--concurrency", type=number(int, 1, 1024), metavar="N", help="calls in flight (default: by adapter)")
-    add(
-        "--timeout",
-        type=number(float, 0.001, 86400),
-        metavar="S",
-        default=120,
-        help="for each call (default 120)",
-    )
+    add("--timeout", type=number(float, 0.001, 86400), metavar="S", default=120, help="for each call (default 120)")
     add("--retries", type=number(int, 0, 100), metavar="N", default=3, help="after a failed try (default 3)")
 
 

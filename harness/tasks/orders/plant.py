@@ -24,11 +24,7 @@ def faults(catalog: Catalog, entry: Order, turn: int) -> Iterator[tuple[str, str
         rivals = catalog.index.look_alikes(line.sku) if line.sku in catalog.items else []
         if rival := next((sku for sku in rivals if sku not in named), stranger):
             yield "look_alike", "wrong_item", replacing(line, line._replace(sku=rival))
-        yield (
-            "quantity_off",
-            "wrong_quantity",
-            replacing(line, line._replace(quantity=(line.quantity or 0) + 1)),
-        )
+        yield ("quantity_off", "wrong_quantity", replacing(line, line._replace(quantity=(line.quantity or 0) + 1)))
         if unit := _other_unit(catalog, line):
             yield "wrong_unit", "wrong_quantity", replacing(line, line._replace(unit=unit))
         yield "line_doubled", "wrong_quantity", replacing(line, line, line)

@@ -48,6 +48,8 @@ class Reader:
         for path in self.shape.ask_lists:
             lines += map(self._question, _members(value, path, open_at, gaps))
         intents = self._intents(value, gaps)
+        if self.ours and any(gap.owner == "model" for gap in gaps):  # No setting of ours could have read it.
+            gaps = [gap for gap in gaps if gap.kind != "unread_content"]
         if self.shape.ships is not None and not any(intent in self.shape.ships for intent in intents):
             lines = [line for line in lines if not line.confirmed]
         return Reading(Order(intents, tuple(lines), not gaps), repaired, _one_of_each_kind(gaps))

@@ -138,11 +138,7 @@ def _problems(settings: Any) -> list[str]:
             problems.append(f"{name} is empty; name a field, or remove the setting")
     if problems:
         return problems
-    intents = [
-        *settings.get("intents", {}),
-        *settings.get("ships", []),
-        settings.get("default_intent", "order"),
-    ]
+    intents = [*settings.get("intents", {}), *settings.get("ships", []), settings.get("default_intent", "order")]
     problems += [f'has no intent "{name}"; {hint(name, INTENTS)}' for name in intents if name not in INTENTS]
     if settings.get("default_verdict", "ask") not in ("confirm", "ask"):
         problems.append('default_verdict must be "confirm" or "ask"')
@@ -151,10 +147,7 @@ def _problems(settings: Any) -> list[str]:
     if not _split(settings.get("lines", "lines")) and "default_intent" not in settings:
         problems.append('a reply that is a bare list has no intent; add default_intent = "order"')
     problems += _overlaps(settings)
-    for groups in (
-        [settings.get("confirm", []), settings.get("ask", [])],
-        settings.get("intents", {}).values(),
-    ):
+    for groups in ([settings.get("confirm", []), settings.get("ask", [])], settings.get("intents", {}).values()):
         if not all(isinstance(one, str | int) for group in groups for one in _listed(group)):
             problems.append("a verdict or intent must be a word in quotes, a whole number, true or false")
         words = [one for group in groups for one in {*map(word, _listed(group))}]
