@@ -3,7 +3,6 @@ import random
 
 import pytest
 from benchmarks.audit_accuracy import measure, rates
-from trade import ALIASES, CATALOG, ROWS, brief, lines
 
 from harness.catalog.language import vocabulary
 from harness.records import Case
@@ -12,6 +11,7 @@ from harness.tasks.orders.baseline import read_order
 from harness.tasks.orders.entry import parse_entry
 
 from support import ROOT, harness, write_suite
+from trade import ALIASES, CATALOG, ROWS, brief, lines
 
 RIGHT = [
     ("2 boxes of 48mm clear tape", "T48 2"),
@@ -84,6 +84,12 @@ RIGHT = [
     ("3 lattes with 3 dispensers", "LAT 3; GUN 3"),
     ("2 boxes of house tape but the 60mm", "T60 2"),
     ("대파김치 국내산 9개하고 포기김치 3개", "K1 9; ?K2,K3"),
+    ("노끈 백스무 롤", "ROPE 120"),
+    ("노끈 백열다섯롤", "ROPE 115"),
+    ("노끈 예순다섯 롤", "ROPE 65"),
+    ("Please send 2 lattes to replace the cold ones", "LAT 2"),
+    ("2 off-white tea pots", "POT 2"),
+    ("9 duvets, 13 tog", "DUV-13 9"),
 ]
 PROVEN = [  # message, key, kind, fix
     ("clear tape 2 boxes", "T48 2", "ambiguous_item", "?T48,T60"),
@@ -92,6 +98,10 @@ PROVEN = [  # message, key, kind, fix
     ("250 5", "B250 5", "ambiguous_item", "?B250,M250"),
     ("노끈 2롤하고 에어캡을 3롤 주세요", "ROPE 2; AIR30 3", "ambiguous_item", "ROPE 2; ?AIR30,AIR50"),
     ("3 boxes of the one I ordered last time", "T48 3", "bare_reference", "?"),
+    ("The ones we got in March, 2 boxes", "T48 2", "bare_reference", "?"),
+    ("300 medium gloves", "GM-B 300", "contradicted_quantity", "GM-B 3"),
+    ("노끈 2.5롤", "ROPE 2.5", "fraction_of_pack", "?ROPE"),
+    ("부직포 3마", "WEB 1.5", "fraction_of_pack", "WEB 3"),
     ("지난번 거 2박스요", "B250 2", "bare_reference", "?"),
     ("2 boxes of 60mm clear tape", "T48 2", "contradicted_item", "T60 2"),
     ("200 rolls of 60mm clear tape", "T48 4", "contradicted_item", "T60 5"),
@@ -147,6 +157,10 @@ SUSPECTED = [
     ("3 lattes, 1 of them chai", "LAT 2; CHAI 1", "contradicted_quantity"),
     ("노끈 5", "?ROPE", "needless_ask"),
     ("노끈 5롤 취소요", "ROPE 5", "doubtful_intent"),
+    ("Please cancel the 2 lattes", "LAT 2", "doubtful_intent"),
+    ("부직포 1.5마", "WEB 1.5", "fraction_of_pack"),
+    ("부직포 한 마 반", "WEB 1.5", "fraction_of_pack"),
+    ("a latte and 2 box cutters", "LAT 1", "omitted_line"),
     ("Please send a latte and 2 box cutters", "LAT 1", "omitted_line"),
 ]
 

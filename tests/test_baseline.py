@@ -1,10 +1,10 @@
 import pytest
-from trade import ALIASES, CATALOG, brief
 
 from harness.records import Case
 from harness.tasks.orders.baseline import read_order
 
 from support import ROOT, Run
+from trade import ALIASES, CATALOG, brief
 
 
 def read(message):
@@ -39,6 +39,10 @@ def read(message):
         ("물만두 350g 2박스", "?D1"),
         ("지난번이랑 똑같이 보내주세요", "?"),
         ("Please send 2 staplers", "?"),
+        ("Please make it 5 lattes instead of 3", "?LAT"),
+        ("노끈 5롤은 너무 많고 3롤만 주세요", "?ROPE; ?"),
+        ("노끈 5롤 주문하려다가 말았어요", "?ROPE"),
+        ("Did you send 5 lattes?", "?LAT"),
     ],
 )
 def test_confirms_what_is_settled_and_asks_the_rest(message, expected):

@@ -43,6 +43,11 @@ K1,대파김치 국내산,개,,,,
 K2,포기김치 국내산,개,,,,
 K3,포기김치 중국산,개,,,,
 70012345,전자저울,대,,,,
+WEB,부직포,마,,,,
+POT,Teapot,piece,,,,Ivory
+POT-W,Teapot,piece,,,,White
+DUV-4,Duvet 4 tog,piece,,,,
+DUV-13,Duvet 13 tog,piece,,,,
 """
 CATALOG = Catalog(
     {

@@ -79,4 +79,5 @@ def _price(run: str, start: int, end: int, last: Piece, lexicon: Lexicon) -> tup
 def _may_follow_numeral(rest: str, is_digit: bool, lexicon: Lexicon) -> bool:
     if is_digit:  # Alone, and before anything but a measure, a Sino-Korean digit is a syllable of some other word.
         return "measure" in vocabulary().get(rest[:2], ())
-    return not rest or any(lexicon.unit(rest[:size]) for size in (1, 2, 3))
+    starts = rest[:1], rest[:2], rest[:3]  # of its unit, or of native number words after a hundred: 백스무
+    return not rest or any(lexicon.unit(start) or "number" in vocabulary().get(start, ()) for start in starts)

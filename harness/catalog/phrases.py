@@ -90,7 +90,8 @@ def gather(phrases: list[Mention]) -> list[Mention]:
     pointing = False  # as in "the wide one", which may be said of any mention
     for phrase in phrases:
         last = mentions[-1] if mentions else None
-        if phrase.opener == "negation" or not _names_or_counts(phrase):
+        recalls = not last and phrase.cues >= {"pronoun", "past"}  # "the ones we had"
+        if phrase.opener == "negation" or not (recalls or _names_or_counts(phrase)):
             pointing |= "pointer" in phrase.cues or ("pronoun" in phrase.cues and bool(phrase.unknown))
             if last:
                 _remark(last, phrase)
@@ -148,9 +149,11 @@ def _belongs(mention: Mention, phrase: Mention) -> bool:
     if any(_are_listed(mention, own, other) for own in mention.numbers for other in phrase.numbers):
         return False
     if mention.has_amount and phrase.numbers:  # Only a size can follow.
+        # A word that all the items have may be the size's unit.
+        narrows = any(not (mention.fit and mention.fit <= term.skus) for term in phrase.terms)
         return (
             not any(map(counts, phrase.numbers))
             and all(mention.fits(n) and (n.size.unit or len(phrase.numbers) == 1) for n in phrase.numbers)
-            and not (phrase.terms and not phrase.numbers[0].size.unit)
+            and not (narrows and not phrase.numbers[0].size.unit)
         )
     return True

@@ -43,6 +43,8 @@ class Tokenizer:
                 token = _recast(token, "word")
             elif token.text in phrases and words[at].text in phrases[token.text]:
                 token, at = self._phrase(tokens[-1], words, at - 1)
+            elif token.text + words[at].text in self.lexicon.words and _are_halves(token, words[at]):
+                token, at = self.words.word(token.raw + words[at].raw, token.text + words[at].text), at + 1
             if token.role == "number" or token.size.value:
                 token, at = self.numbers.read(token, words, at, tokens)
             elif token.role in ("correction", "times"):
@@ -119,6 +121,12 @@ class Tokenizer:
 @lru_cache(maxsize=4096)
 def _recast(token: Token, role: str) -> Token:
     return token.but(role=role)
+
+
+def _are_halves(one: Token, other: Token) -> bool:
+    """Whether two English words may be one that the catalog writes without a space."""
+    spelt_out = all(len(word.text) > 2 and word.text.isascii() and not word.size.value for word in (one, other))
+    return spelt_out and one.skus.isdisjoint(other.skus)
 
 
 def _multiplies(last: Token, token: Token, following: Token) -> bool:

@@ -120,16 +120,17 @@ def _unknown_sku(scene: Scene, line: Line, mention: Mention | None, sku: str) ->
 def _doubtful_intent(scene: Scene, entry: Order, paired: list[Mention | None]) -> Flaws:
     """An intent rests on cue words, so a doubt about it is never a proof."""
     for at, mention in enumerate(paired):
-        if mention and "order" not in mention.sentence and (line := entry.lines[at]).confirmed:
-            intent = intent_of(mention.sentence)
-            if intent in mention.sentence and intent not in entry.intents:
+        if mention and (line := entry.lines[at]).confirmed:
+            cues, intent = mention.sentence, intent_of(mention.sentence)
+            may_order = "order" in cues and intent != "cancel"  # "Please cancel" orders nothing.
+            if intent in cues and intent not in entry.intents and not may_order:
                 detail = f"the key confirms {line.sku}, but the words around {scene.said(mention)} read as {intent}"
                 return {(at,): Flaw("doubtful_intent", detail, False)}
     return {}
 
 
 def _omitted_lines(scene: Scene, entry: Order) -> Flaws:
-    if not (scene.spare and any("order" in mention.sentence and mention.match.whole for mention in scene.spare)):
+    if not any(mention.match.whole and (entry.lines or "order" in mention.sentence) for mention in scene.spare):
         return {}
     keyed = entry.skus
     omitted = tuple(line for line in confirmations(scene.catalog, scene.message).values() if line.sku not in keyed)

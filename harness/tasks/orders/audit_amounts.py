@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from harness.catalog.items import Item
 from harness.catalog.mentions import Mention, counts
-from harness.catalog.units import PIECE, is_divisible, pack_of, rounded, selling_quantity, unit_of
+from harness.catalog.units import PIECE, is_divisible, known_unit, pack_of, rounded, selling_quantity, unit_of
 from harness.catalog.words import Token
 from harness.tasks.orders.evidence import can_ship, converted, is_counted_singly, settled_quantity
 from harness.tasks.orders.flaws import Flaw, Scene, amount, sold, words
@@ -24,7 +24,10 @@ def check_amount(scene: Scene, item: Item, lines: list[Line], mentions: list[Men
         total = rounded(total + quantity)
     if not can_ship(item, total) and (item.unit or item.pack):
         detail = f"the key confirms {amount(total, item.unit)}, but {sold(item)} and comes only whole"
-        return Flaw(FRACTION, detail, True, _fix(item, lines, mentions))
+        # A selling unit that the language lacks may be a measure, if the customer divides it too.
+        unknown = not (item.pack or known_unit((unit_of(item.unit) or PIECE).name))
+        may_divide = unknown and any(token.size.value % 1 for token in scene.message.tokens)
+        return Flaw(FRACTION, detail, not may_divide, _fix(item, lines, mentions))
     if total == _stated(mentions, item):
         return None
     readings = [list(_readings(mention, item)) for mention in mentions]
@@ -129,8 +132,8 @@ def _is_firm(mention: Mention, item: Item, total: float) -> bool:
     quantity = converted(mention, mention.amounts[0], item)
     if quantity is None:  # The catalog cannot convert the unit, but 5 pieces never fill 7 boxes.
         return unit == PIECE and total > value
-    if unit is None:
-        return total != value >= 1 and not mention.match.strays
+    if unit is None:  # The item's name may serve as the unit: "60 shirts" are not 60 packs of shirts.
+        return (total != value or quantity != value) and value >= 1 and not mention.match.strays
     if unit == PIECE and total == value:  # People do count boxes with a generic counter.
         return can_ship(item, quantity)
     return bool(item.unit or item.pack) or unit.kind != "container" or total % value != 0

@@ -71,6 +71,8 @@ def _is_ordered(mention: Mention, others: list[str]) -> bool:
     sentence = mention.sentence
     if "cancel" in others or "change" in others or not sentence.isdisjoint(("inquiry", "past", "hedge")):
         return False
+    if "negation" in sentence and any(each.size.value and not mention.fits(each) for each in mention.remarks):
+        return False  # "5 instead of 3" may amend an earlier order.
     return "order" in sentence or not (others or sentence & {"remark", "unknown"})
 
 
