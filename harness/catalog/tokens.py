@@ -33,7 +33,7 @@ class Tokenizer:
     def __call__(self, text: str, aliases: dict[str, str] | None = None) -> list[Token]:
         """Tokens whose `raw` texts add up to a newline and `text`."""
         words = self._with_aliases("\n" + text, aliases) if aliases else self.words.of("\n" + text)
-        count, phrases = len(words), _phrases()
+        count, phrases, listed = len(words), _phrases(), self.lexicon.words
         words += [_EDGE] * LOOK_AHEAD
         tokens, at = [_EDGE], 0
         while at < count:
@@ -43,7 +43,7 @@ class Tokenizer:
                 token = _recast(token, "word")
             elif token.text in phrases and words[at].text in phrases[token.text]:
                 token, at = self._phrase(tokens[-1], words, at - 1)
-            elif token.text + words[at].text in self.lexicon.words and _are_halves(token, words[at]):
+            elif token.text + words[at].text in listed and _are_halves(token, words[at]):
                 token, at = self.words.word(token.raw + words[at].raw, token.text + words[at].text), at + 1
             if token.role == "number" or token.size.value:
                 token, at = self.numbers.read(token, words, at, tokens)

@@ -130,7 +130,8 @@ def _doubtful_intent(scene: Scene, entry: Order, paired: list[Mention | None]) -
 
 
 def _omitted_lines(scene: Scene, entry: Order) -> Flaws:
-    if not any(mention.match.whole and (entry.lines or "order" in mention.sentence) for mention in scene.spare):
+    named_in_full = [mention for mention in scene.spare if mention.match.whole and mention.amounts]
+    if not (named_in_full and (entry.lines or any("order" in mention.sentence for mention in named_in_full))):
         return {}
     keyed = entry.skus
     omitted = tuple(line for line in confirmations(scene.catalog, scene.message).values() if line.sku not in keyed)
