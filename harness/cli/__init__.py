@@ -50,6 +50,7 @@ class Parser(argparse.ArgumentParser):
 def main(argv: list[str] | None = None) -> int:
     console.prepare()
     gc.set_threshold(50_000)  # A large exam makes many long-lived objects and no cycles.
+    sys.setswitchinterval(0.05)  # Threads here wait on sockets; each one that waits its turn wakes this often.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A cancelled CI job stops like Ctrl-C.
     try:
         return _dispatch(sys.argv[1:] if argv is None else argv)
