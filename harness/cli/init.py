@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from harness.catalog.items import Catalog
 from harness.catalog.load import not_for_sale, open_sheet, to_catalog
 from harness.cli import console
-from harness.files import dumps, read_text, write_text
+from harness.files import dumps, read_text, to_bytes, write_text
 from harness.records import InputError, Json
 from harness.suite.contents import KeyRow, Paths, Suite
 from harness.suite.save import save_suite
@@ -80,7 +80,7 @@ def _drafted_suite(args: Namespace) -> Suite:
     catalog, unsold = _load(args.catalog, settings.get("catalog", {}), args.encoding or settings.get("encoding"))
     drafted = draft(catalog, args.seed or 0, unsold)
     cases = {case.id: case for case, _ in drafted}
-    key = {case.id: KeyRow(0, dumps({"id": case.id, **entry.to_json()})) for case, entry in drafted}
+    key = {case.id: KeyRow(0, to_bytes(dumps({"id": case.id, **entry.to_json()}))) for case, entry in drafted}
     return Suite(Paths(CASES, Path(), args.catalog, Path()), settings, cases, key, catalog, None)
 
 

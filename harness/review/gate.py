@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
-from harness.files import canonical, dumps
+from harness.files import dumps
 from harness.records import Case, Finding, InputError, Json
 from harness.store.manifest import now
 from harness.suite.contents import KeyRow, Suite
@@ -145,7 +145,7 @@ def restates(exam: Exam, id: str, entry: Json) -> bool:
 def _changed(suite: Suite, changes: Sequence[Change]) -> Suite:
     return suite._replace(
         cases=suite.cases | {change.id: change.case for change in changes if change.case},
-        key=suite.key | {change.id: KeyRow(0, canonical(change.entry)) for change in changes if change.entry},
+        key=suite.key | {change.id: KeyRow.of(change.entry) for change in changes if change.entry},
     )
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.catalog.items import Catalog
-from harness.files import canonical
+from harness.files import canonical, to_bytes
 from harness.records import Case, Json
 
 
@@ -37,10 +37,18 @@ class Paths(NamedTuple):
 
 
 class KeyRow(NamedTuple):
-    """A key entry as canonical JSON text, which takes a fifth of the memory of the parsed object."""
+    """A key entry as canonical JSON in UTF-8, which takes a fifth of the memory of the parsed object."""
 
     line: int
-    text: str
+    data: bytes
+
+    @classmethod
+    def of(cls, entry: Json, line: int = 0) -> "KeyRow":
+        return cls(line, to_bytes(canonical(entry)))
+
+    @property
+    def text(self) -> str:
+        return self.data.decode()
 
     @property
     def value(self) -> Json:

@@ -1,7 +1,7 @@
 """Checks that cases and key entries share."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 
 def as_text(value: object) -> str | None:
@@ -9,6 +9,12 @@ def as_text(value: object) -> str | None:
     if isinstance(value, str):
         return value.strip()
     return str(value) if type(value) is int else None
+
+
+@lru_cache(1024)
+def shared(words: tuple[str, ...]) -> tuple[str, ...]:
+    """One copy of the tags or intents that many records have."""
+    return words
 
 
 def misspelt(fields: Iterable[str], known: tuple[str, ...]) -> list[str]:

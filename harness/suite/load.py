@@ -8,10 +8,10 @@ from sys import intern
 from typing import NamedTuple
 
 from harness.catalog.items import Catalog
-from harness.files import canonical, dumps, read_jsonl, read_text
+from harness.files import dumps, read_jsonl, read_text
 from harness.records import Case, InputError, Json, hint
 from harness.suite.contents import KeyRow, Paths, Suite
-from harness.suite.fields import as_text, misspelt
+from harness.suite.fields import as_text, misspelt, shared
 from harness.suite.settings import read_settings
 
 CASE_FIELDS = ("id", "input", "tags", "note", "aliases", "history", "draft")
@@ -52,7 +52,7 @@ def load_suite(cases: Path, problems: list[str], overrides: Overrides = Override
     with gathering(problems):
         if overrides.key or paths.key.exists():
             rows = _identified(paths.key, problems)
-            suite = suite._replace(key={id: KeyRow(line, canonical(entry)) for line, id, entry in rows})
+            suite = suite._replace(key={id: KeyRow.of(entry, line) for line, id, entry in rows})
     with gathering(problems):
         if overrides.catalog or paths.catalog.exists():
             suite = suite._replace(catalog=_read_catalog(paths.catalog, suite.settings))
@@ -140,7 +140,7 @@ def parse_case(record: Json) -> Case:
     return Case(
         record["id"],
         record["input"],
-        tuple(map(intern, dict.fromkeys(tags))),
+        shared(tuple(dict.fromkeys(tags))),
         str(given.get("note", "")),
         {words: str(sku).strip() for words, sku in aliases.items()} or None,
         given.get("history") or None,

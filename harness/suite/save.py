@@ -1,6 +1,7 @@
 """Writing a suite out in one plain form, and hashing what it holds."""
 
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 from harness.files import digest, dumps, write_text
@@ -47,7 +48,7 @@ def hashes(suite: Suite, prompt: str) -> dict[str, str]:
     rulings = [event["hash"] for event in suite.history if event.get("dismissed") or event.get("grades")]
     return {
         "cases": digest(f"{case.id}\0{fingerprint(case)}" for case in suite.cases.values()),
-        "key": digest(sorted(row.text for row in suite.key.values()) + rulings),
+        "key": digest(chain((row.text for row in sorted(suite.key.values(), key=lambda row: row.data)), rulings)),
         "catalog": digest(
             map("\t".join, [catalog.header, *map(catalog.row, catalog.items.values())]) if catalog else ()
         ),

@@ -4,7 +4,7 @@ from sys import intern
 
 from harness.files import dumps
 from harness.records import InputError, Json, hint
-from harness.suite.fields import as_text, misspelt
+from harness.suite.fields import as_text, misspelt, shared
 from harness.tasks.orders.order import EMPTY, INTENTS, Line, Order, as_quantity
 
 ENTRY_FIELDS = ("id", "intent", "lines")
@@ -19,7 +19,7 @@ def parse_entry(entry: Json) -> Order:
         fix = 'for labels, set task = "labels" or pass --task' if "target" in entry else hint("", INTENTS)
         raise InputError(f'"intent" is missing; {fix}')
     written = entry["intent"] if isinstance(entry["intent"], list) and entry["intent"] else [entry["intent"]]
-    intents = tuple(dict.fromkeys(intern(str(intent).strip().lower()) for intent in written))
+    intents = shared(tuple(dict.fromkeys(str(intent).strip().lower() for intent in written)))
     problems = [f'unknown intent "{intent}"; {hint(intent, INTENTS)}' for intent in intents if intent not in INTENTS]
     lines = entry.get("lines")
     if lines is None and "order" not in intents and not any(map(_holds_objects, entry.values())):
@@ -72,7 +72,7 @@ def _parse_line(line: Json) -> Line:
         intern(sku),
         quantity,
         intern(unit.strip()),
-        text,
+        intern(text),
         tuple(str(c).strip() for c in candidates),
         _own(line, LINE_FIELDS, blank=not all(line.values())),
     )
