@@ -1,11 +1,10 @@
-from trade import CATALOG, lines
-
 from harness.records import Case
 from harness.tasks.orders.coverage import untested
 from harness.tasks.orders.entry import parse_entry
 
 from support import CATALOG as SMALL_CATALOG
 from support import harness, write_suite
+from trade import CATALOG, lines
 
 
 def test_check_names_every_gap(tmp_path):

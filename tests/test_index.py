@@ -1,6 +1,6 @@
-from trade import ALIASES, CATALOG
-
 from harness.catalog.items import Catalog, Item
+
+from trade import ALIASES, CATALOG
 
 INDEX = CATALOG.index
 
