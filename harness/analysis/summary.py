@@ -90,7 +90,7 @@ class Summary:
         if settled.part * 100 >= self.gate.min_settled * settled.total:
             return None
         return (
-            f"The model rightly settled only {settled.part} of {settled.total} ({percent(settled.share)}) "
+            f"The model rightly settled only {settled.part:,} of {settled.total:,} ({percent(settled.share)}) "
             f"of what the key settles; --min-settled asks for {self.gate.min_settled:g}%."
         )
 
