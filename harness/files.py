@@ -72,6 +72,12 @@ def write_text(path: Path, parts: Iterable[str], encoding: str = "utf-8") -> Non
         partial.unlink(missing_ok=True)
 
 
+def way_to(path: Path, folder: Path) -> str:
+    """A path as a file in `folder` keeps it: relative where it can be, so that a project can move."""
+    path, folder = path.resolve(), folder.resolve()
+    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
+
+
 def lock(path: Path, busy: str) -> BinaryIO:
     """Hold a lock until the returned file is closed or the process dies."""
     file = path.open("ab")
@@ -111,7 +117,7 @@ def read_jsonl(path: Path, problems: list[str]) -> Iterator[tuple[int, Json]]:
     """Each object of a JSON Lines file or a JSON array, with its line. What is bad goes to `problems`."""
     text = _decode_file(path, None, UTF8_FIX)
     # Values are composed, never the JSON itself, where an accent could join the "n" of an escape.
-    composed = is_normalized("NFC", text)
+    is_composed = is_normalized("NFC", text)
     start, stop, line, counted, bad = 0, len(text), 1, 0, 0
     if opening := re.match(r"\s*\[", text):
         start, stop = opening.end(), len(text.rstrip().removesuffix("]"))
@@ -128,15 +134,16 @@ def read_jsonl(path: Path, problems: list[str]) -> Iterator[tuple[int, Json]]:
             problems.append(f"{path}:{line}: {_explain(error)}")
             start, bad = text.find("\n{", start) + 1 or len(text), bad + 1
         else:
-            yield line, value if composed and text.find("\\u", start, end) < 0 else _composed(value)
+            yield line, value if is_composed and text.find("\\u", start, end) < 0 else composed(value)
             start = end
 
 
-def _composed(value: Any) -> Any:
+def composed(value: Any) -> Any:
+    """A JSON value with its Hangul composed, as it reads back from a file."""
     if isinstance(value, dict):
-        return {normalize("NFC", name): _composed(member) for name, member in value.items()}
+        return {normalize("NFC", name): composed(member) for name, member in value.items()}
     if isinstance(value, list):
-        return [_composed(member) for member in value]
+        return [composed(member) for member in value]
     return normalize("NFC", value) if isinstance(value, str) else value
 
 

@@ -26,6 +26,10 @@ class InputError(Exception):
         return "\n".join(self.args)
 
 
+class Halt(Exception):
+    """No further call can succeed (a bad key, an unknown model, a spent quota). Holds no secret."""
+
+
 def hint(word: object, known: Iterable[str]) -> str:
     """The end of a message about an unknown word: the likely one, or else the choices."""
     from difflib import get_close_matches

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from harness import __version__
 from harness.cli import console
-from harness.records import InputError, hint
+from harness.records import Halt, InputError, hint
 
 COMMANDS = {
     "init": ("init", "copy the sample suites, or draft an exam from your catalog"),
@@ -62,6 +62,8 @@ def main(argv: list[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    except Halt as halt:
+        console.warn(f"Stopped: {halt}")
     except OSError as error:
         console.warn(f"error: {error}")
     except Exception:  # Left alone, it would exit 1, which reads as a failed gate.

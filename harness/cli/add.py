@@ -18,7 +18,7 @@ from pathlib import Path
 from harness.analysis.summary import count
 from harness.cli import approval, console, options
 from harness.models import open_model
-from harness.models.base import Halt, Request
+from harness.models.base import Request
 from harness.records import Case, InputError, Reply
 from harness.review.additions import sort_out, write_proposals
 from harness.review.gate import Change, Trial
@@ -71,11 +71,7 @@ def _propose(args: Namespace, exam: Exam, cases: list[Case]) -> int:
     if args.dry_run:
         console.say(f"This would ask {args.model} about {count(len(cases), 'message')}, and write {sheet}.")
         return 0
-    try:
-        replies = _ask(args, exam, cases, sheet.with_suffix(".replies.jsonl"))
-    except Halt as halt:
-        console.warn(f"Stopped: {halt}")
-        return 3
+    replies = _ask(args, exam, cases, sheet.with_suffix(".replies.jsonl"))
     remarks = write_proposals(sheet, exam, cases, replies)
     console.say(
         f'Wrote proposals for {count(len(cases), "message")} to {sheet}; {remarks:,} have a remark under "check".\n'

@@ -12,7 +12,6 @@ from harness.analysis.check import Check
 from harness.analysis.grader import open_grader
 from harness.analysis.selftest import SelfTest
 from harness.cli import console, options
-from harness.models.base import Halt
 from harness.reports.check import document
 from harness.tasks.exam import Exam
 
@@ -28,11 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     exam = options.load_exam(args)
     grader = open_grader(exam, args.grader)
-    try:
-        check = Check(grader, _examine_judge(args, exam) if args.judge else None)
-    except Halt as halt:
-        console.warn(f"Stopped: {halt}")
-        return 3
+    check = Check(grader, _examine_judge(args, exam) if args.judge else None)
     if args.json:
         console.show_json(check.to_json())
     else:

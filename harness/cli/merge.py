@@ -25,7 +25,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folders", type=Path, nargs="+", metavar="DIR", help="every shard's folder")
     options.add_grader(parser, judge=False)
     options.add_gate(parser)
-    parser.set_defaults(base_url=None)
 
 
 def main(args: Namespace) -> int:

@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     old = open_run(args.folder)
     exam = open_exam(old, _overrides(args, old))
-    grader, models = (open_grader(exam, args.grader), cast(None, None, args.judge, options.call_options(args, exam)))
+    grader, models = open_grader(exam, args.grader), cast(None, None, args.judge, options.call_options(args, exam))
     plan = old.manifest.plan._replace(grader=grader_name(args.grader))
     if judge := models.get("judge"):
         plan = plan._replace(judge=judge.name, judge_vendor=judge.vendor, base_url=plan.base_url or judge.elsewhere)

@@ -12,7 +12,7 @@ from harness.analysis.grader import Grader
 from harness.analysis.selftest import sample, self_test
 from harness.analysis.summary import EXIT_CODES, Summary
 from harness.cli import console
-from harness.models.base import Halt
+from harness.records import Halt
 from harness.reports import run as report
 from harness.reports.document import Heading, Paragraph
 from harness.reports.write import write_reports

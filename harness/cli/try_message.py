@@ -11,7 +11,7 @@ from unicodedata import normalize
 from harness.analysis.grader import read_reply
 from harness.cli import console, options
 from harness.models import open_model
-from harness.models.base import Halt, Request
+from harness.models.base import Request
 from harness.records import Case, InputError, Table
 from harness.reports.document import Paragraph
 
@@ -29,11 +29,7 @@ def main(args: Namespace) -> int:
     exam = options.load_exam(args)
     task, case = exam.task, Case("try", normalize("NFC", args.message))
     with closing(open_model(args.model or options.default_model(exam), options.call_options(args, exam))) as model:
-        try:
-            reply = model.ask(Request(case, 1, "answer", task.prompt(case)))
-        except Halt as halt:
-            console.warn(f"Stopped: {halt}")
-            return 3
+        reply = model.ask(Request(case, 1, "answer", task.prompt(case)))
     answer, repaired, gaps = read_reply(task, reply)
     rows = [("message", case.input), ("reply", reply.text)]
     if answer is not None:

@@ -28,10 +28,6 @@ class Options(NamedTuple):
     retries: int = 3
 
 
-class Halt(Exception):
-    """No further call can succeed (a bad key, an unknown model, a spent quota). Holds no secret."""
-
-
 class Model(ABC):
     """Built from its spec and Options. That raises InputError for bad usage, and calls nothing."""
 

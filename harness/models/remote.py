@@ -9,13 +9,13 @@ from time import monotonic
 from typing import Any
 
 from harness.models.address import Address
-from harness.models.base import Halt, Model, Options, Request
+from harness.models.base import Model, Options, Request
 from harness.models.client import Client
 from harness.models.failures import Cause, Failure, Response, error_in, parse
 from harness.models.limits import STOPPED
 from harness.models.secrets import Secrets
 from harness.models.throttle import Throttle
-from harness.records import Reply
+from harness.records import Halt, Reply
 
 # The causes worth another try, and how many tries in a row may be lost to each before the run halts.
 # Server errors get the most, since a few cases can cause them every time.

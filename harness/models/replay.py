@@ -9,6 +9,7 @@ from typing import Any, get_args
 from harness.files import read_jsonl
 from harness.models.base import Model, Options, Request, as_text
 from harness.records import Finish, InputError, Json, Reply, Step, hint
+from harness.suite import fields
 
 Scope = tuple[int | None, str | None]  # a repeat and a step; None serves them all
 Saved = str | Reply  # a whole reply is kept as its bare text, which takes less memory
@@ -64,10 +65,9 @@ def _check_spelling(names: tuple[str, ...]) -> None:
 
 
 def _id(row: Json) -> str:
-    id = row.get("id")
-    if type(id) not in (str, int) or not str(id).strip():
+    if not (id := fields.as_text(row.get("id"))):
         raise ValueError('"id" must be the id of a case, as text or a whole number')
-    return intern(str(id).strip())
+    return intern(id)
 
 
 def _repeat(row: Json) -> int | None:

@@ -1,13 +1,12 @@
 """The one way into a suite: a dry run, then approval, then the timeline, then the files."""
 
-import json
 import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
-from harness.files import dumps
+from harness.files import composed
 from harness.records import Case, Finding, InputError, Json
 from harness.store.manifest import now
 from harness.suite.contents import KeyRow, Suite
@@ -67,7 +66,7 @@ class Trial:
             return change
         old = exam.suite.key[id].value if id in exam.suite.key else {}
         cites = not exam.task.needs_key and self.warrant.source.strip()  # An accepted answer says where it is from.
-        new = _composed(change.entry | ({"source": cites} if cites else {}))
+        new = composed(change.entry | ({"source": cites} if cites else {}))
         exam.task.parse(new)  # Alone, so that the old entry cannot fill in what it lacks.
         entry = {"id": id} | exam.task.form().merge(old, new | {"id": id})
         entry.pop("proposed", None)
@@ -105,7 +104,7 @@ class Trial:
     def events(self) -> list[Json]:
         """The changes as the timeline keeps them."""
         by, reason, source, _ = self.warrant
-        signed = _composed({"at": now(), "by": by, "reason": reason, "source": source})
+        signed = composed({"at": now(), "by": by, "reason": reason, "source": source})
         return [signed | self._event(change) for change in self.changes]
 
     def _event(self, change: Change) -> Json:
@@ -157,9 +156,3 @@ def _numbered(rule: str, rules: str) -> str:
     if rule in earlier:
         raise InputError(f"that is rule {earlier[rule]} already")
     return f"{max(earlier.values(), default=0) + 1}. {rule}"
-
-
-def _composed(fields: Json) -> Json:
-    """As it will read back from a file: a terminal on macOS can hand us decomposed Hangul."""
-    composed: Json = json.loads(normalize("NFC", dumps(fields)))
-    return composed

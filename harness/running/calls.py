@@ -4,8 +4,8 @@ import threading
 from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
-from harness.models.base import Halt, Request
-from harness.records import Case, Reply
+from harness.models.base import Request
+from harness.records import Case, Halt, Reply
 from harness.running.cast import Cast
 from harness.running.pool import Pool
 from harness.store.folder import Run

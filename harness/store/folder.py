@@ -8,8 +8,8 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from harness.files import lock, write_text
-from harness.records import InputError, Json
+from harness.files import lock, way_to, write_text
+from harness.records import InputError
 from harness.store.journal import Journal, Replies, format_row, read_journal
 from harness.store.manifest import Manifest, now, read_manifest
 from harness.suite.contents import Paths, Suite
@@ -71,18 +71,9 @@ def hold(folder: Path) -> BinaryIO:
     return lock(folder / ".lock", f"{folder}: another harness process is working here; wait for it to end")
 
 
-def _locate(paths: Paths, folder: Path) -> Json:
-    """Paths as `run.json` keeps them: relative, so that a project can move."""
-    here = folder.resolve()
-    resolved = {part: path.resolve() for part, path in paths._asdict().items()}
-    return {
-        part: Path(os.path.relpath(path, here) if path.drive == here.drive else path).as_posix()
-        for part, path in resolved.items()
-    }
-
-
 def create_run(folder: Path, manifest: Manifest, source: Paths, suite: Suite, replies: Replies) -> Run:
-    manifest = manifest._replace(source=manifest.source | _locate(source, folder), created=now())
+    located = {part: way_to(path, folder) for part, path in source._asdict().items()}
+    manifest = manifest._replace(source=manifest.source | located, created=now())
     journal = folder / "replies.jsonl"
     if journal.exists():  # Another process claimed the same empty folder, and was quicker.
         raise InputError(f"{folder}: holds a run already; name a new folder")

@@ -4,12 +4,10 @@ A small head file names the last event that the suite's files have caught up wit
 past it are approved but pending, and the events up to it cannot be cut off unseen.
 """
 
-import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import BinaryIO
 
-from harness.files import canonical, digest, dumps, lock, read_jsonl, read_text, write_text
+from harness.files import canonical, digest, dumps, lock, read_jsonl, read_text, way_to, write_text
 from harness.records import InputError, Json
 from harness.suite.contents import Paths
 from harness.suite.edit import append_lines, find_records, put_records
@@ -113,8 +111,7 @@ def _write_head(paths: Paths, events: Sequence[Json]) -> None:
 
 
 def _way_to_cases(paths: Paths) -> str:
-    cases, folder = paths.cases.resolve(), paths.key.parent.resolve()
-    return Path(os.path.relpath(cases, folder) if cases.drive == folder.drive else cases).as_posix()
+    return way_to(paths.cases, paths.key.parent)
 
 
 def _hold(paths: Paths) -> BinaryIO:

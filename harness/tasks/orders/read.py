@@ -8,6 +8,7 @@ from unicodedata import normalize
 from harness.files import dumps
 from harness.records import Finding, Json
 from harness.repair import Extracted, Unreadable, extract
+from harness.suite.fields import as_text
 from harness.tasks.base import CUT_OFF, Reading, unreadable
 from harness.tasks.orders.order import NUMBER, Line, Order, as_quantity
 from harness.tasks.orders.shape import Path, Shape, dig, within, word
@@ -147,9 +148,7 @@ def _members(value: Any, path: Path, open_at: OpenAt | None, gaps: Gaps) -> list
 
 
 def _text(value: object) -> str:
-    if isinstance(value, str):
-        return normalize("NFC", value.strip())
-    return str(value) if type(value) is int else ""
+    return normalize("NFC", as_text(value) or "")
 
 
 def _one_of_each_kind(gaps: Gaps) -> tuple[Finding, ...]:
