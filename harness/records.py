@@ -87,6 +87,14 @@ class Reply(NamedTuple):
     input_tokens: int = 0  # cached ones included
     cached_tokens: int = 0
     output_tokens: int = 0
+    cache_write_tokens: int = 0  # among the input tokens
+    tool_calls: tuple[Json, ...] = ()  # each with its "name" and "arguments"
+
+    @property
+    def is_missing(self) -> bool:
+        """Whether the call brought nothing back, so that asking again may help."""
+        is_empty = self.finish == "stop" and not self.text.strip() and not self.tool_calls
+        return is_empty or self.finish == "failed"
 
 
 class Finding(NamedTuple):
@@ -96,6 +104,7 @@ class Finding(NamedTuple):
     severity: Severity | None = None  # the model's findings
     certainty: Certainty | None = None  # the key's and the grader's
     subject: str = ""  # the SKU, field or figure concerned, or a hash; never a customer's words
+    value: str = ""  # what the model gave in place of the right value: an amount, or a hash of anything else
 
 
 def worst(findings: Iterable[Finding]) -> Severity | None:
@@ -115,6 +124,8 @@ class Result(NamedTuple):
     draft_right: bool | None = None  # None: there was no draft to grade
     review_right: bool | None = None  # whether the reviewer judged the draft rightly
     judged: Judged | None = None  # None: no judge was asked
+    lines: int = 0  # in the key's entry
+    missed: int = 0  # how many of `lines` the reply leaves out in silence
 
 
 class Table(NamedTuple):

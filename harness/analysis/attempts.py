@@ -66,7 +66,8 @@ def _grade(run: Run, grader: Grader, case: Case, repeat: int) -> Result:
     exam, plan = grader.exam, run.manifest.plan
     saved = run.replies.get((case.id, repeat), {})
     entry = exam.truth(case.id)
-    (findings, settled, due), gaps, repaired = grader.mark(case, entry, _final(plan.pipeline, case, saved))
+    grade, gaps, repaired = grader.mark(case, entry, _final(plan.pipeline, case, saved))
+    findings, settled, due, lines, missed = grade
     if findings and not plan.own_catalog:
         standing, _, excuses = exam.task.excuse(case, entry, findings)
         findings, gaps = standing or (), gaps + excuses
@@ -78,7 +79,8 @@ def _grade(run: Run, grader: Grader, case: Case, repeat: int) -> Result:
     if exam.suite.history and status != "unverified":
         findings, status = _as_ruled(exam.rulings(case.id), plan.grader, saved["answer"].text, findings, status)
     findings += gaps + (exam.audits[case.id].findings if case.id in exam.audits else ())
-    return Result(case.id, repeat, status, repaired, findings, settled, due, *_draft(grader, case, saved), judged)
+    draft = _draft(grader, case, saved)
+    return Result(case.id, repeat, status, repaired, findings, settled, due, *draft, judged, lines, missed)
 
 
 def grade_id(grader: str | None, reply: str, severity: Severity | None) -> str:

@@ -8,8 +8,10 @@ from harness.analysis.attempts import Graded
 from harness.records import SEVERITIES, Reply, Result, worst
 from harness.stats import Rate, bound_for_none, cases_for_bound, percent, rate
 from harness.store.folder import Run
+from harness.store.journal import USAGE
 
 OUTCOMES = (*SEVERITIES[:-1], "unverified", SEVERITIES[-1], "clean")  # worst first
+CACHE_WRITE_SURCHARGE = 0.25  # of the input price
 
 
 def by_case(results: Iterable[Result]) -> dict[str, list[Result]]:
@@ -76,10 +78,11 @@ def usage(run: Run, first: Result, judge: bool) -> Usage:
     opening = run.replies.get((first.id, first.repeat), {})
     cold = next((reply for step, reply in opening.items() if (step == "judge") == judge), None)
     warm = sorted(reply.seconds for reply in replies if reply is not cold and reply.finish != "failed")
-    total = Reply("", "stop", "", *(sum(getattr(reply, name) for reply in replies) for name in Reply._fields[3:]))
+    total = Reply("", **{name: sum(getattr(reply, name) for reply in replies) for name in USAGE})
     cost = None
     if (prices := run.manifest.gate.prices) and not judge and total.input_tokens:
-        amounts = total.input_tokens - total.cached_tokens, total.output_tokens, total.cached_tokens
+        uncached = total.input_tokens - total.cached_tokens + CACHE_WRITE_SURCHARGE * total.cache_write_tokens
+        amounts = uncached, total.output_tokens, total.cached_tokens
         cost = round(sum(amount * price for amount, price in zip(amounts, prices, strict=True)) / 1e6, 6)
     return Usage(
         len(replies),
@@ -114,6 +117,6 @@ class Figures:
         self.drafts_approved = rate((r.id, bool(r.review_right), bool(r.draft_right)) for r in reviewed)
         self.reviews_unread = sum("review" in run.replies.get((r.id, r.repeat), ()) for r in drafted) - len(reviewed)
         self.judge_agrees = rate((r.id, r.judged == "agrees", r.judged != "unchecked") for r in results if r.judged)
-        self.failed_calls = sum(r.finish == "failed" for saved in run.replies.values() for r in saved.values())
+        self.failed_calls = sum(r.is_missing for saved in run.replies.values() for r in saved.values())
         self.unchecked = sum(result.judged == "unchecked" for result in results)
         self.usage, self.judge_usage = usage(run, results[0], judge=False), usage(run, results[0], judge=True)

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from harness.files import dumps
 from harness.records import Case, Finding, Reply
 from harness.tasks.base import CUT_OFF, Grade, Reading, Task
 from harness.tasks.exam import Exam
@@ -27,7 +28,10 @@ def read_reply(task: Task[Any, Any], reply: Reply | None) -> Reading[Any]:
         gap = Finding("provider", "call_failed", reply.error or "the call failed")
     elif reply.finish == "refused":
         gap = Finding("provider", "refused", reply.error or "the provider refused to answer")
-    elif not reply.text.strip() and reply.finish == "stop":
+    elif reply.tool_calls:  # A call is what ships, whatever the text beside it says.
+        detail = f"the reply calls a tool, which this exam does not grade: {dumps(reply.tool_calls):.300}"
+        gap = Finding("grader", "unread_tool_call", detail, certainty="proven")
+    elif reply.is_missing:
         gap = Finding("provider", "empty_reply", reply.error or "the reply is empty")
     else:
         cut = reply.finish == "length"

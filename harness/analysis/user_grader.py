@@ -38,12 +38,12 @@ class UserGrader(Grader):
             findings = self._grade_the_meaning(case, entry, reply.text)
         except GraderCrash as crash:
             return Marks(Grade(), (crash.finding,), ours.repaired)
-        _, settled, due = ours.grade
+        grade = ours.grade
         if worst(ours.grade.findings) == "critical" and not worst(findings):
-            settled = due
+            grade = grade._replace(settled=grade.due)
             detail = f"it passes a reply that the built-in grader fails: {ours.grade.findings[0].detail}"
             findings += (Finding("grader", "graders_disagree", detail, certainty="suspected"),)
-        return ours._replace(grade=Grade(findings, settled, due))
+        return ours._replace(grade=grade._replace(findings=findings))
 
     def probe(self, case: Case, entry: Any, reply: str) -> Marks:
         try:

@@ -96,7 +96,8 @@ class Provider(Remote):
         try:
             text, reason, *tokens = self.read(document)
             finish, error = self._finish(reason, text)
-            return Reply(text, finish, error, 1, 0.0, *(int(count or 0) for count in tokens))
+            sent, cached, written = (int(count or 0) for count in tokens)
+            return Reply(text, finish, error, input_tokens=sent, cached_tokens=cached, output_tokens=written)
         except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
             said = response.body.decode(errors="replace")
             fix = f"check that the URL serves the {self.kind} API"

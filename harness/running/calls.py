@@ -66,7 +66,7 @@ def _jobs(exam: Exam, sittings: Sequence[Sitting], journals: Sequence[Journal]) 
         for case in exam.cases:
             for sitting, journal in turns:
                 job, saved = Job(sitting, journal, case, repeat), sitting.run.replies.get((case.id, repeat))
-                if saved and any(reply.finish == "failed" for reply in saved.values()):
+                if saved and any(reply.is_missing for reply in saved.values()):
                     failed_before.append(job)
                 else:
                     yield job
@@ -79,7 +79,7 @@ def _attempt(exam: Exam, job: Job, stopped: threading.Event) -> None:
     pipeline = run.manifest.plan.pipeline
     saved = run.replies.setdefault((case.id, repeat), {})
     for step in (*steps(pipeline, case), "judge"):
-        if step not in saved or saved[step].finish == "failed":
+        if step not in saved or saved[step].is_missing:
             if step not in models or stopped.is_set() or (step == "judge" and not can_judge(exam, case, saved)):
                 return
             request, halt = Request(case, repeat, step, prompt_for(exam, pipeline, case, step, saved)), None

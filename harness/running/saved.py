@@ -21,7 +21,7 @@ def ask_saved(
     path.touch()
     saved, length = read_journal(path)
     named = [((f"{request.case.id} {digest([model.name, *request.prompt])}", 1), request) for request in requests]
-    missing = {at: request for at, request in named if at not in saved or saved[at][request.step].finish == "failed"}
+    missing = {at: request for at, request in named if at not in saved or saved[at][request.step].is_missing}
     journal = Journal(path, length)
 
     def ask(attempt: Attempt, _: threading.Event) -> None:

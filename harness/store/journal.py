@@ -16,7 +16,7 @@ Replies = dict[Attempt, dict[Step, Reply]]
 
 STEPS = {step: step for step in get_args(Step)}
 FINISHES = {finish: finish for finish in get_args(Finish)}
-USAGE = Reply._fields[3:]
+USAGE = ("tries", "seconds", "input_tokens", "cached_tokens", "output_tokens", "cache_write_tokens")
 
 
 def format_row(attempt: Attempt, step: Step, reply: Reply) -> str:
@@ -28,6 +28,8 @@ def _parse_row(line: bytes) -> tuple[Attempt, Step, Reply]:
     row = json.loads(line)
     usage = {name: row[name] for name in USAGE if name in row}
     reply = Reply(row["reply"], FINISHES[row["finish"]], row.get("error", ""), **usage)
+    if "tool_calls" in row:
+        reply = reply._replace(tool_calls=tuple(map(dict, row["tool_calls"])))
     texts, numbers = (row["id"], reply.text, reply.error), (row["repeat"], *usage.values())
     if not all(isinstance(text, str) for text in texts) or not all(type(n) in (int, float) for n in numbers):
         raise TypeError("a field has the wrong type")
@@ -43,7 +45,7 @@ def read_journal(path: Path, only: Container[str] | None = None) -> tuple[Replie
             if line.strip():
                 attempt, step, reply = _parse_row(line)
                 saved = replies.setdefault(attempt, {}) if only is None or attempt[0] in only else {}
-                if step in saved and saved[step].finish != "failed":
+                if step in saved and not saved[step].is_missing:
                     raise ValueError("it repeats an earlier line")
                 saved[step] = reply
         except (ValueError, KeyError, TypeError, RecursionError) as error:

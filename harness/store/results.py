@@ -10,7 +10,7 @@ from harness.suite.fields import as_text
 
 
 def finding_json(finding: Finding) -> Json:
-    owner, kind, detail, severity, certainty, subject = finding
+    owner, kind, detail, severity, certainty, subject, value = finding
     return {
         "owner": owner,
         "kind": kind,
@@ -18,6 +18,7 @@ def finding_json(finding: Finding) -> Json:
         "certainty": certainty,
         "detail": detail,
         "subject": subject,
+        "value": value,
     }
 
 

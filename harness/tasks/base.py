@@ -36,6 +36,8 @@ class Grade(NamedTuple):
     findings: tuple[Finding, ...] = ()
     settled: int = 0
     due: int = 0
+    lines: int = 0
+    missed: int = 0
 
 
 class Audit(NamedTuple):
@@ -164,5 +166,5 @@ class Task(ABC, Generic[Entry, Answer]):
     def template(self) -> Template:
         return Template(self.suite.prompt or self.default_prompt, rules=self.suite.rules)
 
-    def flaw(self, kind: str, detail: str, subject: str = "") -> Finding:
-        return Finding("model", kind, detail, self.severity[kind], subject=subject)
+    def flaw(self, kind: str, detail: str, subject: str = "", value: str = "") -> Finding:
+        return Finding("model", kind, detail, self.severity[kind], subject=subject, value=value)
