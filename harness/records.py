@@ -3,6 +3,7 @@
 These are named tuples: `dataclasses` would add a tenth to the time of a small exam.
 """
 
+import json
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -13,10 +14,12 @@ Certainty = Literal["proven", "suspected"]
 Status = Literal["clean", "flawed", "unverified"]
 Finish = Literal["stop", "length", "refused", "failed"]
 Judged = Literal["agrees", "disputes", "unchecked"]
-Step = Literal["draft", "review", "answer", "judge"]
+Step = Literal["draft", "review", "answer", "judge", "second_reader"]
 
 OWNERS: tuple[Owner, ...] = ("model", "key", "grader", "provider")
 SEVERITIES: tuple[Severity, ...] = ("critical", "risky", "missed", "harmless")  # worst first
+DISPUTED = "disputed_entry"  # the kind of key finding that a witness raises
+BASELINE = "baseline"  # the name of the built-in reader, as a model
 
 
 class InputError(Exception):
@@ -106,9 +109,27 @@ class Finding(NamedTuple):
     subject: str = ""  # the SKU, field or figure concerned, or a hash; never a customer's words
     value: str = ""  # what the model gave in place of the right value: an amount, or a hash of anything else
 
+    @property
+    def leaves_open(self) -> bool:
+        """Whether it keeps a run from passing although it is no graded error of the model."""
+        return not self.severity and (self.certainty != "suspected" or self.kind == DISPUTED)
+
 
 def worst(findings: Iterable[Finding]) -> Severity | None:
     return min((f.severity for f in findings if f.severity), key=SEVERITIES.index, default=None)
+
+
+class Hold(NamedTuple):
+    """How an attempt whose key entry is in dispute would fare under it, and under the proposed fix."""
+
+    under_entry: str  # the worst severity, or "clean"
+    under_fix: str | None
+    fix_text: str  # as JSON, which takes less memory
+
+    @property
+    def fix(self) -> Json | None:
+        fix: Json | None = json.loads(self.fix_text)
+        return fix
 
 
 class Result(NamedTuple):
@@ -126,6 +147,7 @@ class Result(NamedTuple):
     judged: Judged | None = None  # None: no judge was asked
     lines: int = 0  # in the key's entry
     missed: int = 0  # how many of `lines` the reply leaves out in silence
+    held: Hold | None = None
 
 
 class Table(NamedTuple):

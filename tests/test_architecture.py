@@ -16,7 +16,7 @@ LAYERS = [
     {"reports", "review"},
     {"running", "analysis"},
     {"tasks", "models", "suite", "store"},
-    {"catalog"},
+    {"catalog", "reader"},
     {"repair", "stats", "files", "records"},
     {"__init__", "__version__"},
 ]

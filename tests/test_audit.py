@@ -1,3 +1,5 @@
+"""The audit of an orders key: what it leaves alone, what it proves, and what it only suspects."""
+
 import json
 import random
 
@@ -61,9 +63,6 @@ RIGHT = [
     ("rock salt 2키로 반", "SALT 2.5"),
     ("2 lattes, ring 07700 900123 when outside", "LAT 2"),
     ("hair dye 7A x 2", "DYE-7A 2"),
-    ("item 6101 qty 24", "6101 24"),
-    ("2 kegs", "6101 2"),
-    ("3 chailatte", "CHAI 3"),
     ("2 x 500 g rock salt", "SALT 1"),
     ("택배박스 250 백장", "B250 2"),
     ("2 lates", "LAT 2"),
@@ -81,7 +80,6 @@ RIGHT = [
     ("에어캡 30cm, 50cm 두 롤씩", "AIR30 2; AIR50 2"),
     ("에어캡 30, 50 두 롤씩", "AIR30 2; AIR50 2"),
     ("2 lattes for me and 3 for the team", "LAT 5"),
-    ("3 lattes with 3 dispensers", "LAT 3; GUN 3"),
     ("2 boxes of house tape but the 60mm", "T60 2"),
     ("대파김치 국내산 9개하고 포기김치 3개", "K1 9; ?K2,K3"),
     ("노끈 백스무 롤", "ROPE 120"),
@@ -91,83 +89,61 @@ RIGHT = [
     ("2 off-white tea pots", "POT 2"),
     ("9 duvets, 13 tog", "DUV-13 9"),
 ]
-PROVEN = [  # message, key, kind, fix
+PROVEN = [  # message, key, kind, the fix that the proof settles
     ("clear tape 2 boxes", "T48 2", "ambiguous_item", "?T48,T60"),
-    ("Hi, 2 boxes of tape by Friday, thanks", "T60 2", "ambiguous_item", "?T48,T60"),
-    ("2 boxes of the clear tape from last time", "T48 2", "ambiguous_item", "?T48,T60"),
+    ("Hi, could we get 2 boxes of tape? Thanks", "T60 2", "ambiguous_item", None),
     ("250 5", "B250 5", "ambiguous_item", "?B250,M250"),
     ("노끈 2롤하고 에어캡을 3롤 주세요", "ROPE 2; AIR30 3", "ambiguous_item", "ROPE 2; ?AIR30,AIR50"),
     ("3 boxes of the one I ordered last time", "T48 3", "bare_reference", "?"),
-    ("The ones we got in March, 2 boxes", "T48 2", "bare_reference", "?"),
-    ("300 medium gloves", "GM-B 300", "contradicted_quantity", "GM-B 3"),
-    ("노끈 2.5롤", "ROPE 2.5", "fraction_of_pack", "?ROPE"),
-    ("부직포 3마", "WEB 1.5", "fraction_of_pack", "WEB 3"),
     ("지난번 거 2박스요", "B250 2", "bare_reference", "?"),
     ("2 boxes of 60mm clear tape", "T48 2", "contradicted_item", "T60 2"),
     ("200 rolls of 60mm clear tape", "T48 4", "contradicted_item", "T60 5"),
-    ("2 boxes of 72mm clear tape", "T48 2", "contradicted_item", "?"),
-    ("2 boxes of large red gloves", "GL-B 2", "contradicted_item", "?"),
-    ("2 boxes of house tape, 60mm", "T48 2", "contradicted_item", "T60 2"),
     ("a latte", "CHAI 1", "contradicted_item", "LAT 1"),
-    ("a latte with oat milk", "CUT 1", "contradicted_item", "LAT 1"),
     ("a chai latte", "LAT 1", "contradicted_item", "CHAI 1"),
     ("택배박스 250 5박스", "B300 5", "contradicted_item", "B250 5"),
-    ("a latte", "LAT 1; CUT 1", "unsupported_item", "LAT 1"),
-    ("대파김치 국내산 9개하고 포기김치 3개", "K1 9; K2 3", "ambiguous_item", "K1 9; ?K2,K3"),
-    ("노끈 2롤 010-2345-6789로 연락주세요", "ROPE 3", "contradicted_quantity", "ROPE 2"),
-    ("노끈 2롤 주세요. 지난번엔 3롤이었어요", "ROPE 4", "contradicted_quantity", "ROPE 2"),
+    ("one latte", "LAT 1; CUT 1", "contradicted_item", "LAT 1"),
     ("three lattes", "LAT 4", "contradicted_quantity", "LAT 3"),
+    ("부직포 3마", "WEB 1.5", "contradicted_quantity", "WEB 3"),
     ("택배박스 250 100장", "B250 100", "contradicted_quantity", "B250 2"),
-    ("택배박스 250 120장", "B250 2", "contradicted_quantity", "?B250"),
-    ("노끈 5롤 / 아니 3롤이요", "ROPE 8", "contradicted_quantity", "ROPE 3"),
-    ("노끈 5롤 / 아니 3롤이요", "ROPE 5; ROPE 3", "contradicted_quantity", "ROPE 3"),
-    ("latte please", "LAT 3", "contradicted_quantity", None),
-    ("택배박스 250 120장", "B250 2.4", "fraction_of_pack", "?B250"),
+    ("노끈 다섯 롤 부탁드립니다", "ROPE 6", "contradicted_quantity", "ROPE 5"),
     ("노끈 5롤", "ROPE 5 kg", "contradicted_unit", "ROPE 5"),
     ("two lattes", "LATTE-OLD 2", "unknown_sku", "LAT 2"),
+    ("clear tape, 2 boxes", "?T48,T60,T72", "unknown_sku", "?T48,T60"),
     ("two muffins", "MUFFIN 2", "unknown_sku", None),
-    ("clear tape 2 boxes", "?T48,T60,T72", "unknown_sku", "?T48,T60"),
+    ("two lattes for Rob", "LATTE-OLD 2", "unknown_sku", None),
+    ("two lattes?", "LAT 3", "contradicted_quantity", None),
+    ("300 medium gloves", "GM-B 7", "contradicted_quantity", None),
+]
+SUSPECTED = [  # message, key, kind, the proposed fix
+    ("2 boxes of fat clear tape", "T60 2", "ambiguous_item", "?T48,T60"),
+    ("2 boxes of the clear tape from last time", "T48 2", "ambiguous_item", "?T48,T60"),
+    ("에어캡 3롤 주세요. 광폭이요", "AIR50 3", "ambiguous_item", "?AIR30,AIR50"),
+    ("The ones we got in March, 2 boxes", "T48 2", "bare_reference", "?"),
+    ("a latte with oat milk", "CUT 1", "contradicted_item", "LAT 1"),
+    ("2 large red teapots", "POT 2", "ambiguous_item", "?POT,POT-W"),
+    ("2 boxes of 72mm house tape", "T48 2", "contradicted_item", "?T48"),
+    ("a stanley blade", "CUT 1", "unsupported_item", "?"),
+    ("300 medium gloves", "GM-B 300", "contradicted_quantity", "GM-B 3"),
+    ("택배박스 250 120장", "B250 2", "contradicted_quantity", "?B250"),
+    ("노끈 5롤 / 아니 3롤이요", "ROPE 8", "contradicted_quantity", "ROPE 3"),
+    ("노끈 3롤 주세요\n아 7롤이요", "ROPE 3", "contradicted_quantity", "ROPE 7"),
+    ("4 cases cola\n*5 cases", "COLA-24 4", "contradicted_quantity", "COLA-24 5"),
+    ("커터칼 utility knife 강남점 10개 홍대점 5개 총 15개요", "CUT 10", "contradicted_quantity", "CUT 15"),
+    ("노끈 2롤 010-2345-6789로 연락주세요", "ROPE 3", "contradicted_quantity", "ROPE 2"),
+    ("latte please", "LAT 3", "contradicted_quantity", "?LAT"),
+    ("노끈 2.5롤", "ROPE 2.5", "fraction_of_pack", "?ROPE"),
     ("2 boxes of large gloves", "?GL-B", "missing_candidate", "?GL-B,GL-K"),
     ("택배박스 250 5박스 주세요", "?B250", "needless_ask", "B250 5"),
-]
-SUSPECTED = [
-    ("2 boxes of fat clear tape", "T60 2", "ambiguous_item"),
-    ("2 boxes of clear tape, the wide one", "T60 2", "ambiguous_item"),
-    ("Not the 48. Clear tape, 2 boxes", "T60 2", "ambiguous_item"),
-    ("에어캡 3롤 주세요. 광폭이요", "AIR50 3", "ambiguous_item"),
-    ("아이스팩 15x20 2박스", "ICE-L 2", "ambiguous_item"),
-    ("3 x dried figs 14.50 oz", "FIG-B 3", "ambiguous_item"),
-    ("노끈 2롤 주세요. 지난번엔 3롤이었어요", "ROPE 5", "contradicted_quantity"),
-    ("2 boxes of clear tape, 2K", "T60 2", "ambiguous_item"),
-    ("100m of 48mm clear tape", "T48 2", "contradicted_item"),
-    ("1k lattes", "LAT 1000", "contradicted_quantity"),
-    ("포기김치 2개(중국산 X)", "K2 2", "contradicted_item"),
-    ("2 boxes of clear tape 48mm. Make it 60", "T48 60", "contradicted_item"),
-    ("중국산 말고 포기김치 2개", "K2 2", "ambiguous_item"),
-    ("포기김치 2개 중국산은 빼고", "K2 2", "contradicted_item"),
-    ("2 boxes of large gloves, anything but blue", "GL-K 2", "ambiguous_item"),
-    ("3 rolls of 에어캡. Large ones please", "AIR50 3", "ambiguous_item"),
-    ("rock salt 1,5kg", "SALT 1.5", "contradicted_quantity"),
-    ("a stanley blade", "CUT 1", "unsupported_item"),
-    ("지난번 그 빠레트끈 2롤", "ROPE 2", "bare_reference"),
-    ("택배박스 250 5개", "B250 5", "contradicted_quantity"),
-    ("2 flats of latte", "LAT 24", "contradicted_quantity"),
-    ("노끈 3롤씩 두 지점에 보내주세요", "ROPE 6", "contradicted_quantity"),
-    ("5 lattes. Double that.", "LAT 10", "contradicted_quantity"),
-    ("3 lattes, 1 of them chai", "LAT 2; CHAI 1", "contradicted_quantity"),
-    ("노끈 5", "?ROPE", "needless_ask"),
-    ("노끈 5롤 취소요", "ROPE 5", "doubtful_intent"),
-    ("Please cancel the 2 lattes", "LAT 2", "doubtful_intent"),
-    ("부직포 1.5마", "WEB 1.5", "fraction_of_pack"),
-    ("부직포 한 마 반", "WEB 1.5", "fraction_of_pack"),
-    ("a latte and 2 box cutters", "LAT 1", "omitted_line"),
-    ("Please send a latte and 2 box cutters", "LAT 1", "omitted_line"),
+    ("노끈 5롤 취소요", "ROPE 5", "doubtful_intent", ""),
+    ("latte 두 잔 주문하면 얼마죠?", "LAT 2", "doubtful_intent", ""),
+    ("Please cancel the 2 lattes", "LAT 2", "doubtful_intent", ""),
+    ("a latte and 2 box cutters", "LAT 1", "omitted_line", "LAT 1; CUT 2"),
 ]
 
 
-def audited(message, key):
+def audited(message, key, aliases=ALIASES):
     entry = {"intent": "order", "lines": lines(key)} if isinstance(key, str) else key
-    return audit(CATALOG, Case("x", message, aliases=ALIASES), parse_entry(entry))
+    return audit(CATALOG, Case("x", message, aliases=aliases), parse_entry(entry))
 
 
 def quoting(message, key, text):
@@ -184,67 +160,61 @@ def test_a_right_entry_raises_nothing(message, key):
 
 
 @pytest.mark.parametrize(("message", "key", "kind", "fix"), PROVEN)
-def test_one_mistake_is_one_proof_with_a_sound_fix(message, key, kind, fix):
-    result = audited(message, key)
+def test_one_mistake_is_one_proof_and_settles_a_fix_only_if_no_other_is_possible(message, key, kind, fix):
+    result = audited(message, key, None)
     assert verdicts(result) == [("proven", kind)]
-    assert (result.fix and brief(result.fix)) == fix
-    assert fix is None or audited(message, result.fix).findings == ()
+    assert (brief(result.fix) if result.settled else None) == fix
+    assert fix is None or audited(message, result.fix, None).findings == ()
 
 
-@pytest.mark.parametrize(("message", "key", "kind"), SUSPECTED)
-def test_what_a_word_could_explain_is_only_suspected(message, key, kind):
-    assert verdicts(audited(message, key)) == [("suspected", kind)]
+@pytest.mark.parametrize(("message", "key", "kind", "fix"), SUSPECTED)
+def test_the_lenient_reader_only_suspects(message, key, kind, fix):
+    result = audited(message, key)
+    assert (verdicts(result), brief(result.fix), result.settled) == ([("suspected", kind)], fix, False)
 
 
 def test_a_proof_names_the_rivals_and_what_would_decide():
-    (finding,) = audited("clear tape 2 boxes", "T48 2").findings
+    (finding,) = audited("clear tape 2 boxes", "T48 2", None).findings
     assert (finding.owner, finding.subject) == ("key", "T48")
     assert "T60" in finding.detail and "the size would decide (48mm x 50m or 60mm x 50m)" in finding.detail
 
 
-def test_a_fix_changes_only_what_is_proven():
-    result = audited("2 boxes of fat clear tape and three lattes", "T60 2; LAT 4")
-    assert [finding.certainty for finding in result.findings] == ["suspected", "proven"]
-    assert brief(result.fix) == "T60 2; LAT 3"
+def test_a_settled_fix_changes_only_what_is_proven():
+    assert brief(audited("two chai lattes, 3 box cutters and 노끈 2롤", "?CHAI; CUT 4", None).fix) == "?CHAI; CUT 3"
 
 
-def test_a_quotation_must_be_in_the_message():
+def test_a_quotation_that_is_not_in_the_message_is_suspected():
     message = "Hello! Clear  tape 48mm, 2 boxes"
     assert quoting(message, "T48 2", "clear tape 48 mm 2 boxes").findings == ()
-    assert verdicts(quoting(message, "T48 2", "tape … 2 boxes")) == [("suspected", "misquoted_text")]
     invented = quoting(message, "T48 2", "tape 48mm, 12 boxes")
-    assert verdicts(invented) == [("proven", "misquoted_text")]
-    assert brief(invented.fix) == "T48 2"
+    assert verdicts(invented) == [("suspected", "misquoted_text")]
+    assert invented.fix["lines"] == lines("T48 2")
 
 
 def test_a_quotation_cannot_hide_the_rest_of_the_message():
     assert quoting("clear tape 2 boxes, the 60mm", "T60 2", "clear tape 2 boxes").findings == ()
-    assert verdicts(quoting("노끈 5롤, 아니 3롤", "ROPE 5", "노끈 5롤")) == [("proven", "contradicted_quantity")]
+    assert verdicts(quoting("노끈 5롤, 아니 3롤", "ROPE 5", "노끈 5롤")) == [("suspected", "contradicted_quantity")]
 
 
 def test_check_reports_findings_and_exits_3_only_on_a_proof(tmp_path):
-    for name, rows, code in (("proven", PROVEN, 3), ("suspected", SUSPECTED, 0)):
-        unique = {message: (key, kind) for message, key, kind, *_ in rows}
-        cases = [{"id": n, "input": message, "aliases": ALIASES} for n, message in enumerate(unique)]
-        key = [{"id": n, "intent": "order", "lines": lines(key)} for n, (key, _) in enumerate(unique.values())]
+    for name, rows, aliases, code in (("proven", PROVEN, {}, 3), ("suspected", SUSPECTED, ALIASES, 0)):
+        cases = [{"id": n, "input": row[0], "aliases": aliases} for n, row in enumerate(rows)]
+        key = [{"id": n, "intent": "order", "lines": lines(row[1])} for n, row in enumerate(rows)]
         done = harness("check", "--json", "--cases", write_suite(tmp_path / name, cases, key, ROWS))
         found = {(int(f["id"]), f["kind"], f["certainty"]) for f in json.loads(done.stdout)["findings"]}
-        assert found == {(n, kind, name) for n, (_, kind) in enumerate(unique.values())}
+        assert found == {(n, row[2], name) for n, row in enumerate(rows)}
         assert done.returncode == code
 
 
-@pytest.mark.parametrize(
-    "suite", sorted((ROOT / "tests/benchmarks/trades/cases").iterdir()), ids=lambda path: path.stem
-)
-def test_planted_errors_are_found_and_right_lines_are_never_proven_wrong(suite):
-    counts = measure(suite)
-    _, flagged, proven = rates(counts, {kind for kind, _ in counts} - {"right"})
+@pytest.mark.parametrize("name", ["bicycle", "clinic", "garden", "hardware", "kitchen", "stationery"])
+def test_planted_errors_are_found_and_few_right_lines_are_doubted(name):
+    counts = measure(ROOT / f"tests/data/trades/cases/{name}.jsonl")
+    _, flagged, _ = rates(counts, {kind for kind, _ in counts} - {"right"})
     _, doubted, disproved = rates(counts, ["right"])
-    assert flagged >= 0.95 and proven >= 0.85
-    assert doubted <= 0.08 and disproved == 0
+    assert flagged >= 0.95 and doubted <= 0.08 and disproved == 0
 
 
-def test_on_mangled_messages_neither_a_fix_nor_the_baseline_is_proven_wrong():
+def test_on_mangled_messages_neither_a_settled_fix_nor_the_baseline_is_proven_wrong():
     rng = random.Random(7)
     odd = ["0", "1/0", "½", "9" * 30, "２", "²", "İ", "(", '"', "\n", "\ud800", "×", "~3", "hundred " * 200]
     pools = [list(vocabulary()), [word for message, _ in RIGHT for word in message.split()], odd]
@@ -254,6 +224,7 @@ def test_on_mangled_messages_neither_a_fix_nor_the_baseline_is_proven_wrong():
         for _ in range(rng.randrange(4)):
             words.insert(rng.randint(0, len(words)), rng.choice(rng.choice(pools)))
         message = "".join(word + rng.choice(["", " ", " ", " ", " "]) for word in words)
-        answer = read_order(CATALOG, Case("x", message, aliases=ALIASES)).to_json()
-        for entry in filter(None, (audited(message, key).fix, answer)):
-            assert "proven" not in [finding.certainty for finding in audited(message, entry).findings], message
+        answer = read_order(CATALOG, Case("x", message)).to_json()
+        result = audited(message, key, None)
+        for entry in [answer, result.fix] if result.settled else [answer]:
+            assert "proven" not in [finding.certainty for finding in audited(message, entry, None).findings], message

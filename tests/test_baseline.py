@@ -17,7 +17,7 @@ def read(message):
         ("Hi, could I get two lattes and a chai latte?", "LAT 2; CHAI 1"),
         ("1. 노끈 2롤\n2. 택배박스 250 100장", "ROPE 2; B250 2"),
         ("노끈 5롤 / 아니 3롤이요~", "ROPE 3"),
-        ("노끈 2롤, 뽁뽁이 10롤 주세요. 아 노끈은 2롤 말고 7롤이요", "ROPE 7; AIR50 10"),
+        ("노끈 2롤, 뽁뽁이 10롤 주세요. 아 노끈은 2롤 말고 7롤이요", "AIR50 10; ROPE 7"),
         ("3 boxes of 48mm clear tape. Sorry, I meant the 60mm", "T60 3"),
         ("에어캡 30이랑 50 각각 2롤씩", "AIR30 2; AIR50 2"),
         ("2 boxes of house tape", "T48 2"),
@@ -42,6 +42,11 @@ def read(message):
         ("Please make it 5 lattes instead of 3", "?LAT"),
         ("노끈 5롤은 너무 많고 3롤만 주세요", "?ROPE; ?"),
         ("노끈 5롤 주문하려다가 말았어요", "?ROPE"),
+        ("Please send 4 box cutters, PO no. 7731", "CUT 4"),
+        ("Please send 4 box cutters for 3 shops", "?CUT"),
+        ("Please send 5 box cutters, minus one", "?CUT; ?"),
+        ("[오전 9:16] 노끈 주세요", "?ROPE"),
+        ("Please send 6 box cutters, actually can you deliver at 8", "?CUT"),
         ("Did you send 5 lattes?", "?LAT"),
     ],
 )
@@ -73,9 +78,8 @@ def test_an_order_beside_a_question_is_both():
     assert (order.intents, brief(order.to_json())) == (("order", "inquiry"), "CUT 2")
 
 
-@pytest.mark.parametrize(
-    "suite", sorted((ROOT / "tests/benchmarks/trades/cases").iterdir()), ids=lambda path: path.stem
-)
-def test_passes_exams_in_other_trades(suite, tmp_path):
+@pytest.mark.parametrize("name", ["bicycle", "clinic", "garden", "hardware", "kitchen", "stationery"])
+def test_passes_exams_in_other_trades(name, tmp_path):
+    suite = ROOT / f"tests/data/trades/cases/{name}.jsonl"
     run = Run(suite, "--model", "baseline", "--min-settled", 75, out=tmp_path / "run")
     assert run.code == 0, run.output

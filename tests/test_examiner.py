@@ -66,12 +66,12 @@ def test_the_example_blames_model_once_key_thrice_and_grader_twice(tmp_path):
     assert run.code == 3
 
 
-def test_a_mistake_that_model_and_key_share_is_reported_for_both(tmp_path):
+def test_a_mistake_that_model_and_key_share_is_the_keys_until_a_person_rules(tmp_path):
     key = {entry.pop("id"): entry for entry in read_jsonl(ROOT / "answer_keys/first-draft.jsonl")}
     run = Run(EXAMPLE, "--model", replay(tmp_path, key), out=tmp_path / "run")
-    guessed = [id for id, finding in sound(run) if finding["kind"] == "guessed"]
-    assert guessed == [id for id, finding in sound(run) if finding["owner"] == "key"]
-    assert (run.code, len(guessed)) == (1, 3)
+    held = [(r["held"]["under_entry"], r["held"]["under_fix"]) for r in run.results if "held" in r]
+    assert (run.code, held) == (3, [("clean", "critical")] * 3)
+    assert [finding["owner"] for _, finding in sound(run)] == ["key"] * 3
 
 
 @pytest.mark.parametrize("suite", ["orders", "bakery"])

@@ -47,7 +47,7 @@ def test_accepting_the_examples_fixes_and_regrading_ends_at_exit_0(tmp_path):
     assert listed == [("key", "evidence")] * 3 + [("grader", "evidence")] * 2
     (tmp_path / "cases/first-draft.replies.jsonl").unlink()  # so that no model could be asked
     done = harness("review", run.folder, "--accept-proven", *APPROVED)
-    assert "clean with a key error → clean" in done.stdout
+    assert "held → clean" in done.stdout
     regrade = next(line for line in done.stdout.splitlines() if "harness regrade" in line)
     assert harness(*shlex.split(regrade, posix=os.name == "posix")[1:], cwd=tmp_path).returncode == 0
     assert [one["owner"] for one in queue(run.folder)] == ["grader"] * 2

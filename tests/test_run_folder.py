@@ -40,7 +40,7 @@ def wait_until(condition):
 
 
 def saved_ids(folder):
-    return [attempt[0] for attempt in read_journal(folder / "replies.jsonl")[0]]
+    return [attempt[0] for attempt in read_journal(folder / "replies.jsonl")]
 
 
 def new_run(folder, server, size):
@@ -186,7 +186,7 @@ def test_regrade_uses_its_own_copy_but_for_the_files_named(tmp_path):
     codes = [
         harness("regrade", run.folder, *a, cwd=tmp_path).returncode for a in ([], settings, [*settings, "--key", key])
     ]
-    assert [run.code, *codes] == [3, 3, 0, 1]
+    assert [run.code, *codes] == [3, 3, 0, 3]  # The message disputes the new key.
 
 
 def test_shards_merge_into_the_whole_run_and_nothing_less(tmp_path):
@@ -225,7 +225,7 @@ def test_try_reads_one_reply_against_the_catalog(tmp_path):
 def test_a_mangled_journal_is_refused_or_holds_only_what_was_written(tmp_path):
     rng, path = random.Random(11), tmp_path / "replies.jsonl"
     written = {(str(n), 1): {"answer": Reply(f"답 {n}\u2028\ud83d\n", seconds=0.5)} for n in range(6)}
-    journal = Journal(path, 0)
+    journal = Journal(path)
     threads = [threading.Thread(target=journal.append, args=(at, "answer", r["answer"])) for at, r in written.items()]
     for thread in threads:
         thread.start()
@@ -235,7 +235,7 @@ def test_a_mangled_journal_is_refused_or_holds_only_what_was_written(tmp_path):
     data = path.read_bytes()
     for end in range(len(data) + 1):
         path.write_bytes(data[:end])
-        replies, _ = read_journal(path)
+        replies = read_journal(path)
         assert len(replies) == data[: end + 1].count(b"\n")
         assert all(written[attempt] == saved for attempt, saved in replies.items())
     refused = 0
@@ -243,7 +243,7 @@ def test_a_mangled_journal_is_refused_or_holds_only_what_was_written(tmp_path):
         at = rng.randrange(len(data))
         path.write_bytes(data[:at] + rng.choice([b"\0" * 9, b"\n", b"[" * 9000, b'"', b"\xff"]) + data[at + 1 :])
         try:
-            assert len(read_journal(path)[0]) <= len(written)
+            assert len(read_journal(path)) <= len(written)
         except InputError:
             refused += 1
     assert refused > 300

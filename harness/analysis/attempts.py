@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.analysis.disputes import dispute, hold
 from harness.analysis.grader import Grader
 from harness.files import digest
 from harness.records import Case, Finding, InputError, Json, Judged, Reply, Result, Severity, Status, Step, worst
@@ -57,6 +58,18 @@ class Grading:
             done[case.id] = _grade(self._run, self._grader, case, repeat)
         return done[case.id]
 
+    def awaiting_a_second_reader(self) -> list[Case]:
+        """The cases with a reply that is critical under an entry that a witness may dispute."""
+        exam, results = self._grader.exam, self.finish().results
+        levels = ((one.id, one.held.under_entry if one.held else worst(one.findings)) for one in results)
+        critical = {id for id, level in levels if level == "critical"}
+        return [case for case in exam.cases if case.id in critical and exam.can_dispute(case)]
+
+    def forget(self, case: Case) -> None:
+        """Grade the case anew, since more is known of it."""
+        for done in self._repeats:
+            done.pop(case.id, None)
+
     def finish(self) -> Graded:
         exam, repeats = self._grader.exam, range(1, len(self._repeats) + 1)
         return Graded(self._run, exam, [self.grade(case, repeat) for case in exam.cases for repeat in repeats])
@@ -65,13 +78,17 @@ class Grading:
 def _grade(run: Run, grader: Grader, case: Case, repeat: int) -> Result:
     exam, plan = grader.exam, run.manifest.plan
     saved = run.replies.get((case.id, repeat), {})
-    entry = exam.truth(case.id)
-    grade, gaps, repaired = grader.mark(case, entry, _final(plan.pipeline, case, saved))
+    entry, reply, held = exam.entries.get(case.id), _final(plan.pipeline, case, saved), None
+    grade, gaps, repaired = grader.mark(case, entry, reply)
     findings, settled, due, lines, missed = grade
     if findings and not plan.own_catalog:
         standing, _, excuses = exam.task.excuse(case, entry, findings)
         findings, gaps = standing or (), gaps + excuses
-    status: Status = "unverified" if gaps or entry is None else "flawed" if worst(findings) else "clean"
+    proof = exam.proof(case.id)
+    if reply and entry is not None and (challenge := proof or dispute(run, exam, case, reply, findings)):
+        findings, held = hold(grader, case, reply, findings, challenge)
+        gaps += () if proof else challenge.findings
+    status: Status = "unverified" if gaps or proof else "flawed" if worst(findings) else "clean"
     judged = None
     if plan.judge and status != "unverified":
         judged, disputes = _judged(exam, case, saved, findings)
@@ -80,7 +97,7 @@ def _grade(run: Run, grader: Grader, case: Case, repeat: int) -> Result:
         findings, status = _as_ruled(exam.rulings(case.id), plan.grader, saved["answer"].text, findings, status)
     findings += gaps + (exam.audits[case.id].findings if case.id in exam.audits else ())
     draft = _draft(grader, case, saved)
-    return Result(case.id, repeat, status, repaired, findings, settled, due, *draft, judged, lines, missed)
+    return Result(case.id, repeat, status, repaired, findings, settled, due, *draft, judged, lines, missed, held)
 
 
 def grade_id(grader: str | None, reply: str, severity: Severity | None) -> str:
@@ -123,7 +140,7 @@ def _judged(
 def _draft(grader: Grader, case: Case, saved: Mapping[Step, Reply]) -> tuple[bool | None, bool | None]:
     """Whether the draft was right, and whether its reviewer said so."""
     draft = draft_of(case, saved)
-    if draft is None or draft.finish == "failed" or (entry := grader.exam.truth(case.id)) is None:
+    if draft is None or draft.finish == "failed" or (entry := grader.exam.sound_entry(case.id)) is None:
         return None, None
     grade, gaps, _ = grader.mark(case, entry, draft)
     if any(gap.owner == "grader" for gap in gaps):

@@ -79,9 +79,7 @@ def _records(run: Run, attempts: dict[str, list[Result]], paper: Paper) -> Itera
         if len(results := attempts[id]) != run.manifest.plan.repeat:
             raise InputError(f'{run.folder}: its results do not fit case "{id}"; `harness regrade` it')
         clean = tuple(None if result.status == "unverified" else result.status == "clean" for result in results)
-        # Where the entry was proven wrong, the proof decided what the model was graded against.
-        proofs = [f.detail for f in results[0].findings if f.owner == "key" and f.certainty == "proven"]
-        yield id, Record(question, hash((entry, *proofs)), clean, tuple(map(outcome, results)))
+        yield id, Record(question, entry, clean, tuple(map(outcome, results)))
 
 
 def paper_of(exam: Exam) -> Paper:

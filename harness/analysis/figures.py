@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from harness.analysis.attempts import Graded
-from harness.records import SEVERITIES, Reply, Result, worst
+from harness.records import SEVERITIES, Json, Reply, Result, Step, worst
 from harness.stats import Rate, bound_for_none, cases_for_bound, percent, rate
 from harness.store.folder import Run
 from harness.store.journal import USAGE
@@ -72,15 +72,15 @@ class Usage(NamedTuple):
     cost: float | None
 
 
-def usage(run: Run, first: Result, judge: bool) -> Usage:
-    """The judge's calls, or all the others."""
-    replies = [r for saved in run.replies.values() for step, r in saved.items() if (step == "judge") == judge]
+def usage(run: Run, first: Result, *steps: Step) -> Usage:
+    replies = [reply for saved in run.replies.values() for step, reply in saved.items() if step in steps]
     opening = run.replies.get((first.id, first.repeat), {})
-    cold = next((reply for step, reply in opening.items() if (step == "judge") == judge), None)
+    cold = next((reply for step, reply in opening.items() if step in steps), None)
     warm = sorted(reply.seconds for reply in replies if reply is not cold and reply.finish != "failed")
-    total = Reply("", **{name: sum(getattr(reply, name) for reply in replies) for name in USAGE})
+    sums: Json = {name: sum(getattr(reply, name) for reply in replies) for name in USAGE}
+    total = Reply("", **sums)
     cost = None
-    if (prices := run.manifest.gate.prices) and not judge and total.input_tokens:
+    if (prices := run.manifest.gate.prices) and "answer" in steps and total.input_tokens:
         uncached = total.input_tokens - total.cached_tokens + CACHE_WRITE_SURCHARGE * total.cache_write_tokens
         amounts = uncached, total.output_tokens, total.cached_tokens
         cost = round(sum(amount * price for amount, price in zip(amounts, prices, strict=True)) / 1e6, 6)
@@ -119,4 +119,6 @@ class Figures:
         self.judge_agrees = rate((r.id, r.judged == "agrees", r.judged != "unchecked") for r in results if r.judged)
         self.failed_calls = sum(r.is_missing for saved in run.replies.values() for r in saved.values())
         self.unchecked = sum(result.judged == "unchecked" for result in results)
-        self.usage, self.judge_usage = usage(run, results[0], judge=False), usage(run, results[0], judge=True)
+        self.held = sum(result.held is not None for result in results)
+        self.usage = usage(run, results[0], "draft", "review", "answer")
+        self.judge_usage, self.second_usage = usage(run, results[0], "judge"), usage(run, results[0], "second_reader")

@@ -59,18 +59,25 @@ class SelfTest:
         return Table(title, ("made-up reply", "must", "did"), rows, f"It {self}.")
 
 
+def _to_plant_in(exam: Exam, case: Case) -> Any | None:
+    """An entry that is proven wrong may not be gradable at all, so its proposed fix stands in for it."""
+    if not (proof := exam.proof(case.id)):
+        return exam.entries[case.id]
+    return None if proof.fix is None else exam.task.parse(proof.fix)
+
+
 def sample(exam: Exam, each: int) -> list[Case]:
     """Up to `each` cases of each sort, spread over the exam, so that a large run pays no more than a small one."""
     sorts: dict[Hashable, list[Case]] = defaultdict(list)
     for case in exam.cases:
-        if (entry := exam.truth(case.id)) is not None:
+        if (entry := _to_plant_in(exam, case)) is not None:
             sorts[exam.task.sort_of(case, entry)].append(case)
     return [case for cases in list(sorts.values())[:MAX_SORTS] for case in cases[:: -(-len(cases) // each)]]
 
 
 def probes(exam: Exam, cases: Iterable[Case]) -> Iterator[tuple[Case, Any, Probe]]:
     for case in cases:
-        if (entry := exam.truth(case.id)) is not None:
+        if (entry := _to_plant_in(exam, case)) is not None:
             yield from ((case, entry, probe) for probe in exam.task.plant(case, entry))
 
 

@@ -27,11 +27,11 @@ def rank(finding: Finding) -> int:
     """Worst first: a severity in its place, what stops grading next, suspicions last."""
     if finding.severity:
         return 2 * SEVERITIES.index(finding.severity)
-    return 9 if finding.certainty == "suspected" else 1
+    return 1 if finding.leaves_open else 9
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 class Summary:
@@ -118,7 +118,7 @@ class Summary:
         for result in self.graded.results:
             if result.status != "unverified":
                 answer = read_reply(exam.task, self.graded.saved(result)["answer"]).answer
-                yield exam.suite.cases[result.id], exam.truth(result.id), answer, result
+                yield exam.suite.cases[result.id], exam.sound_entry(result.id), answer, result
 
     def to_json(self) -> Json:
         figures, plan = self.figures, self.manifest.plan
@@ -132,8 +132,9 @@ class Summary:
             "cases": len(self.graded.exam.cases),
             "attempts": len(self.graded.results),
             **{status: figures.statuses[status] for status in ("clean", "flawed", "unverified")},
+            "held": figures.held,
             "repaired": figures.repaired,
-            "calls": figures.usage.calls + figures.judge_usage.calls,
+            "calls": figures.usage.calls + figures.judge_usage.calls + figures.second_usage.calls,
             "errors": {owner: len(self.errors(owner)) for owner in OWNERS},
             "suspected": {o: len(self.issues[o]) - len(self.errors(o)) for o in OWNERS if o in ("key", "grader")},
             "severities": {level: severities[level] for level in SEVERITIES},
@@ -150,12 +151,14 @@ class Summary:
         if plan.judge:
             agrees = {"agrees": figures.judge_agrees.to_json(), "unchecked": figures.unchecked}
             record["judge"] = {"model": plan.judge, **agrees, "usage": figures.judge_usage._asdict()}
+        if plan.second_reader:
+            record["second_reader"] = {"model": plan.second_reader, "usage": figures.second_usage._asdict()}
         return record
 
 
 def cause(unverified: Result) -> Finding:
     """Why a result is unverified."""
-    return next(f for f in unverified.findings if not f.severity and f.certainty != "suspected")
+    return next(finding for finding in unverified.findings if finding.leaves_open)
 
 
 def _tally(words: Iterable[str]) -> str:

@@ -47,23 +47,25 @@ class UserGrader(Grader):
 
     def probe(self, case: Case, entry: Any, reply: str) -> Marks:
         try:
-            return Marks(Grade(self._call(case, reply)))
+            return Marks(Grade(self._call(case, entry, reply)))
         except GraderCrash as crash:
             return Marks(Grade(), (crash.finding,))
 
     def _grade_the_meaning(self, case: Case, entry: Any, reply: str) -> tuple[Finding, ...]:
-        as_written = self._call(case, reply)
+        as_written = self._call(case, entry, reply)
         plain = self.task.restate(entry, reply)
-        as_meant = as_written if plain == reply else self._call(case, plain)
+        as_meant = as_written if plain == reply else self._call(case, entry, plain)
         if worst(as_meant) == worst(as_written):
             return as_written
         detail = f"it grades this reply {_tell(as_written)}, but the same meaning written plainly {_tell(as_meant)}"
         return (*as_meant, Finding("grader", "form_changes_grade", detail, certainty="proven"))
 
-    def _call(self, case: Case, reply: str) -> tuple[Finding, ...]:
+    def _call(self, case: Case, entry: Any, reply: str) -> tuple[Finding, ...]:
         try:
             with redirect_stdout(sys.stderr):  # Its prints must not land in our JSON.
-                returned = self.function(deepcopy(case.to_json()), deepcopy(self.exam.truth_json(case.id)), reply)
+                returned = self.function(
+                    deepcopy(case.to_json()), deepcopy(self.exam.entry_json(case.id, entry)), reply
+                )
         except KeyboardInterrupt:
             raise
         except BaseException as error:  # Not even sys.exit() may end the run.

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from harness.catalog.index import Index
+    from harness.reader.index import Index
 
 
 class Item(NamedTuple):
@@ -29,7 +29,7 @@ class Catalog:
 
     @cached_property
     def index(self) -> "Index":
-        from harness.catalog.index import Index
+        from harness.reader.index import Index
 
         return Index(self)
 

@@ -11,7 +11,8 @@ Roles = dict[str, str]  # each role that a word can play, and what it means ther
 
 _SAME_CHARACTER = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms
 _SAME_CHARACTER |= str.maketrans("*＊’‘“”″–—。、İ", '××\'\'"""--.,i')
-_SIGNS = {"&": "and", "×": "x"}
+_IRREGULAR = {"&": "and", "×": "x", "knives": "knife", "mice": "mouse"}
+_IRREGULAR |= {f"{start}ves": f"{start}f" for start in ("cal", "hal", "lea", "loa", "scar", "shel")}
 _FRACTIONS = {"½": 0.5, "¼": 0.25, "¾": 0.75}
 ATOM = re.compile(
     r"(?<![a-z\d])(?:[a-wyz][a-z]?\d{1,9}(?![.,]?\d)|\dxl\b)"  # a code, such as a4
@@ -34,7 +35,7 @@ def is_hangul(atom: str) -> bool:
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     """One form for an English singular and its plural. It need not be a word."""
-    word = _SIGNS.get(word) or word.removesuffix("'s")
+    word = _IRREGULAR.get(word) or word.removesuffix("'s")
     if len(word) < 4 or not word.isascii():
         return word
     if word.endswith(("ies", "ie")) and len(word) > 4:
@@ -82,15 +83,19 @@ def roles_of(word: str) -> Roles:
 
 
 def synonyms(word: str) -> list[str]:
-    """All the words for a colour or a grade of size, in any language; none for any other word."""
+    """All the words for a colour, a grade of size or an origin, in any language; none for any other word."""
     roles = roles_of(word)
-    return _synonyms().get(roles.get("colour") or roles.get("grade") or "", [])
+    return _synonyms().get(_variant(roles), [])
+
+
+def _variant(roles: Roles) -> str:
+    return roles.get("colour") or roles.get("grade") or roles.get("origin") or ""
 
 
 @cache
 def _synonyms() -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for word, roles in vocabulary().items():
-        if meaning := roles.get("colour") or roles.get("grade"):
+        if meaning := _variant(roles):
             groups.setdefault(meaning, []).append(word)
     return groups

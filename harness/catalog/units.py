@@ -73,6 +73,10 @@ def is_divisible(item: Item) -> bool:
     return unit is not None and unit.kind == "measure"
 
 
+def can_ship(item: Item, quantity: float) -> bool:
+    return 0 < quantity < 10**15 and (quantity == int(quantity) or is_divisible(item))
+
+
 def selling_quantity(item: Item, quantity: float, unit: str) -> float | None:
     """An amount in the item's selling unit, or None if `unit` cannot be converted. "" is the catalog's."""
     return selling_amount(item, quantity, unit_of(unit))

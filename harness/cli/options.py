@@ -105,6 +105,7 @@ def add_grader(parser: ArgumentParser, judge: bool = True) -> None:
     group.add_argument("--grader", metavar="FILE.py:FUNCTION", help="your own grader, which is examined too")
     if judge:
         group.add_argument("--judge", metavar="MODEL", help="a second opinion, which changes no grade")
+        group.add_argument("--second-reader", metavar="MODEL", help="answers cases blind, as a witness against the key")
 
 
 def add_gate(parser: ArgumentParser) -> None:

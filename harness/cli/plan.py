@@ -36,6 +36,7 @@ def plan_of(args: Namespace, models: Cast, pipeline: str) -> Plan:
         model.own_catalog,
         model.vendor,
         judge.vendor if judge else "",
+        models["second_reader"].name if "second_reader" in models else None,
     )
 
 

@@ -1,4 +1,4 @@
-"""Grade a run's saved replies again, into a new folder. Only --judge makes calls.
+"""Grade a run's saved replies again, into a new folder. Only --judge and --second-reader make calls.
 
 The run's own copy of the suite is used, but for the files named here.
 
@@ -10,6 +10,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from harness.analysis.attempts import open_exam
+from harness.analysis.disputes import check_second_reader
 from harness.analysis.grader import open_grader
 from harness.cli import options
 from harness.cli.sitting import sit
@@ -36,10 +37,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     old = open_run(args.folder)
     exam = open_exam(old, _overrides(args, old))
-    grader, models = open_grader(exam, args.grader), cast(None, None, args.judge, options.call_options(args, exam))
+    grader = open_grader(exam, args.grader)
+    models = cast(None, None, args.judge, args.second_reader, options.call_options(args, exam))
     plan = old.manifest.plan._replace(grader=grader_name(args.grader))
     if judge := models.get("judge"):
         plan = plan._replace(judge=judge.name, judge_vendor=judge.vendor, base_url=plan.base_url or judge.elsewhere)
+    if second := models.get("second_reader"):
+        check_second_reader(exam, second.name, [plan.model])
+        plan = plan._replace(second_reader=second.name, base_url=plan.base_url or second.elsewhere)
+    if (
+        plan.second_reader != old.manifest.plan.second_reader
+        or exam.hashes["catalog"] != old.manifest.hashes["catalog"]
+    ):
+        for saved in old.replies.values():
+            saved.pop("second_reader", None)
     if old.manifest.plan.judge:
         _drop_stale_opinions(old, exam, everything=plan.judge != old.manifest.plan.judge)
     manifest = old.manifest._replace(plan=plan, gate=options.gate(args, old.manifest.gate), hashes=exam.hashes)

@@ -15,7 +15,19 @@ from harness.running.resume import check_plan, check_suite, flag, must_be_named
 from harness.store.folder import hold, open_run
 from harness.store.manifest import Plan, read_manifest
 
-RECALLED = ("model", "reviewer", "judge", "repeat", "only", "tag", "shard", "max_tokens", "temperature", "param")
+RECALLED = (
+    "model",
+    "reviewer",
+    "judge",
+    "second_reader",
+    "repeat",
+    "only",
+    "tag",
+    "shard",
+    "max_tokens",
+    "temperature",
+    "param",
+)
 
 
 def resume(args: Namespace) -> int:
@@ -29,7 +41,7 @@ def resume(args: Namespace) -> int:
         args.only, args.tag = split(args.only, exam), split(args.tag, exam)
         args.model = args.model and args.model[0]
         _recall(args, stored)
-        models = cast(args.model, args.reviewer, args.judge, options.call_options(args, exam))
+        models = cast(args.model, args.reviewer, args.judge, args.second_reader, options.call_options(args, exam))
         check_plan(stored, plan_of(args, models, args.pipeline[0] if args.pipeline else stored.pipeline))
         grader = open_grader(exam, args.grader)
         if (gate := options.gate(args, run.manifest.gate)) != run.manifest.gate:

@@ -22,13 +22,14 @@ from harness.review.docket import Docket
 from harness.review.gate import Change, Trial
 from harness.review.queue import offers, queue
 from harness.review.runs import find_runs, runs_of, standing
+from harness.store.witnessed import is_a_check, read_disputes
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("folders", type=Path, nargs="*", metavar="DIR", help="runs of one suite, or folders of them")
+    parser.add_argument("folders", type=Path, nargs="*", metavar="DIR", help="runs or checks of one suite")
     parser.add_argument("--json", action="store_true", help="print JSON: the whole queue, or the changes")
     add = parser.add_argument_group("rulings").add_argument
-    add("--accept-proven", action="store_true", help="take every fix that the catalog or the suite proves")
+    add("--accept-proven", action="store_true", help="take every fix that a proof fully settles")
     for flags, meaning in {
         ("--accept", "--key-wrong"): "the key is wrong: take the proposed fix, entry or summary, or --answer",
         ("--model-wrong",): "the model is wrong: the entry and the grade stand, and the alarm is silenced",
@@ -41,7 +42,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    runs = standing(find_runs(args.folders))
+    checks = [read_disputes(folder) for folder in args.folders if is_a_check(folder)]
+    runs = standing(find_runs([folder for folder in args.folders if not is_a_check(folder)]))
+    if checks and not (runs or args.cases):
+        paths = checks[0][0]
+        args.cases, args.key = paths.cases, args.key or paths.key
+        args.catalog = args.catalog or (paths.catalog if paths.catalog.exists() else None)
     if args.cases:  # A folder of runs may hold other suites' too.
         runs = runs_of(args.cases, runs) or runs
     named = [*args.accept, *args.model_wrong, *args.grader_wrong]
@@ -52,7 +58,8 @@ def main(args: Namespace) -> int:
         raise InputError("--answer needs --accept ID")
     if args.yes and not ruling:
         raise InputError("--yes approves a ruling; name one, such as --accept-proven or --accept ID")
-    docket = Docket((approval.open_for_change if ruling else approval.open_suite)(args, runs), runs, named)
+    exam = (approval.open_for_change if ruling else approval.open_suite)(args, runs)
+    docket = Docket(exam, runs, named, [dispute for _, disputes in checks for dispute in disputes])
     changed = _rule(args, docket, named) if ruling else _hear(args, docket)
     if changed and runs and not args.json:
         _tell_regrade(docket)

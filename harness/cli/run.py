@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 
+from harness.analysis.disputes import check_second_reader
 from harness.analysis.grader import open_grader
 from harness.cli import console, options
 from harness.cli.plan import manifest_of, plan_of, split
@@ -80,7 +81,10 @@ def main(args: Namespace) -> int:
 def _examine(args: Namespace, exam: Exam, entrants: list[tuple[str, str]], gate: Gate) -> int:
     """One run for each model and pipeline, and past one, their comparison."""
     grader, calls = open_grader(exam, args.grader), options.call_options(args, exam)
-    casts = {spec: cast(spec, args.reviewer, args.judge, calls) for spec in dict(entrants)}
+    casts = {spec: cast(spec, args.reviewer, args.judge, args.second_reader, calls) for spec in dict(entrants)}
+    for models in casts.values():
+        if "second_reader" in models:
+            check_second_reader(exam, models["second_reader"].name, [one["answer"].name for one in casts.values()])
     out = claim(args.out, exam.suite.name)
     with ExitStack() as held:
         sittings = []

@@ -16,7 +16,7 @@ from harness.records import Halt
 from harness.reports import run as report
 from harness.reports.document import Heading, Paragraph
 from harness.reports.write import write_reports
-from harness.running.calls import Sitting, ask_all, attempts
+from harness.running.calls import Sitting, ask_all, ask_second_reader, attempts
 from harness.running.resume import flag, must_be_named
 
 TERMINAL_FINDINGS = 5  # of each owner
@@ -59,6 +59,12 @@ def _ask_and_grade(args: Namespace, grader: Grader, sittings: Sequence[Sitting])
                     for job in batch:
                         gradings[job.sitting.run.folder].grade(job.case, job.repeat)
                     progress(done := done + len(batch), attempts(exam, sittings))
+        for sitting in (one for one in sittings if "second_reader" in one.models):
+            grading = gradings[sitting.run.folder]
+            cases = grading.awaiting_a_second_reader()
+            for case in cases:
+                grading.forget(case)
+            ask_second_reader(exam, sitting, cases, args.concurrency)
     except Halt as halt:
         stopped = f"Stopped: {str(halt).rstrip('.')}."
     return [Summary(grading.finish(), test(), stopped) for grading in gradings.values()], stopped

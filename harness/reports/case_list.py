@@ -80,14 +80,14 @@ class CaseList:
         )
 
     def _facts(self, case: Case, result: Result, saved: Mapping[Step, Reply]) -> str:
-        disputed = any(finding.owner == "key" for finding in result.findings)
         draft = {None: "", True: " (right)", False: " (wrong)"}[result.draft_right]
         facts = {
             "message": case.input,
             "draft": "" if case.draft is None else case.draft + draft,
-            "key says": evidence.disputed_entry(self.exam, case).get("key says", "") if disputed else "",
             "expected": evidence.expected(self.exam, case),
+            "proposed": evidence.proposed(self.exam, case, result.held),
             "got": evidence.got(self.exam, saved.get("answer")) + " (repaired)" * result.repaired,
+            "held": evidence.under_each(result.held),
             "tags": ", ".join(case.tags),
             "note": case.note,
         }
@@ -99,12 +99,13 @@ class CaseList:
         return f'<p class="finding">{badge(evidence.badge(finding))} <b>{escape(name)}</b> {escape(detail)}</p>'
 
     def _steps(self, case: Case, saved: Mapping[Step, Reply]) -> Iterator[str]:
-        for step in (*steps(self.plan.pipeline, case), "judge"):
+        for step in (*steps(self.plan.pipeline, case), "judge", "second_reader"):
             if reply := saved.get(step):
+                name = step.capitalize().replace("_", " ")
                 seconds = f", {reply.seconds:.2f} s" if reply.seconds else ""
                 prompt = self._prompt(prompt_for(self.exam, self.plan.pipeline, case, step, saved))
                 yield (
-                    f'<div class="step"><h4>{step.capitalize()}: {ENDINGS[reply.finish]}{seconds}</h4>'
+                    f'<div class="step"><h4>{name}: {ENDINGS[reply.finish]}{seconds}</h4>'
                     f'<pre class="reply">\n{escape(_abridge(reply.text or reply.error, TEXT_CHARS))}</pre>'
                     f"<details><summary>Prompt</summary>{prompt}</details></div>"
                 )

@@ -13,7 +13,7 @@ MAX_FINDINGS = 30
 
 def document(check: Check) -> Iterator[Block]:
     exam, findings = check.exam, check.key_findings
-    yield Heading(f"{exam.suite.name}: {count(len(exam.cases), 'case')}, no model")
+    yield Heading(f"{exam.suite.name}: {count(len(exam.cases), 'case')}" + ", no model" * (not check.second))
     yield from map(Paragraph, exam.suite.catalog.notes if exam.suite.catalog else ())
     yield Paragraph(
         f"The answer key has {count(check.proven, 'proven error')} and {len(findings) - check.proven:,} suspected. "
@@ -22,9 +22,15 @@ def document(check: Check) -> Iterator[Block]:
     )
     if check.overruled:
         yield Paragraph(f"A ruling has silenced the audit on {count(check.overruled, 'more case')}.")
+    if second := check.second:
+        yield Paragraph(
+            f"The second reader, {second.model}, differs from {count(len(second.disputes), 'entry', 'entries')}. "
+            f"Of its {second.asked:,} answers, {second.unread:,} could not be read and {second.failed:,} never came."
+        )
     if findings:
         yield Heading("Answer key errors")
-        yield from (evidence.card(exam, exam.suite.cases[id], one, None) for id, one in findings[:MAX_FINDINGS])
+        for id, finding in findings[:MAX_FINDINGS]:
+            yield evidence.card(exam, exam.suite.cases[id], finding, None)
     if len(findings) > MAX_FINDINGS:
         yield Paragraph(f"… and {len(findings) - MAX_FINDINGS:,} more; --json lists all.")
     yield check.self_test.table("Grader self-test")

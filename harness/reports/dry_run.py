@@ -20,7 +20,7 @@ def estimate(exam: Exam, pipeline: str, judged: bool) -> tuple[int, float]:
     """The calls and input tokens of one attempt at every case."""
     shared_tokens, calls, total = cache(tokens), 0, 0.0
     for case in exam.cases:
-        judge: tuple[Step, ...] = ("judge",) if judged and exam.truth(case.id) is not None else ()
+        judge: tuple[Step, ...] = ("judge",) if judged and exam.sound_entry(case.id) is not None else ()
         for step in (*steps(pipeline, case), *judge):
             prompt = prompt_for(exam, pipeline, case, step, NOT_YET)
             calls, total = calls + 1, total + shared_tokens(prompt.shared) + tokens(prompt.own)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harness.analysis.grader import read_reply
 from harness.analysis.selftest import SelfTest
-from harness.records import Case, Finding, Reply, Table
+from harness.records import DISPUTED, Case, Finding, Hold, Reply, Table
 from harness.reports.document import Card, clip
 from harness.tasks.exam import Exam
 
@@ -16,8 +16,7 @@ def badge(finding: Finding) -> str:
 
 
 def expected(exam: Exam, case: Case) -> str:
-    """The answer that the model was graded against."""
-    entry = exam.truth(case.id)
+    entry = exam.entries.get(case.id)
     return "unknown" if entry is None else exam.task.show_entry(entry)
 
 
@@ -27,19 +26,33 @@ def got(exam: Exam, reply: Reply | None) -> str:
     return shown or (reply.text if reply else "")
 
 
-def disputed_entry(exam: Exam, case: Case) -> dict[str, str]:
-    """What the key says, and what the evidence supports in its place."""
-    fields = {"key says": exam.task.show_entry(exam.entries[case.id])} if case.id in exam.entries else {}
-    if case.id in exam.audits and (fix := exam.audits[case.id].fix):
-        fields["should be"] = exam.task.show_entry(exam.task.parse(fix))
-    return fields
+def proposed(exam: Exam, case: Case, held: Hold | None) -> str:
+    fix = held.fix if held else exam.audits[case.id].fix if case.id in exam.audits else None
+    return exam.task.show_entry(exam.task.parse(fix)) if fix else ""
 
 
-def card(exam: Exam, case: Case, finding: Finding, reply: Reply | None, remark: str = "") -> Card:
+def under_each(held: Hold | None) -> str:
+    """How a held attempt would fare."""
+    if held is None:
+        return ""
+    return f"{held.under_entry} under the key" + (
+        f", {held.under_fix} under the proposed fix" if held.under_fix else ""
+    )
+
+
+def card(
+    exam: Exam, case: Case, finding: Finding, reply: Reply | None, remark: str = "", held: Hold | None = None
+) -> Card:
     fields = {"message": case.input}
-    fields |= disputed_entry(exam, case) if finding.owner == "key" else {"expected": expected(exam, case)}
+    if finding.owner != "key":
+        fields["expected"] = expected(exam, case)
+    elif case.id in exam.entries:
+        fields |= {"key says": expected(exam, case), "proposed": proposed(exam, case, held)}
+        if finding.kind == DISPUTED and not held:  # Its reason holds the witness's answer.
+            del fields["proposed"]
     # What a grader stumbles on is how the reply was written.
     fields["got"] = reply.text if reply and finding.owner == "grader" else got(exam, reply)
+    fields["held"] = under_each(held)
     shown = [(name, clip(text, FIELD_CHARS)) for name, text in fields.items() if text]
     title = f"{finding.kind} in case {case.id}{remark}"
     return Card(badge(finding), title, [*shown, ("reason", clip(finding.detail, 2 * FIELD_CHARS))], case.id)

@@ -98,8 +98,9 @@ def figures(summary: Summary) -> Table:
     found, plan = summary.figures, summary.manifest.plan
     statuses = ", ".join(f"{found.statuses[status]:,} {status}" for status in ("clean", "flawed", "unverified"))
     repaired = f"; {found.repaired:,} repaired" if found.repaired else ""
+    held = f"; {found.held:,} held for a ruling on the key" if found.held else ""
     rows = {
-        "Attempts": f"{statuses} of {len(summary.graded.results):,}{repaired}",
+        "Attempts": f"{statuses} of {len(summary.graded.results):,}{held}{repaired}",
         **{name: str(rate) for name, rate in rates(found).items() if rate.total},
         "Critical misfires": tell_misfires(found.misfires),
     }
@@ -108,7 +109,11 @@ def figures(summary: Summary) -> Table:
     rows["Grader self-test"] = str(summary.self_test)
     if plan.judge:
         rows["Judge agrees"] = f"{found.judge_agrees}; {found.unchecked:,} unchecked"
-    for name, usage in (("Calls", found.usage), ("Judge's calls", found.judge_usage)):
+    for name, usage in (
+        ("Calls", found.usage),
+        ("Judge's calls", found.judge_usage),
+        ("Second reader's calls", found.second_usage),
+    ):
         if usage.calls:
             rows[name] = _tell_usage(usage)
     return Table("", (), list(rows.items()))
@@ -138,7 +143,7 @@ def _card(summary: Summary, issue: Issue) -> Card:
     remark = f", {issue.times} of {repeats} repeats" if repeats > 1 and issue.finding.owner != "key" else ""
     remark += " (known, so only a warning)" if issue.known else ""
     case, reply = graded.exam.suite.cases[issue.result.id], graded.saved(issue.result).get("answer")
-    return evidence.card(graded.exam, case, issue.finding, reply, remark)
+    return evidence.card(graded.exam, case, issue.finding, reply, remark, issue.result.held)
 
 
 def appendix(summary: Summary, limit: int) -> Iterator[Table]:

@@ -1,17 +1,19 @@
 """What several runs answered, set against the suite as it is now."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from harness.analysis.attempts import grade_id
 from harness.files import canonical
-from harness.records import Finding, Reply, Severity, worst
+from harness.records import DISPUTED, Finding, Hold, Reply, Severity, worst
 from harness.store.folder import Run, open_run
 from harness.store.results import read_results
+from harness.store.witnessed import Witnessed
 from harness.suite.contents import Suite, fingerprint
 from harness.suite.edit import find_records
 from harness.suite.load import parse_case
+from harness.tasks.base import Audit
 from harness.tasks.exam import Exam
 
 
@@ -22,6 +24,7 @@ class Attempt(NamedTuple):
     severity: Severity | None  # the worst that its grader found
     doubts: tuple[Finding, ...]  # about that grader
     entry: str  # the one that it was graded against
+    held: bool
 
     @property
     def grade_id(self) -> str:
@@ -31,11 +34,17 @@ class Attempt(NamedTuple):
 class Docket:
     """Runs are read one at a time, and only replies to cases that someone may rule on are kept."""
 
-    def __init__(self, exam: Exam, runs: Sequence[Run], named: Collection[str] = ()) -> None:
+    def __init__(self, exam: Exam, runs: Sequence[Run], named: Collection[str], witnessed: Iterable[Witnessed]) -> None:
         self.exam, self.runs = exam, runs
+        # Where a witness sides against an entry that is still as it was then.
+        self.disputes = {
+            id: Audit((finding,), fix)
+            for id, basis, finding, fix in witnessed
+            if id in exam.suite.cases and basis == exam.basis(id)
+        }
         self.attempts: dict[str, list[Attempt]] = defaultdict(list)
         self._replies: dict[Reply, Reply] = {}
-        contested, sound = set(named), set[str]()
+        contested, sound = {*named, *self.disputes}, set[str]()
         for run in runs:
             for result in read_results(run.folder):
                 if result.findings:
@@ -64,14 +73,22 @@ class Docket:
         key = find_records(run.key, same)
         return {id: canonical(key[id]) if id in key else "" for id in same}
 
+    def _note_dispute(self, id: str, findings: Sequence[Finding], held: Hold) -> None:
+        if disputes := tuple(finding for finding in findings if finding.kind == DISPUTED):
+            self.disputes[id] = Audit(disputes, held.fix)
+
     def _gather(self, run: Run, entries: dict[str, str]) -> None:
         saved = open_run(run.folder, only=entries).replies
-        for id, repeat, status, _, findings, *_ in read_results(run.folder):
+        for id, repeat, status, _, findings, *_, held in read_results(run.folder):
             if answer := saved.get((id, repeat), {}).get("answer"):
                 reply = Reply(answer.text, answer.finish)
                 reply = self._replies.setdefault(reply, reply)  # Most replies are one of a few.
                 doubts = tuple(finding for finding in findings if finding.owner == "grader")
-                attempt = Attempt(run, reply, status != "unverified", worst(findings), doubts, entries[id])
+                if held and entries[id] == _entry(self.exam.suite, id):
+                    self._note_dispute(id, findings, held)
+                attempt = Attempt(
+                    run, reply, status != "unverified" or bool(held), worst(findings), doubts, entries[id], bool(held)
+                )
                 self.attempts[id].append(attempt)
 
 

@@ -51,7 +51,7 @@ class Ledger:
 
     def _count(self, suite: str, run: Run) -> None:
         for result in read_results(run.folder):
-            if result.status == "unverified":
+            if result.status == "unverified" and not result.held:
                 self.unverified += 1
                 continue
             self._graded.add(place := (suite, result.id))

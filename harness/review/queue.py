@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from harness.analysis.attempts import RULED_WRONG
 from harness.analysis.grader import read_reply
-from harness.records import Finding, Json, Reply
+from harness.records import DISPUTED, Finding, Json, Reply
 from harness.review.docket import Docket
 from harness.review.votes import Vote, count_votes, weigh
 from harness.store.results import finding_json
@@ -54,8 +54,11 @@ def _about_the_key(docket: Docket) -> Iterator[Dispute]:
     scores = weigh(votes, exam.suite.cases)
     for id in exam.suite.cases:
         vote = votes.get(id, NO_VOTE)
-        if id in exam.audits:
-            yield _audited(docket, id, exam.audits[id], vote, scores.get(id, 0))
+        audit = exam.audits.get(id, Audit())
+        if id in docket.disputes and exam.can_dispute(exam.suite.cases[id]):  # The witness's answer is the better fix.
+            audit = Audit((*docket.disputes[id].findings, *audit.findings), docket.disputes[id].fix)
+        if audit.findings:
+            yield _audited(docket, id, audit, vote, scores.get(id, 0))
         elif vote.is_agreement and not any(ruling["ruling"] in ("key", "model") for ruling in exam.rulings(id)):
             finding = Finding("key", "models_agree", _tell(docket, vote), certainty="suspected")
             yield Dispute(id, finding, scores[id], vote.fix)
@@ -69,9 +72,10 @@ def _audited(docket: Docket, id: str, audit: Audit, vote: Vote, score: float) ->
     elif vote.is_agreement:
         details, fix = [*details, _tell(docket, vote)], fix or vote.fix
     proven = is_proven(findings)
-    # The audit's doubt is an even bet, which each model that backs the key wears down.
-    score = 1 if proven else 1 - (1 - score) * (1 - 1 / (2 + vote.backers))
-    return Dispute(id, findings[0]._replace(detail="; ".join(details)), score, fix, proven and bool(audit.fix))
+    # The audit's doubt is an even bet, which each model that backs the key wears down. A witness makes it three to one.
+    odds = 3 if findings[0].kind == DISPUTED else 1
+    score = 1 if proven else 1 - (1 - score) * (1 - odds / (odds + 1 + vote.backers))
+    return Dispute(id, findings[0]._replace(detail="; ".join(details)), score, fix, audit.settled)
 
 
 def _tell(docket: Docket, vote: Vote) -> str:

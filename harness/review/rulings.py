@@ -44,12 +44,14 @@ def regraded(docket: Docket, trial: Trial, change: Change) -> Counter[tuple[str,
     if change.ruling == "grader":
         ruled = (one for one in attempts if one.grade_id in change.grades and not is_proven(one.doubts))
         return Counter((one.severity or "clean", "unverified with a grader error") for one in ruled)
-    grades = ([_grade(exam, change.id, one.reply) for exam in (trial.exam, trial.outcome)] for one in attempts)
+    grades = (
+        [_grade(exam, change.id, one.reply, one.held) for exam in (trial.exam, trial.outcome)] for one in attempts
+    )
     return Counter((before, after) for before, after in grades if before != after)
 
 
-def _grade(exam: Exam, id: str, reply: Reply) -> str:
-    entry = exam.truth(id)
-    grade, gaps, _ = Grader(exam).mark(exam.suite.cases[id], entry, reply)
-    word = worst(grade.findings) or ("unverified" if gaps or entry is None else "clean")
-    return word + " with a key error" * (id in exam.audits and is_proven(exam.audits[id].findings))
+def _grade(exam: Exam, id: str, reply: Reply, is_disputed: bool) -> str:
+    if exam.proof(id) or (is_disputed and exam.can_dispute(exam.suite.cases[id])):
+        return "held"
+    grade, gaps, _ = Grader(exam).mark(exam.suite.cases[id], exam.entries[id], reply)
+    return worst(grade.findings) or ("unverified" if gaps else "clean")

@@ -1,6 +1,7 @@
 """Asking for every missing step, saving each reply before anything else is done with it."""
 
 import threading
+from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
@@ -34,14 +35,14 @@ def ask_all(exam: Exam, sittings: Sequence[Sitting], concurrency: int | None) ->
 
     Raises Halt or OSError if it had to stop early. Close it to stop: all that arrived is saved.
     """
-    models = {model for sitting in sittings for model in sitting.models.values()}
+    models = {model for sitting in sittings for step, model in sitting.models.items() if step != "second_reader"}
     waiting = [model.concurrency for model in models if not model.instant]
     journals = [sitting.run.open_journal() for sitting in sittings]
     pool = Pool(lambda job, stopped: _attempt(exam, job, stopped), _jobs(exam, sittings, journals))
     # What every call needs is built once, here, and not by each thread.
     exam.task.prompt(exam.cases[0])
     if any("judge" in sitting.models for sitting in sittings):
-        exam.truth(exam.cases[0].id)
+        exam.sound_entry(exam.cases[0].id)
     try:
         if len(sittings) > 1:
             pool.work(limit=len(sittings))  # Each model's cold call goes alone, so that it can be timed apart.
@@ -52,6 +53,25 @@ def ask_all(exam: Exam, sittings: Sequence[Sitting], concurrency: int | None) ->
             journal.close()
         for model in models:
             model.close()
+
+
+def ask_second_reader(exam: Exam, sitting: Sitting, cases: Sequence[Case], concurrency: int | None) -> None:
+    """Have it answer these cases blind, once each whatever the repeats."""
+    run, model = sitting.run, sitting.models["second_reader"]
+    journal = run.open_journal()
+
+    def ask(case: Case, _: threading.Event) -> None:
+        saved = run.replies.setdefault((case.id, 1), {})
+        if "second_reader" not in saved or saved["second_reader"].is_missing:
+            saved["second_reader"] = model.ask(Request(case, 1, "answer", exam.task.prompt(case)))
+            journal.append((case.id, 1), "second_reader", saved["second_reader"])
+
+    pool = Pool(ask, iter(cases))
+    try:
+        deque(pool.run(min(concurrency or model.concurrency, len(cases))), maxlen=0)
+    finally:
+        pool.stopped.set()
+        journal.close()
 
 
 def attempts(exam: Exam, sittings: Sequence[Sitting]) -> int:

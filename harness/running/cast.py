@@ -10,7 +10,9 @@ from harness.records import Step
 Cast = Mapping[Step, Model]
 
 
-def cast(spec: str | None, reviewer: str | None, judge: str | None, options: Options) -> Cast:
+def cast(
+    spec: str | None, reviewer: str | None, judge: str | None, second_reader: str | None, options: Options
+) -> Cast:
     models: dict[Step, Model] = {}
     if spec:
         models["draft"] = models["review"] = models["answer"] = open_model(spec, options)
@@ -18,6 +20,8 @@ def cast(spec: str | None, reviewer: str | None, judge: str | None, options: Opt
         models["review"] = open_model(reviewer, options_beside(spec, reviewer, options))
     if judge:
         models["judge"] = open_model(judge, options_beside(spec, judge, options))
+    if second_reader:
+        models["second_reader"] = open_model(second_reader, options_beside(spec, second_reader, options))
     return models
 
 

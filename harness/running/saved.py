@@ -19,10 +19,10 @@ def ask_saved(
 ) -> list[Reply]:
     """A reply to each request. Those that the journal at `path` holds, for this model and prompt, are not asked."""
     path.touch()
-    saved, length = read_journal(path)
+    saved = read_journal(path)
     named = [((f"{request.case.id} {digest([model.name, *request.prompt])}", 1), request) for request in requests]
     missing = {at: request for at, request in named if at not in saved or saved[at][request.step].is_missing}
-    journal = Journal(path, length)
+    journal = Journal(path)
 
     def ask(attempt: Attempt, _: threading.Event) -> None:
         step, reply = missing[attempt].step, model.ask(missing[attempt])

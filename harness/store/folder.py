@@ -20,7 +20,6 @@ class Run(NamedTuple):
     folder: Path
     manifest: Manifest
     replies: Replies
-    journal_length: int
 
     @property
     def cases(self) -> Path:
@@ -38,7 +37,7 @@ class Run(NamedTuple):
         return Paths(*(Path(os.path.normpath(here / self.manifest.source[part])) for part in Paths._fields))
 
     def open_journal(self) -> Journal:
-        return Journal(self.folder / "replies.jsonl", self.journal_length)
+        return Journal(self.folder / "replies.jsonl")
 
 
 def file_name(text: str) -> str:
@@ -80,13 +79,13 @@ def create_run(folder: Path, manifest: Manifest, source: Paths, suite: Suite, re
     save_suite(suite, folder / "suite")
     write_text(journal, (format_row(at, *saved) for at, steps in replies.items() for saved in steps.items()))
     manifest.save(folder)  # Last: a folder with a run.json is whole.
-    return Run(folder, manifest, replies, journal.stat().st_size)
+    return Run(folder, manifest, replies)
 
 
 def peek_run(folder: Path) -> Run:
     """A run without its replies."""
-    return Run(folder, read_manifest(folder), {}, 0)
+    return Run(folder, read_manifest(folder), {})
 
 
 def open_run(folder: Path, only: Container[str] | None = None) -> Run:
-    return Run(folder, read_manifest(folder), *read_journal(folder / "replies.jsonl", only))
+    return Run(folder, read_manifest(folder), read_journal(folder / "replies.jsonl", only))

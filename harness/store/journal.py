@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+from collections import deque
 from collections.abc import Container, Iterator
 from pathlib import Path
 from sys import intern
@@ -16,6 +17,7 @@ Replies = dict[Attempt, dict[Step, Reply]]
 
 STEPS = {step: step for step in get_args(Step)}
 FINISHES = {finish: finish for finish in get_args(Finish)}
+DAMAGE = (ValueError, KeyError, TypeError, RecursionError)
 USAGE = ("tries", "seconds", "input_tokens", "cached_tokens", "output_tokens", "cache_write_tokens")
 
 
@@ -36,10 +38,9 @@ def _parse_row(line: bytes) -> tuple[Attempt, Step, Reply]:
     return (intern(row["id"]), row["repeat"]), STEPS[row["step"]], reply
 
 
-def read_journal(path: Path, only: Container[str] | None = None) -> tuple[Replies, int]:
-    """The replies (to `only` these cases), and the length of the file without a torn last line."""
+def read_journal(path: Path, only: Container[str] | None = None) -> Replies:
+    """The replies (to `only` these cases), less a torn last line."""
     replies: Replies = {}
-    length = 0
     for number, line in enumerate(_lines(path), 1):
         try:
             if line.strip():
@@ -48,14 +49,13 @@ def read_journal(path: Path, only: Container[str] | None = None) -> tuple[Replie
                 if step in saved and not saved[step].is_missing:
                     raise ValueError("it repeats an earlier line")
                 saved[step] = reply
-        except (ValueError, KeyError, TypeError, RecursionError) as error:
+        except DAMAGE as error:
             if not line.endswith(b"\n"):
                 break
             raise InputError(
                 f"{path}:{number}: the journal is damaged ({error}); restore it, or remove that line to ask again"
             ) from None
-        length += len(line)
-    return replies, length
+    return replies
 
 
 def _lines(path: Path) -> Iterator[bytes]:
@@ -68,14 +68,17 @@ def _lines(path: Path) -> Iterator[bytes]:
 class Journal:
     """Appends from any thread. Each line reaches the system at once, so a kill cannot lose it."""
 
-    def __init__(self, path: Path, length: int) -> None:
-        """`length` is what `read_journal` found sound."""
-        self._file = path.open("a+b", buffering=0)
+    def __init__(self, path: Path) -> None:
+        """A last line that a kill has torn is dropped."""
+        last = next(iter(deque(_lines(path), maxlen=1)), b"\n")
+        self._file = path.open("ab", buffering=0)
         self._lock = threading.Lock()
-        self._file.truncate(length)
-        self._file.seek(max(length - 1, 0))
-        if self._file.read(1) not in (b"", b"\n"):
-            self._file.write(b"\n")
+        if not last.endswith(b"\n"):
+            try:
+                _parse_row(last)
+                self._file.write(b"\n")
+            except DAMAGE:
+                self._file.truncate(path.stat().st_size - len(last))
 
     def append(self, attempt: Attempt, step: Step, reply: Reply) -> bool:
         """False once the journal is closed."""

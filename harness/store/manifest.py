@@ -34,6 +34,7 @@ class Plan(NamedTuple):
     own_catalog: bool = False
     vendor: str = ""
     judge_vendor: str = ""
+    second_reader: str | None = None
 
 
 class Gate(NamedTuple):

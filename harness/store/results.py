@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from harness.files import dumps, read_jsonl, write_text
-from harness.records import Finding, InputError, Json, Result
+from harness.records import Finding, Hold, InputError, Json, Result
 from harness.suite.fields import as_text
 
 
@@ -29,7 +29,16 @@ def write_results(folder: Path, results: Iterable[Result]) -> None:
 def _format_result(result: Result) -> str:
     row: Json = {name: value for name, value in zip(Result._fields, result, strict=True) if value is not None}
     row["findings"] = [finding_json(finding) for finding in result.findings]
+    if held := result.held:
+        row["held"] = {"under_entry": held.under_entry, "under_fix": held.under_fix, "fix": held.fix}
     return dumps(row) + "\n"
+
+
+def _parse_result(row: Json) -> Result:
+    row["findings"] = tuple(Finding(**finding) for finding in row["findings"])
+    if held := row.get("held"):
+        row["held"] = Hold(held["under_entry"], held["under_fix"], dumps(held["fix"]))
+    return Result(**row)
 
 
 def read_results(folder: Path) -> list[Result]:
@@ -38,8 +47,7 @@ def read_results(folder: Path) -> list[Result]:
         raise InputError(f"{folder}: the run is not finished; finish it with `harness run --resume {folder}`")
     try:
         with path.open("rb") as file:
-            rows = map(json.loads, file)
-            return [Result(**row | {"findings": tuple(Finding(**f) for f in row["findings"])}) for row in rows]
+            return [_parse_result(json.loads(line)) for line in file]
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path}: damaged ({error}); `harness regrade {folder}` makes it anew") from None
 

@@ -43,12 +43,12 @@ class Grade(NamedTuple):
 class Audit(NamedTuple):
     """What is wrong with one key entry.
 
-    `fix` is the entry, without its id, that the evidence supports. After a proven finding the model is
-    graded against it, or is unverified if there is none; after a suspected one it is only a proposal.
+    `fix` is a proposed entry, without its id. Nothing is graded against it until a person accepts it.
     """
 
     findings: tuple[Finding, ...] = ()
     fix: Json | None = None
+    settled: bool = False  # whether a proof leaves no other entry possible
 
 
 class Probe(NamedTuple):
@@ -67,6 +67,7 @@ class Task(ABC, Generic[Entry, Answer]):
     own_settings: ClassVar[tuple[str, ...]] = ()
     needs_key: ClassVar[bool] = True  # if not, a case without an entry gets `parse({})`
     needs_catalog: ClassVar[bool] = False
+    cosmetic_kinds: ClassVar[tuple[str, ...]] = ()  # errors that are no real difference from the key
 
     def __init__(self, suite: Suite) -> None:
         """Raises InputError for bad settings. Exam adds the file's name, and checks `[severity]`."""
@@ -109,6 +110,10 @@ class Task(ABC, Generic[Entry, Answer]):
         """The key entry, without its id, under which this answer would be right."""
 
     # What follows has a default that suits most tasks.
+
+    def witness(self, case: Case, entry: Entry, answer: Answer) -> Audit:
+        """Where the case itself sides with an answer against its entry: why, and the entry that concedes it."""
+        return Audit()
 
     def dump(self, entry: Entry) -> Json:
         """Those fields of an entry that people write in several ways, in the one that a user's grader gets."""

@@ -25,7 +25,7 @@ class Exam:
         """Raises InputError with `problems` and every other that it finds."""
         self.suite = suite
         self.cases = list(suite.cases.values())  # those examined; see `select`
-        self.entries: dict[str, Any] = {}  # as the key has them; see `truth`
+        self.entries: dict[str, Any] = {}  # as the key has them
         self.proposed: set[str] = set()
         found = list(problems)
         with gathering(found):
@@ -115,9 +115,12 @@ class Exam:
         return events
 
     def _is_dismissed(self, id: str, audit: Audit) -> bool:
-        """Whether a person has seen every one of these findings, and ruled that the entry stands."""
-        dismissed = {kind for ruling in self.rulings(id) for kind in ruling.get("dismissed", ())}
-        return id in self.entries and all(finding.kind in dismissed for finding in audit.findings)
+        """Whether a person has ruled that the entry stands. A twin that they have not seen is news."""
+        upheld = [ruling for ruling in self.rulings(id) if ruling["ruling"] == "model" or ruling.get("overruled")]
+        if not upheld or id not in self.entries:
+            return False
+        has_twin = any(finding.kind == "conflicting_entries" for finding in audit.findings)
+        return not has_twin or any("conflicting_entries" in ruling.get("dismissed", ()) for ruling in upheld)
 
     def _contradictions(self) -> list[tuple[str, Audit]]:
         """Identical cases whose entries differ, even after what the audit can mend."""
@@ -143,22 +146,29 @@ class Exam:
             if rival := next((other for other in holders if other != meaning), None):
                 detail = f'case "{holders[rival]}" is identical, but its entry says: {rival}'
                 finding = Finding("key", "conflicting_entries", detail, certainty="proven")
-                found.append((id, Audit((finding, *audits[id].findings))))
+                fix = {name: value for name, value in self.suite.key[holders[rival]].value.items() if name != "id"}
+                found.append((id, Audit((finding, *audits[id].findings), fix)))
         return found
 
-    def truth(self, id: str) -> Any | None:
-        """The entry that the evidence supports. None: there is no right answer to grade against."""
+    def proof(self, id: str) -> Audit | None:
+        """The entry's audit, if that proves it wrong."""
         audit = self.audits.get(id)
-        if audit is None or not is_proven(audit.findings):
-            return self.entries[id]
-        return None if audit.fix is None else self.task.parse(audit.fix)
+        return audit if audit and is_proven(audit.findings) else None
 
-    def truth_json(self, id: str) -> Json:
-        """`truth` as a user's grader expects it."""
+    def sound_entry(self, id: str) -> Any | None:
+        """The entry, unless there is none or it is proven wrong."""
+        return None if self.proof(id) else self.entries[id]
+
+    def can_dispute(self, case: Case) -> bool:
+        """A witness has no say against a proof, a person's ruling, or a case that was written from its answer."""
+        is_generated = (case.extra or {}).get("origin") == "generated"
+        is_ruled = any(ruling["ruling"] in ("key", "model") for ruling in self.rulings(case.id))
+        return self.task.needs_key and not (is_generated or is_ruled or self.proof(case.id))
+
+    def entry_json(self, id: str, entry: Any) -> Json:
+        """An entry for this case as a user's grader expects it, with their own fields."""
         written = self.suite.key[id].value if id in self.suite.key else {"id": id}
-        audit = self.audits.get(id)
-        fix = audit.fix if audit and audit.fix and is_proven(audit.findings) else {}
-        return written | fix | self.task.dump(self.truth(id))
+        return written | self.task.dump(entry)
 
 
 def _open_task(suite: Suite, problems: list[str]) -> Task[Any, Any]:

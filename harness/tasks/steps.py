@@ -28,7 +28,7 @@ def is_usable(reply: Reply | None) -> bool:
 
 
 def can_judge(exam: Exam, case: Case, saved: Mapping[Step, Reply]) -> bool:
-    return is_usable(saved.get("answer")) and saved["answer"].finish == "stop" and exam.truth(case.id) is not None
+    return is_usable(saved.get("answer")) and saved["answer"].finish == "stop" and exam.sound_entry(case.id) is not None
 
 
 def draft_of(case: Case, saved: Mapping[Step, Reply]) -> Reply | None:
@@ -38,9 +38,9 @@ def draft_of(case: Case, saved: Mapping[Step, Reply]) -> Reply | None:
 def prompt_for(exam: Exam, pipeline: str, case: Case, step: Step, saved: Mapping[Step, Reply]) -> Prompt:
     """`saved` holds the attempt's earlier steps."""
     if step == "judge":
-        return exam.task.judge_prompt(case, exam.truth(case.id), saved["answer"].text)
+        return exam.task.judge_prompt(case, exam.entries[case.id], saved["answer"].text)
     prompt = exam.task.prompt(case)
-    if pipeline == "direct" or step == "draft" or not (draft := draft_of(case, saved)):
+    if pipeline == "direct" or step in ("draft", "second_reader") or not (draft := draft_of(case, saved)):
         return prompt
     sections = {"Draft answer": draft.text}
     if step == "answer" and "review" in saved:

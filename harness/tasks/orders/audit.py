@@ -1,142 +1,161 @@
-"""Checking a key entry against the catalog, the message and itself. docs/audit.md lists the rules."""
+"""Setting a key entry against the catalog and the message, alone or beside a reply. docs/audit.md lists the rules."""
+
+from collections.abc import Iterator
 
 from harness.catalog.items import Catalog
-from harness.catalog.mentions import Mention
-from harness.catalog.message import Message
-from harness.records import Case, Finding
+from harness.catalog.language import fold
+from harness.reader.mentions import Mention
+from harness.records import DISPUTED, Case, Finding
 from harness.tasks.base import Audit
-from harness.tasks.orders.audit_amounts import FRACTION, check_amount
-from harness.tasks.orders.audit_items import check_asked, check_confirmed
-from harness.tasks.orders.baseline import confirmations
-from harness.tasks.orders.evidence import intent_of, is_plain
-from harness.tasks.orders.flaws import Flaw, Scene, amount, named, quoted
+from harness.tasks.orders import evidence, proofs
+from harness.tasks.orders.doubts import FAIR, SLIGHT, SOME, Doubt, Doubts
 from harness.tasks.orders.order import Line, Order
-from harness.tasks.orders.pairing import has_words_of, pair, quotes
 
 SOUND = Audit()
-MAX_REPAIRS = 3  # Mending a line's first mistake can bring its next to light.
-Flaws = dict[tuple[int, ...], Flaw]  # by the positions of the lines concerned
-Shipment = tuple[list[int], list[Line], list[Mention]]  # the lines that confirm one SKU, and what they answer
 
 
 def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
-    message = catalog.index.read(case.input, case.aliases)
-    flaws = _examine(catalog, message, entry)
-    if not flaws:
+    proven = list(proofs.against_catalog(catalog, entry))
+    misquoted = list(_misquotations(case, entry))
+    if parse := catalog.index.grammar.parse(case.input):
+        proven += proofs.against_message(catalog, case, parse, entry)
+        plain = proofs.settled_entry(catalog, case, parse)
+        if plain and not proven and _agrees(catalog, plain, entry):
+            return Audit(tuple(misquoted), _unquoted(case, entry).to_json()) if misquoted else SOUND
+        if plain and proven:
+            fix = _mended(catalog, entry, plain, {proof.subject for proof in proven})
+            return Audit((*proven, *misquoted), _unquoted(case, fix).to_json(), settled=True)
+    doubts = _worth_telling(Doubts(catalog, catalog.index.read(case.input, case.aliases), entry))
+    told = {proof.subject for proof in proven}
+    suspected = [_suspicion(doubt) for doubt in doubts if not (doubt.line and doubt.line.sku in told)]
+    if not (findings := (*proven, *suspected, *misquoted)):
         return SOUND
-    findings = tuple(
-        Finding(
-            "key",
-            flaw.kind,
-            flaw.detail,
-            certainty="proven" if flaw.proven else "suspected",
-            subject=flaw.subject or (entry.lines[at[0]].sku if at else ""),
-        )
-        for at, flaw in sorted(flaws.items())
-    )
-    fixed = _repair(catalog, message, entry, _proven(flaws) or flaws)
-    return Audit(findings, fixed and fixed.to_json())
+    return Audit(findings, _unquoted(case, _proposal(catalog, entry, doubts, told)).to_json())
 
 
-def _proven(flaws: Flaws) -> Flaws:
-    return {at: flaw for at, flaw in flaws.items() if flaw.proven}
+def _agrees(catalog: Catalog, plain: Order, entry: Order) -> bool:
+    if len(plain.lines) != len(entry.lines) or proofs.totals(catalog, plain) != proofs.totals(catalog, entry):
+        return False
+    asked = ({frozenset(line.candidates) for line in order.lines if not line.confirmed} for order in (plain, entry))
+    return next(asked) == next(asked)
 
 
-def _repair(catalog: Catalog, message: Message, entry: Order, flaws: Flaws) -> Order | None:
-    """The entry with its flaws mended, if the evidence says how and nothing in the result is proven wrong."""
-    for _ in range(MAX_REPAIRS):
-        lines: list[tuple[Line, ...]] = [(line,) for line in entry.lines] + [()]
-        for at, flaw in flaws.items():
-            if flaw.fix is None:
-                return None
-            first, *rest = at or (-1,)
-            lines[first] = flaw.fix
-            for position in rest:
-                lines[position] = ()
-        mended = tuple(line for group in lines for line in group)
-        if not mended:
-            return None
-        entry = Order(entry.intents if "order" in entry.intents else ("order",), mended)
-        if not (flaws := _proven(_examine(catalog, message, entry))):
-            return entry
-    return None
-
-
-def _examine(catalog: Catalog, message: Message, entry: Order) -> Flaws:
-    paired = pair(catalog, message, entry.lines)
-    answered = set(paired)
-    scene = Scene(catalog, message, [mention for mention in message.mentions if mention not in answered])
-    flaws: Flaws = {}
-    shipments: dict[str, Shipment] = {}
-    for at, line in enumerate(entry.lines):
-        mention = paired[at]
-        if flaw := _check_line(scene, line, mention):
-            flaws[at,] = flaw
-        if line.confirmed and mention and not (flaw and flaw.proven):
-            positions, lines, mentions = shipments.setdefault(line.sku, ([], [], []))
-            positions.append(at)
+def _mended(catalog: Catalog, entry: Order, plain: Order, wrong: set[str]) -> Order:
+    """The entry with the message's own lines in the place of those proven wrong. Its other lines stay."""
+    kept = [line for line in entry.lines if wrong.isdisjoint((line.sku, *line.candidates))]
+    answered = Order(entry.intents, tuple(kept)).skus
+    missing = [line for line in plain.lines if answered.isdisjoint((line.sku, *line.candidates))]
+    lines = []
+    for line in entry.lines:
+        if line in kept:
             lines.append(line)
-            if mention not in mentions:
-                mentions.append(mention)
-    for sku, (positions, lines, mentions) in shipments.items():
-        for spare in scene.spare:
-            if spare.amounts and spare.match.best == {sku}:
-                mentions.append(spare)
-        if flaw := check_amount(scene, catalog.items[sku], lines, mentions):
-            # A line gets one finding: a doubt about its item yields only to a proof that holds whatever the item.
-            stands = flaw.proven and len(positions) == 1 and (sku in mentions[0].match.fit or flaw.kind == FRACTION)
-            if stands or not any((at,) in flaws for at in positions):
-                flaws[tuple(positions)] = flaw
-    return flaws or _doubtful_intent(scene, entry, paired) or _omitted_lines(scene, entry)
+        elif missing:
+            same_item = (new for new in missing if {new.sku, *new.candidates} & {line.sku, *line.candidates} - {""})
+            missing.remove(new := next(same_item, missing[0]))
+            lines.append(new._replace(text=line.text, unit=line.unit and new.unit))
+    return Order(entry.intents, tuple(lines))
 
 
-def _check_line(scene: Scene, line: Line, mention: Mention | None) -> Flaw | None:
-    for sku in (line.sku, *line.candidates):
-        if sku not in scene.catalog.items and (sku or line.confirmed):
-            return _unknown_sku(scene, line, mention, sku)
-    flaw = (check_confirmed if line.confirmed else check_asked)(scene, line, mention)
-    if quotes(scene.message, line.text):
-        return flaw
-    proven = not has_words_of(scene.message, line.text)  # A quotation may leave words out.
-    supported = mention is not None and (not line.confirmed or bool(mention.match.fit))
-    detail = f"the key quotes {quoted(line.text)}, which is not in the message"
-    misquoted = Flaw("misquoted_text", detail, proven, (line._replace(text=""),) if supported else None)
-    return misquoted if proven else flaw or misquoted
+def _worth_telling(doubts: Doubts) -> list[Doubt]:
+    """A line gets one finding, for its first doubt."""
+    first: dict[object, Doubt] = {}
+    for doubt in doubts:
+        if doubt.weight >= FAIR:
+            first.setdefault(doubt.line or doubt.mention, doubt)
+    return list(first.values())
 
 
-def _unknown_sku(scene: Scene, line: Line, mention: Mention | None, sku: str) -> Flaw:
-    items = scene.catalog.items
-    detail = f"{sku} is not in the catalog"
-    fix: tuple[Line, ...] | None = None
-    if not line.confirmed or line.sku in items:
-        known = tuple(candidate for candidate in line.candidates if candidate in items)
-        fix = (line._replace(sku=line.sku if line.sku in items else "", candidates=known),)
-    elif mention and mention.match.best and is_plain(mention):
-        detail += f"; {scene.said(mention)} fits {named(scene.catalog, mention.match.best)}"
-        fix = scene.answer(mention, line)
-    return Flaw("unknown_sku", detail, True, fix, sku)
+def _suspicion(doubt: Doubt) -> Finding:
+    line = doubt.line or doubt.instead
+    return Finding("key", doubt.kind, doubt.detail, certainty="suspected", subject=line.sku if line else "")
 
 
-def _doubtful_intent(scene: Scene, entry: Order, paired: list[Mention | None]) -> Flaws:
-    """An intent rests on cue words, so a doubt about it is never a proof."""
-    for at, mention in enumerate(paired):
-        if mention and (line := entry.lines[at]).confirmed:
-            cues, intent = mention.sentence, intent_of(mention.sentence)
-            may_order = "order" in cues and intent != "cancel"  # "Please cancel" orders nothing.
-            if intent in cues and intent not in entry.intents and not may_order:
-                detail = f"the key confirms {line.sku}, but the words around {scene.said(mention)} read as {intent}"
-                return {(at,): Flaw("doubtful_intent", detail, False)}
-    return {}
+def _proposal(catalog: Catalog, entry: Order, doubts: list[Doubt], proven: set[str]) -> Order:
+    """The entry as the reader would have it. A line that is proven wrong, and that it cannot mend, asks."""
+    mended = {doubt.line.sku if doubt.line.confirmed else doubt.line: doubt for doubt in doubts if doubt.line}
+    lines = []
+    for line in entry.lines:
+        if doubt := mended.get(line.sku if line.confirmed else line):
+            lines += [doubt.instead] if doubt.instead and doubt.line is line else []
+        elif not proven.isdisjoint((line.sku, *line.candidates)):
+            known = tuple(sku for sku in (line.sku, *line.candidates) if sku in catalog.items)
+            lines.append(Line(False, text=line.text, candidates=known))
+        else:
+            lines.append(line)
+    lines += [doubt.instead for doubt in doubts if doubt.instead and not doubt.line]
+    if not lines:
+        told = (doubt.mention.sentence for doubt in doubts if doubt.mention)
+        return Order(
+            tuple({intent for cues in told for intent in cues & {"cancel", "change", "inquiry"}}) or ("other",)
+        )
+    return Order(entry.intents if "order" in entry.intents else ("order",), tuple(lines))
 
 
-def _omitted_lines(scene: Scene, entry: Order) -> Flaws:
-    named_in_full = [mention for mention in scene.spare if mention.match.whole and mention.amounts]
-    if not (named_in_full and (entry.lines or any("order" in mention.sentence for mention in named_in_full))):
-        return {}
-    keyed = entry.skus
-    omitted = tuple(line for line in confirmations(scene.catalog, scene.message).values() if line.sku not in keyed)
-    if not omitted:
-        return {}
-    line = omitted[0]
-    detail = f"the key has no line for {quoted(line.text)}: {amount(line.quantity, line.unit)} of {line.sku}"
-    return {(): Flaw("omitted_line", detail, False, omitted, line.sku)}
+def _misquotations(case: Case, entry: Order) -> Iterator[Finding]:
+    for line in entry.lines:
+        if not _is_quoted(case, line):
+            detail = f"the key quotes {evidence.quoted(line.text)}, which is not in the message"
+            yield Finding("key", "misquoted_text", detail, certainty="suspected", subject=line.sku)
+
+
+def _is_quoted(case: Case, line: Line) -> bool:
+    """Whatever its letter case, spacing and marks."""
+    if line.text in case.input:
+        return True
+    quote, message = ("".join(filter(str.isalnum, fold(text))) for text in (line.text, case.input))
+    return quote in message
+
+
+def _unquoted(case: Case, entry: Order) -> Order:
+    return Order(
+        entry.intents, tuple(line if _is_quoted(case, line) else line._replace(text="") for line in entry.lines)
+    )
+
+
+def witness(catalog: Catalog, case: Case, entry: Order, reply: Order) -> Audit:
+    """Weigh the lines on which an entry and a reply differ, one mention at a time."""
+    message = catalog.index.read(case.input, case.aliases)
+    key, other = Doubts(catalog, message, entry), Doubts(catalog, message, reply)
+    against_key, against_reply = _weights(key), _weights(other)
+    answering = {mention: line for line, some in zip(key.lines, key.answered, strict=True) for mention in some}
+    conceded: dict[str, list[Line]] = {}  # the reply's SKU, and the key's lines that it replaces
+    told = []
+    for line, mentions in zip(other.lines, other.answered, strict=True):
+        if line.sku in other.totals and line.confirmed and other.totals[line.sku] != key.totals.get(line.sku):
+            ours, theirs = (
+                sum(weights.get(mention, 0) for mention in mentions) for weights in (against_key, against_reply)
+            )
+            if mentions and _prevails(theirs, ours, line, mentions[0], entry):
+                conceded[line.sku] = [answering[mention] for mention in mentions if mention in answering]
+                told.append(f"{evidence.quoted(mentions[0].quote)} may well mean {line}")
+    intents = entry.intents
+    if against_reply.get(None, 0) < against_key.get(None, 0) or (conceded and "order" not in intents):
+        intents = reply.intents
+        told.append(f"its words may well be those of {' + '.join(intents)}")
+    if not told:
+        return SOUND
+    replaced = [line for lines in conceded.values() for line in lines]
+    skus = {*conceded, *(line.sku for line in replaced if line.confirmed)}
+    lines = [line for line in entry.lines if line not in replaced and not (line.confirmed and line.sku in skus)]
+    lines += [line for line in reply.lines if line.confirmed and line.sku in conceded]
+    detail = f"the message sides with the reply against the key: {'; '.join(told)}"
+    finding = Finding("key", DISPUTED, detail, certainty="suspected", subject=min(conceded, default=""))
+    return Audit((finding,), Order(intents, tuple(lines) if "order" in intents else ()).to_json())
+
+
+def _prevails(against_reply: int, against_key: int, line: Line, mention: Mention, entry: Order) -> bool:
+    """Holding a real misfire costs little, so a near tie goes to the reply."""
+    if against_reply < against_key:
+        return against_reply <= FAIR
+    if mention.unknown and line.sku in mention.match.fit and against_reply == against_key:
+        return True  # A word that we do not know may decide.
+    return "order" in entry.intents and against_reply <= min(against_key + SLIGHT, SOME)
+
+
+def _weights(doubts: Doubts) -> dict[Mention | None, int]:
+    """The weight of the doubts about each mention; under None, of those about the intent."""
+    weights: dict[Mention | None, int] = {}
+    for doubt in doubts:
+        if doubt.mention or not doubt.line:
+            weights[doubt.mention] = weights.get(doubt.mention, 0) + doubt.weight
+    return weights

@@ -1,46 +1,101 @@
 """A cautious rule-based reader of orders: it confirms what the words settle, and asks about the rest."""
 
 from collections import Counter
-from itertools import pairwise
 
 from harness.catalog.items import Catalog, Item
-from harness.catalog.mentions import Mention
-from harness.catalog.message import Message
+from harness.catalog.language import stem
+from harness.catalog.units import PIECE, can_ship, pack_of, rounded, selling_amount, unit_of
+from harness.reader.lexicon import MAX_RIVALS, Skus
+from harness.reader.mentions import Mention, Message
+from harness.reader.tokens import Token
 from harness.records import Case
-from harness.tasks.orders.evidence import NOT_ORDERS, intent_of, is_plain, question, rivals, settled_quantity
-from harness.tasks.orders.order import Line, Order
+from harness.tasks.orders.order import Line, Order, as_quantity
+
+NOT_ORDERS = ("cancel", "change", "inquiry")
 
 
 def read_order(catalog: Catalog, case: Case) -> Order:
     message = catalog.index.read(case.input, case.aliases)
     others = _other_intents(message)
     confirmed = confirmations(catalog, message)
-    lines = tuple(
-        confirmed.get(mention) or question(mention, message.quote(mention))
-        for mention in message.mentions
-        if _is_wanted(mention, others)
-    )
-    if lines:
+    wanted = (mention for mention in message.mentions if _is_wanted(mention, others))
+    if lines := tuple(confirmed.get(mention) or question(mention) for mention in wanted):
         return Order(("order", *others), lines)
     return Order(tuple(others[:1]) or ("inquiry" if "?" in message.text else "other",))
 
 
 def confirmations(catalog: Catalog, message: Message) -> dict[Mention, Line]:
-    """The mentions that surely order a known amount of a known item."""
+    """The mentions that surely order a known amount of a known item. One stray number could change any of them."""
     others = _other_intents(message)
-    wanted = [mention for mention in message.mentions if _is_wanted(mention, others)]
-    # An item named twice, or an amount of nothing after it, may add to the first amount or replace it.
-    named = Counter(mention.match.best for mention in wanted)
-    followed = {mention for mention, following in pairwise(message.mentions) if _is_bare_amount(following)}
-    sure = (m for m in wanted if named[m.match.best] == 1 and m not in followed and _is_ordered(m, others))
-    return {mention: line for mention in sure if (line := _confirm(catalog, mention, message.quote(mention)))}
+    if "cancel" in others or "change" in others or _has_a_stray_number(message):
+        return {}
+    named = Counter(mention.match.best for mention in message.mentions)
+    sure = (mention for mention in message.mentions if named[mention.match.best] == 1 and _is_ordered(mention, others))
+    return {mention: line for mention in sure if (line := _confirm(catalog, mention))}
+
+
+def question(mention: Mention) -> Line:
+    items = mention.match.best if mention.match.named and not (mention.unknown or mention.guessed) else mention.match.fit
+    return Line(False, text=mention.quote, candidates=tuple(sorted(items)) if len(items) <= MAX_RIVALS else ())
+
+
+def intent_of(sentence: set[str]) -> str:
+    """The intent that the cues in a sentence point to."""
+    for intent in (*NOT_ORDERS, "order"):
+        if intent in sentence:
+            return intent
+    return "inquiry" if "question" in sentence else "other" if "past" in sentence else "order"
+
+
+def likeliest(catalog: Catalog, mention: Mention) -> Skus:
+    """The best items, less those that cannot be counted in the customer's unit."""
+    best = mention.match.best
+    if not (1 < len(best) <= MAX_RIVALS and mention.amounts and (unit := mention.amounts[0].unit)):
+        return best
+    sold_so = frozenset(sku for sku in best if unit_of(catalog.items[sku].unit) == unit != PIECE)
+    return sold_so or frozenset(sku for sku in best if selling_amount(catalog.items[sku], 1, unit)) or best
+
+
+def quantity_of(mention: Mention, item: Item) -> float | None:
+    """What the mention most plainly orders, in selling units. None if it has no amount that converts."""
+    quantities = [_converted(mention, amount, item) for amount in mention.amounts]
+    return rounded(sum(filter(None, quantities))) if quantities and all(quantities) else None
+
+
+def _converted(mention: Mention, amount: Token, item: Item) -> float | None:
+    pack = pack_of(item)
+    if not amount.unit and pack and mention.leads and amount.value % pack.count == 0 < pack.count - 1:
+        return amount.value / pack.count  # "50 elbows" counts elbows, not bags of them.
+    return selling_amount(item, amount.value, amount.unit)
 
 
 def _other_intents(message: Message) -> list[str]:
     others = sorted(message.cues.intersection(NOT_ORDERS), key=NOT_ORDERS.index)
     # A correction at the very start corrects something that this message does not hold.
     amends = any(mention.opener == "correction" and not mention.has_noun for mention in message.mentions[:1])
-    return others or ["change"] * (amends and not message.mentions[0].withdrawn)
+    return others or ["change"] * amends
+
+
+def _has_a_stray_number(message: Message) -> bool:
+    """Whether a number is neither an item's size, nor an item's amount, nor one that the customer took back."""
+    placed = Counter(
+        token.raw
+        for mention in filter(_is_of_an_item, message.mentions)
+        for token in (*mention.terms, *mention.amounts, *mention.withdrawn)
+        if token not in mention.match.misfits
+    )
+    numbers = (
+        token for token in message.tokens if token.role == "number" or (token.value and "addition" in token.cues)
+    )
+    return bool(Counter(token.raw for token in numbers) - placed)
+
+
+def _is_of_an_item(mention: Mention) -> bool:
+    """One that the catalog lacks follows its amount in English, and comes before it in Korean. "One" is a pronoun."""
+    if mention.match.fit or "reference" in mention.cues:
+        return True
+    is_pronoun = any(amount.text == "one" or "addition" in amount.cues for amount in mention.amounts)
+    return bool(mention.unknown) and mention.leads == mention.unknown[0].text.isascii() and not is_pronoun
 
 
 def _is_wanted(mention: Mention, others: list[str]) -> bool:
@@ -52,56 +107,44 @@ def _is_wanted(mention: Mention, others: list[str]) -> bool:
     if "cancel" in others or "change" in others:
         return intent == "order" and asks_for and "past" not in sentence and bool(mention.terms)
     if "reference" in mention.cues:
-        return intent == "order" or bool(mention.amounts) or "pronoun" in mention.cues
+        return intent == "order" or bool(mention.amounts)
     counted = any(amount.role == "number" for amount in mention.amounts)
     if intent == "other":  # What is past may be only the order that another line refers to.
         return counted and "reference" in sentence
-    return counted or asks_for or mention.match.whole
-
-
-def _is_bare_amount(mention: Mention) -> bool:
-    if any("another" in amount.roles or "pronoun" in amount.roles for amount in mention.amounts):
-        return not mention.match.fit
-    bare = len(mention.numbers) == 1 and all(term in mention.numbers and not term.size.unit for term in mention.terms)
-    return bare and not (mention.unknown or mention.borrowed or "reference" in mention.cues)
+    return counted or asks_for or mention.match.named
 
 
 def _is_ordered(mention: Mention, others: list[str]) -> bool:
-    """Whether the mention is surely part of a new order."""
     sentence = mention.sentence
-    if "cancel" in others or "change" in others or not sentence.isdisjoint(("inquiry", "past", "hedge")):
+    if not sentence.isdisjoint(("inquiry", "past", "hedge")):
         return False
-    if "negation" in sentence and any(each.size.value and not mention.fits(each) for each in mention.remarks):
-        return False  # "5 instead of 3" may amend an earlier order.
-    return "order" in sentence or not (others or sentence & {"remark", "unknown"})
+    return "order" in sentence or not (others or sentence & {"remark", "unknown", "question"})
 
 
-def _confirm(catalog: Catalog, mention: Mention, text: str) -> Line | None:
-    item = _sure_item(catalog, mention)
-    quantity = item and settled_quantity(mention, item)
-    if not (item and quantity):
-        return None
-    unit = mention.amounts[0].size.unit
-    if not item.unit and unit and unit.kind == "container" and unit.name != "pack":
-        return None  # The catalog does not say how many a box holds.
-    return Line(True, item.sku, quantity, item.unit, text)
-
-
-def _sure_item(catalog: Catalog, mention: Mention) -> Item | None:
-    match, best = mention.match, rivals(catalog, mention)
-    unexplained = mention.unknown or match.strays or "pointer" in mention.cues
-    if len(best) != 1 or unexplained or match.narrowly or (mention.borrowed and mention.has_noun):
+def _confirm(catalog: Catalog, mention: Mention) -> Line | None:
+    match, best = mention.match, likeliest(catalog, mention)
+    is_clear = not (mention.guessed or mention.unknown or match.misfits or mention.cues & {"pointer", "addition"})
+    if not (is_clear and len(best) == len(mention.amounts) == 1):
         return None
     item = catalog.items[min(best)]
-    doubts = (
-        any(catalog.items[sku].label != item.label for sku in match.best),  # Only the unit tells them apart.
-        not match.whole and not (is_plain(mention) and _is_enough(mention)),
-        any(item.sku not in remark.skus and not match.fit.isdisjoint(remark.skus) for remark in mention.remarks),
+    is_named = match.named or (match.fit == best and mention.has_noun and "guessed" not in mention.terms[0].cues)
+    has_rival = any(catalog.items[sku].label != item.label for sku in match.best) or any(
+        item.sku not in aside.skus and not match.fit.isdisjoint(aside.skus) for aside in mention.asides
     )
-    return None if any(doubts) else item
+    quantity = quantity_of(mention, item)
+    if is_named and not has_rival and quantity and can_ship(item, quantity) and _has_a_unit(mention, item, quantity):
+        is_shared = "reference" in mention.sentence - mention.cues or (
+            "each" in mention.cues and not mention.sentence.isdisjoint(("unknown", "remark"))
+        )
+        return None if is_shared else Line(True, item.sku, as_quantity(quantity), item.unit, mention.quote)
+    return None
 
 
-def _is_enough(mention: Mention) -> bool:
-    """Whether part of a name will do: not a colour or a number alone, and not a guess at a typo."""
-    terms = [*mention.terms, *mention.borrowed]
-    return len(terms) > 1 or (mention.has_noun and not terms[0].typo)
+def _has_a_unit(mention: Mention, item: Item, quantity: float) -> bool:
+    """Whether the amount can be counted in only one way."""
+    stated, sold_by, pack = mention.amounts[0], unit_of(item.unit), pack_of(item)
+    if stated.unit:  # Without a unit column, the catalog does not say how many a box holds.
+        return bool(sold_by) or stated.unit.kind != "container" or stated.unit.name in ("pack", "dozen")
+    if pack and (unit_of(pack.unit) or PIECE).kind != "measure":
+        return quantity != stated.value and any(term.text == stem(pack.unit) for term in mention.terms)
+    return sold_by is None or sold_by.kind == "counter"

@@ -2,7 +2,7 @@
 
 from harness.catalog.items import Catalog
 from harness.records import Case
-from harness.tasks.orders.flaws import SHOWN
+from harness.tasks.orders.evidence import SHOWN
 from harness.tasks.orders.order import Order
 
 

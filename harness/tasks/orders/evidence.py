@@ -1,85 +1,49 @@
-"""What a mention settles about an order line. The audit and the baseline must agree on it."""
+"""The wording of evidence against a key entry."""
+
+from collections.abc import Iterable
+from heapq import nsmallest
 
 from harness.catalog.items import Catalog, Item
-from harness.catalog.lexicon import Skus
-from harness.catalog.matching import MAX_RIVALS
-from harness.catalog.mentions import Mention
-from harness.catalog.units import PIECE, is_divisible, pack_of, selling_amount, unit_of
-from harness.catalog.words import Token
-from harness.tasks.orders.order import MAX_QUANTITY, Line
 
-NOT_ORDERS = ("cancel", "change", "inquiry")
+SHOWN = 6  # items named in one finding
+LONGEST_QUOTE = 120
 
 
-def intent_of(sentence: set[str]) -> str:
-    """The intent that the cues in a sentence point to."""
-    for intent in NOT_ORDERS:
-        if intent in sentence:
-            return intent
-    if "order" in sentence:
-        return "order"
-    return "inquiry" if "question" in sentence else "other" if "past" in sentence else "order"
+def quoted(text: str) -> str:
+    return f'"{text[:LONGEST_QUOTE]}{"…" * (len(text) > LONGEST_QUOTE)}"'
 
 
-def loose_words(mention: Mention) -> list[Token]:
-    """The words about an item that nothing accounts for. Any of them could decide which is meant."""
-    unknown = [token for token in mention.remarks if token.role == "unknown"]
-    return [*mention.unknown, *mention.match.strays, *unknown]
+def amount(quantity: float | None, unit: str) -> str:
+    return f"{quantity or 0:.10g} {unit}".strip()
 
 
-def is_plain(mention: Mention) -> bool:
-    """Whether the catalog accounts for all that is said of the item."""
-    return not (mention.unsure or "pointer" in mention.cues or loose_words(mention))
+def sold(item: Item) -> str:
+    return f"{item.sku} is sold by the {item.unit or 'unit'}" + (f" ({item.pack})" if item.pack else "")
 
 
-def rivals(catalog: Catalog, mention: Mention) -> Skus:
-    """The best items, less those that cannot be counted in the customer's unit."""
-    best = mention.match.best
-    if not (1 < len(best) <= MAX_RIVALS and mention.amounts and (unit := mention.amounts[0].size.unit)):
-        return best
-    sold_so = frozenset(sku for sku in best if unit_of(catalog.items[sku].unit) == unit)
-    if sold_so and unit != PIECE:
-        return sold_so
-    return frozenset(sku for sku in best if selling_amount(catalog.items[sku], 1, unit) is not None) or best
+def named(catalog: Catalog, skus: Iterable[str]) -> str:
+    skus = set(skus)
+    shown = ", ".join(f"{sku} ({catalog.items[sku].label})" for sku in nsmallest(SHOWN, skus))
+    return shown + (f" and {len(skus) - SHOWN:,} more" if len(skus) > SHOWN else "")
 
 
-def converted(mention: Mention, number: Token, item: Item) -> float | None:
-    """One of the mention's numbers in the item's selling unit."""
-    value, unit = number.size
-    if unit is None and (pack := pack_of(item)) and (inner := unit_of(pack.unit)):
-        # In "60 large shirts" the item's own name is the unit.
-        unit = inner if mention.leads and any(term.text == inner.name for term in mention.terms) else None
-    return selling_amount(item, value, unit)
+def rivals(catalog: Catalog, skus: frozenset[str]) -> str:
+    return f"{len(skus):,} items: {named(catalog, skus)}; {_deciding(catalog, skus)}"
 
 
-def can_ship(item: Item, quantity: float) -> bool:
-    return 0 < quantity < MAX_QUANTITY and (quantity == int(quantity) or is_divisible(item))
-
-
-def settled_quantity(mention: Mention, item: Item) -> float | None:
-    """The amount in selling units, if both the number and its unit are beyond doubt."""
-    if len(mention.amounts) != 1 or mention.unsure or not mention.cues.isdisjoint(("hedge", "addition")):
-        return None
-    if "each" in mention.cues and not mention.sentence.isdisjoint(("unknown", "remark")):
-        return None  # It may be so many for each of several places.
-    amount = mention.amounts[0]
-    quantity = converted(mention, amount, item)
-    if quantity is None or not can_ship(item, quantity):
-        return None
-    if amount.size.unit is None and quantity == amount.size.value and not is_counted_singly(item):
-        return None
-    return int(quantity) if quantity == int(quantity) else quantity
-
-
-def is_counted_singly(item: Item) -> bool:
-    """Whether a number without a unit can mean only one thing."""
-    unit, pack = unit_of(item.unit), pack_of(item)
-    holds_several = pack is not None and (unit_of(pack.unit) or PIECE).kind != "measure"
-    return not holds_several and (unit is None or unit.kind == "counter")
-
-
-def question(mention: Mention, text: str, items: Skus | None = None) -> Line:
-    """The line that asks about a mention. By default its candidates leave out no item that may be meant."""
-    match = mention.match
-    items = items or (match.fit if match.narrowly or not is_plain(mention) else match.best)
-    return Line(False, text=text, candidates=tuple(sorted(items)) if len(items) <= MAX_RIVALS else ())
+def _deciding(catalog: Catalog, skus: Iterable[str]) -> str:
+    """What the customer would have to say to tell these items apart."""
+    items = [catalog.items[sku] for sku in nsmallest(SHOWN, skus)]
+    names = [item.name.split() for item in items]
+    common = set(names[0]).intersection(*names)
+    columns = {
+        "name": [" ".join(word for word in name if word not in common) for name in names],
+        **{header: [item.attributes[at] for item in items] for at, header in enumerate(catalog.attributes)},
+    }
+    columns = {header: cells for header, cells in columns.items() if len(set(cells)) > 1} or {
+        "unit or pack": [f"{item.unit} {item.pack}".strip() for item in items]
+    }
+    header, cells = max(columns.items(), key=lambda column: len(set(column[1])))
+    if len(set(cells)) == 1:
+        return "only the SKU would decide"
+    return f"the {header} would decide ({' or '.join(cell or 'none' for cell in dict.fromkeys(cells))})"

@@ -10,7 +10,7 @@ from harness.records import Case, Finding, InputError, Json, Prompt, Severity, T
 from harness.suite.contents import Suite
 from harness.tasks.base import Audit, Grade, Probe, Reading, Task
 from harness.tasks.orders import plant
-from harness.tasks.orders.audit import audit
+from harness.tasks.orders.audit import audit, witness
 from harness.tasks.orders.entry import parse_entry
 from harness.tasks.orders.grade import amount, grade, shipment
 from harness.tasks.orders.order import Line, Order, as_quantity
@@ -42,6 +42,7 @@ class Orders(Task[Order, Order]):
     }
     own_settings = ("reply",)
     needs_catalog = True
+    cosmetic_kinds = ("wrong_intent", "misleading_candidates")
 
     def __init__(self, suite: Suite) -> None:
         super().__init__(suite)
@@ -96,6 +97,9 @@ class Orders(Task[Order, Order]):
 
     def audit(self, case: Case, entry: Order) -> Audit:
         return audit(self.catalog, case, entry)
+
+    def witness(self, case: Case, entry: Order, answer: Order) -> Audit:
+        return witness(self.catalog, case, entry, answer)
 
     def plant(self, case: Case, entry: Order) -> Iterator[Probe]:
         if (entry.own or any(line.own for line in entry.lines)) and self.read(self._write(entry), False).gaps:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from harness.catalog.items import Catalog, Item
 from harness.catalog.language import ATOM, figure, fold, is_fraction, is_hangul, roles_of, stem, synonyms, vocabulary
-from harness.catalog.spelling import Speller
 from harness.catalog.units import PIECE, Unit, known_unit, pack_of, unit_of
+from harness.reader.spelling import Speller
 
 Skus = frozenset[str]
 NONE: Skus = frozenset()
-GRAMMAR = frozenset(("times", "joiner", "with", "aside", "code", "filler"))
+MAX_RIVALS = 30  # more items than this are too many to offer a customer
+GRAMMAR = frozenset(("times", "joiner", "aside", "code", "filler"))
 
 
 class Size(NamedTuple):
@@ -140,6 +141,11 @@ class Lexicon:
     def name_of(self, sku: str) -> Name:
         return self.name(self.items[sku].name)
 
+    def names_of(self, sku: str) -> list[tuple[str, ...]]:
+        """The words of the item's name, and of each of its aliases."""
+        names = (self.name(name).words for name in (self.items[sku].name, *self.items[sku].aliases))
+        return [words for words in names if words]
+
     def listed(self, key: Hashable) -> list[str]:
         """The items under one key, in the catalog's order."""
         return self._postings.get(key, [])
@@ -183,9 +189,13 @@ class Lexicon:
         best = self.posted(*(("leading", *key) for key in keys))
         return skus, best & self.posted(("number", value)) or best  # 4 lb is rather "4 lb" than "64 oz"
 
-    def pair(self, one: Size, other: Size) -> Skus:
-        """The items in which `other` is the number after `one`."""
-        return self.posted(("pair", one.value, other.value), ("pair", one.base, other.base))
+    def sides(self, values: list[float], unit: Unit | None) -> Skus:
+        """The items that have a size such as 15x20 cm."""
+        pairs = pairwise(Size(value, unit) for value in values)
+        postings = (
+            self.posted(("pair", one.value, other.value), ("pair", one.base, other.base)) for one, other in pairs
+        )
+        return frozenset.intersection(*postings)
 
     def sku(self, folded: str) -> str | None:
         return self._skus.get(folded)

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from harness.catalog.language import Roles, vocabulary
-from harness.catalog.lexicon import Lexicon
 from harness.catalog.units import known_unit
+from harness.reader.lexicon import Lexicon
 
 LONGEST_PIECE = 16
 _CHEAPEST = 0.5  # what a piece costs at least
@@ -32,6 +32,18 @@ def numeral_words(text: str) -> list[Roles]:
         return words if sound and (len(words) == 1 or any("multiplier" in roles for roles in words)) else []
     tens = len(words) == 2 and float(words[0].get("number", 0)) >= 10
     return words if len(words) == 1 or tens else []
+
+
+def numeral_value(text: str) -> float:
+    total = pending = 0.0
+    for roles in numeral_words(text):
+        if "multiplier" in roles:
+            factor = float(roles["multiplier"])
+            total = (total + pending) * factor if 0 < total < factor else total + (pending or 1) * factor
+            pending = 0
+        else:
+            pending += float(roles.get("number") or roles.get("bound") or roles["digit"])
+    return total + pending
 
 
 def split(run: str, before: str, lexicon: Lexicon) -> list[Piece]:

@@ -7,9 +7,9 @@ from itertools import chain, islice, zip_longest
 
 from harness.catalog.items import Catalog
 from harness.catalog.language import is_hangul
-from harness.catalog.lexicon import Lexicon
-from harness.catalog.mentions import Mention
-from harness.catalog.message import Reader
+from harness.reader.grammar import Grammar
+from harness.reader.lexicon import Lexicon
+from harness.reader.mentions import Mention, Reader
 
 MAX_LOOK_ALIKES = 12
 SAMPLE = 48  # how many items of a long list are weighed as look-alikes
@@ -20,6 +20,7 @@ class Index:
         self.items = catalog.items
         self.lexicon = Lexicon(catalog)
         self.read = Reader(self.lexicon)
+        self.grammar = Grammar(self.lexicon)
         self.look_alikes = lru_cache(maxsize=4096)(self._look_alikes)
 
     def _look_alikes(self, sku: str) -> list[str]:
@@ -48,7 +49,7 @@ class Index:
     def shortlist(self, text: str, aliases: dict[str, str] | None, size: int) -> list[str]:
         """At most `size` items for a prompt. Each mention gets its turn, equal rivals before the rest."""
         message = self.read(text, aliases)
-        mentions = [each for mention in message.mentions for each in (mention, *mention.withdrawn)]
+        mentions = message.mentions
         words = sorted({token.skus for token in message.tokens if token.role == "word"}, key=len)
         chosen: dict[str, None] = {}
         for tier in (

@@ -1,0 +1,345 @@
+"""The closed grammar of plain orders, which is the only ground on which a message can prove its key wrong.
+
+    message := (courtesy | line)*                 split by marks, "and" or a Korean counter
+    line    := amount item | item amount
+    amount  := number [unit]
+    item    := (word | size | SKU)+               all of which fit one row of the catalog
+
+A message may also just point to an earlier order. One word or number outside this, and it has no parse.
+"""
+
+import re
+from collections.abc import Hashable, Iterator
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from harness.catalog.items import Item
+from harness.catalog.language import ATOM, fold, is_hangul, roles_of, stem, synonyms
+from harness.catalog.units import PIECE, SELLING_UNIT, Unit, can_ship, is_divisible, pack_of, selling_amount, unit_of
+from harness.reader.lexicon import MAX_RIVALS, NONE, Lexicon, Size, Skus, read_cell
+
+REQUEST = (
+    r"(?:can|could|may) (?:i|we) (?:please )?(?:get|have|order)|(?:can|could) you (?:please )?send(?: me| us)?"
+    r"|(?:i|we)(?:'d like| would like| need| want)(?: to order| to get)?|(?:i|we)'ll (?:have|take)"
+    r"|send(?: me| us)?|need"
+)
+GREETING = r"hi|hello|hey|(?:good )?(?:morning|afternoon|evening)|please|pls|plz|thanks|thank you|cheers"
+KOREAN_COURTESY = (
+    r"안녕하세요|사장님|감사합니다|고맙습니다|수고하세요|(?:보내|넣어|갖다)? ?(?:주세[요여용]|주십시오)"
+    r"|부탁 ?(?:드립니다|드려요|드릴게요|합니다|해요)|(?:주문|발주) ?(?:합니다|할게요|이요)|필요(?:해요|합니다)"
+)
+EARLIER_ORDER = (
+    r"\b(?:the usual|(?:the )?same as last time|the ones? (?:from|(?:i|we) (?:ordered|had|got)) last time)\b"
+    r"|(?:지난번|저번)에? ?(?:주문한|주문했던|시킨|시켰던|샀던)? ?(?:거|것|걸)"
+)
+BREAK = re.compile(
+    rf"\b(?:{REQUEST}|{GREETING}|and)\b|{KOREAN_COURTESY}|그리고|[\n;!?^👍🙏😊]|[.,~](?!\d)|(?<!\d),| [&+/] ", re.ASCII
+)
+NUMBER = re.compile(r"(?:0|[1-9][0-9]{0,2}(?:,[0-9]{3})?|[1-9][0-9]{3,4})(?:\.[0-9]{1,2})?")  # 1.000 may be 1,000
+LINKS = ("x", "×", "of", "the", ":")  # between an amount and its item, or the sides of a size
+PARTICLES = ("은", "는", "이", "가", "을", "를", "도", "로", "으로", "요", "이요")
+JOINERS = ("하고", "랑", "이랑", "와", "과")
+DEFAULT_WORDS = frozenset(("regular", "standard", "original", "plain", "classic", "normal", "일반", "기본", "보통"))
+LONGEST_LINE = 14  # in words
+
+
+class Word(NamedTuple):
+    text: str
+    value: float = 0  # of a number
+    unit: Unit | None = None  # what it would mean after a number
+
+
+END_OF_LINE = Word("\n")
+EARLIER = Word("\0")
+
+
+class Choice(NamedTuple):
+    """An item that a line may order."""
+
+    sku: str
+    quantities: frozenset[float]  # in selling units; none if the amount may come to anything
+
+
+class PlainLine(NamedTuple):
+    """One way to read one line. With no choice, it can only be asked about."""
+
+    amount: Size
+    choices: tuple[Choice, ...] = ()
+    equals: Skus = NONE  # the items that fit the words so alike that only the customer can choose
+    kin: Skus | None = None  # None if an item is named in full; else the products of which it names a part
+
+
+class Fit(NamedTuple):
+    """The items that some words describe."""
+
+    skus: Skus
+    kin: Skus  # with their other sizes and colours
+    named: bool  # whether the words hold a whole name, alias or SKU
+
+
+class Grammar:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self._words = lru_cache(maxsize=20_000)(self._read_words)
+        self._fit = lru_cache(maxsize=4096)(self._find_fit)
+        self._reasons = lru_cache(maxsize=4096)(self._find_reasons)
+
+    def parse(self, message: str) -> list[list[PlainLine]] | None:
+        """Every reading of each of the message's lines, or None unless all of it is understood."""
+        text = fold(message)
+        if EARLIER.text in text or (lines := self._split(self._earlier_order.sub(f" {EARLIER.text}", text))) is None:
+            return None
+        if any(EARLIER in line for line in lines):
+            return _pointing_back(lines)
+        parsed = []
+        for line in lines:
+            if not (readings := self._readings(line, text)):
+                return None
+            parsed.append(readings)
+        return parsed or None
+
+    def is_a_question(self, message: str) -> bool:
+        """Whether a plain list may only be asking, as in "2 lattes?"."""
+        return "?" in message and not re.search(rf"\b(?:{REQUEST})\b", fold(message))
+
+    @cached_property
+    def _earlier_order(self) -> re.Pattern[str]:
+        return re.compile(EARLIER_ORDER)
+
+    def _split(self, text: str) -> list[tuple[Word, ...]] | None:
+        lines: list[list[Word]] = [[]]
+        for chunk in BREAK.sub(" \n ", text).split(" "):
+            if (words := self._words(chunk)) is None:
+                return None
+            for word in words:
+                if word is END_OF_LINE or _ends_in_korean_amount(lines[-1]):
+                    lines.append([])
+                if word is not END_OF_LINE:
+                    lines[-1].append(word)
+        joined: list[tuple[Word, ...]] = []
+        for line in filter(None, lines):
+            if joined and _is_a_count(line):  # "gloves, 2 boxes"
+                joined[-1] += tuple(line)
+            else:
+                joined.append(tuple(line))
+        return joined
+
+    def _read_words(self, chunk: str) -> tuple[Word, ...] | None:
+        """The words of some text without spaces; None if one is outside the grammar."""
+        if chunk in ("\n", "-", ""):
+            return (END_OF_LINE,) if chunk == "\n" else ()
+        if self.lexicon.sku(chunk) and not NUMBER.fullmatch(chunk):
+            return (Word(chunk, unit=self.lexicon.unit(chunk)),)
+        words: list[Word] = []
+        for atom in ATOM.findall(chunk):
+            found = self._korean(atom, words[-1] if words else None) if is_hangul(atom) else self._word(atom)
+            if found is None:
+                return None
+            words += found
+        return None if "~" in chunk else tuple(words)
+
+    def _word(self, text: str) -> list[Word] | None:
+        if NUMBER.fullmatch(text):
+            return [Word(text, float(text.replace(",", "")))]
+        roles = roles_of(text)
+        if value := float(roles.get("number") or roles.get("bound") or text in ("a", "an")):
+            return [Word(text, value)] if value >= 1 else None
+        if text in LINKS or text == EARLIER.text:
+            return [Word(text)]
+        unit = self.lexicon.unit(stem(text))
+        return [Word(stem(text), unit=unit)] if unit or self._spellings(stem(text)) else None
+
+    def _korean(self, run: str, before: Word | None) -> list[Word] | None:
+        """Longest words first. A particle may follow a word, and says nothing."""
+        if not run:
+            return []
+        for end in range(len(run), 0, -1):
+            piece = run[:end]
+            if before and (piece in PARTICLES or (piece == "만" and before.unit)) and not run[end:]:
+                return []
+            found = [END_OF_LINE] if before and piece in JOINERS else self._word(piece)
+            if found and (rest := self._korean(run[end:], found[0])) is not None:
+                return found + rest
+        return None
+
+    def _spellings(self, word: str) -> list[str]:
+        """The catalog's own words for this one: itself, or the same colour or grade."""
+        return [own for own in (word, *map(stem, synonyms(word))) if own in self.lexicon.words]
+
+    def _readings(self, line: tuple[Word, ...], message: str) -> list[PlainLine]:
+        if len(line) > LONGEST_LINE or _has_a_phrase(line):
+            return []
+        readings = []
+        for number, unit, described in _splits(line):
+            if fit := self._fit(tuple(word for word in described if word.text not in LINKS)):
+                amount = Size(number.value, unit)
+                if number.text not in ("a", "an") and self._may_be_a_size(number.text, amount, fit.kin):
+                    return []
+                readings += self._weigh(fit, amount, " ".join(word.text for word in described), message)
+        return readings
+
+    def _may_be_a_size(self, written: str, amount: Size, skus: Skus) -> bool:
+        """Whether one of the items has this number in its row. "3 bags" is never its 3 kg."""
+        lexicon = self.lexicon
+        if lexicon.sku(written) in skus or not skus.isdisjoint(lexicon.size(amount)[0]):
+            return True
+        having = (lexicon.items[sku] for sku in skus & lexicon.posted(("number", amount.value)))
+        units = [size.unit for item in having for size in lexicon.sizes_of(item) if size.value == amount.value]
+        return any(not unit or unit.kind != "measure" for unit in units)
+
+    def _find_fit(self, words: tuple[Word, ...]) -> Fit | None:
+        """One item must have these very words. Korean compounds that hold them are its rivals."""
+        lexicon = self.lexicon
+        if not words or not frozenset.intersection(*self._postings(words, exact=True)):
+            return None
+        skus = frozenset.intersection(*self._postings(words, exact=False))
+        if len(skus) > MAX_RIVALS:
+            return None
+        said = self._said(words)
+        named = any(lexicon.sku(word.text) in skus for word in words if word.text not in lexicon.words)
+        named = named or any(said.issuperset(name) for sku in skus for name in lexicon.names_of(sku))
+        return Fit(skus, skus.union(*map(lexicon.family, skus)), named)
+
+    def _postings(self, words: tuple[Word, ...], exact: bool) -> Iterator[Skus]:
+        """The items that each word or size fits."""
+        lexicon, rest = self.lexicon, list(words)
+        while rest:
+            word = rest.pop(0)
+            spellings = self._spellings(word.text)
+            compounds = () if exact else (compound for own in spellings for compound in lexicon.containing(own))
+            skus = lexicon.word([*spellings, *compounds])[0] | {lexicon.sku(word.text) or ""} - {""}
+            if word.value and rest and rest[0].unit:
+                unit = rest.pop(0)
+                apart = lexicon.size(Size(word.value, None))[0] & lexicon.word(self._spellings(unit.text))[0]
+                skus = lexicon.size(Size(word.value, unit.unit))[0] | apart
+            elif word.value:
+                skus |= lexicon.size(Size(word.value, None))[0]
+            yield skus
+
+    def _said(self, words: tuple[Word, ...]) -> set[str]:
+        return {spelling for word in words for spelling in self._spellings(word.text)}
+
+    def _weigh(self, fit: Fit, amount: Size, words: str, message: str) -> list[PlainLine]:
+        """An item is a choice unless another has every reason that it has to be the one meant."""
+        items = self.lexicon.items
+        quantities = {sku: _quantities(self.lexicon, items[sku], amount) for sku in fit.skus}
+        if not any(quantities.values()) and not any(is_divisible(items[sku]) and not amount.unit for sku in fit.skus):
+            return []
+        kin = None if fit.named else fit.kin
+        if len(fit.skus) == 1:
+            return [PlainLine(amount, tuple(map(Choice._make, quantities.items())), NONE, kin)]
+        # A list may say a word only once, so whatever the rest of the message says for an item keeps it open.
+        elsewhere = {sku: self._reasons(sku, message) - self._reasons(sku, words) for sku in fit.skus}
+        common = frozenset.intersection(*elsewhere.values())
+        reasons = {
+            sku: self._reasons(sku, words) | {(quantities[sku], unit_of(items[sku].unit) == amount.unit)}
+            for sku in fit.skus
+        }
+        unbeaten = [sku for sku in sorted(reasons) if not any(reasons[sku] < other for other in reasons.values())]
+        equals = {sku for sku in unbeaten if sum(reasons[sku] == reasons[other] for other in unbeaten) > 1}
+        chosen = {*unbeaten} - equals | {sku for sku in fit.skus if elsewhere[sku] != common}
+        chosen.update(sku for sku in equals if self._is_the_plain_one(sku, equals))
+        choices = tuple(Choice(sku, quantities[sku]) for sku in sorted(chosen))
+        return [PlainLine(amount, choices, frozenset(equals), kin)]
+
+    def _is_the_plain_one(self, sku: str, equals: set[str]) -> bool:
+        """Whether it is blank or "regular" where one of its variants has more to say, and so may go without saying."""
+
+        def blanks(sku: str) -> set[int]:
+            item = self.lexicon.items[sku]
+            name = self.lexicon.cell(item.name)
+            has_variant_in_name = name.sizes or any(map(synonyms, name.words))
+            values = [item.name if has_variant_in_name else "", *item.attributes]
+            return {at for at, value in enumerate(values) if not value or fold(value) in DEFAULT_WORDS}
+
+        return any(blanks(sku) - blanks(variant) for variant in equals.intersection(self.lexicon.family(sku)))
+
+    def _find_reasons(self, sku: str, message: str) -> frozenset[Hashable]:
+        """All that some text says for an item."""
+        lexicon, item = self.lexicon, self.lexicon.items[sku]
+        told = read_cell(message)
+        said = {stem(word) for own in told.words for word in (own, *synonyms(own))}
+        numbers = {size.value for size in told.sizes} | {size.base for size in told.sizes}
+        numbers.update(float(roles_of(word).get("number", 0)) for word in told.words)
+        reasons: set[Hashable] = {"code"} if fold(sku) in message else set()
+        cells = [("name", item.name), *enumerate(item.attributes), *(("alias", alias) for alias in item.aliases)]
+        for column, text in cells:
+            sizes = lexicon.cell(text).sizes
+            words = [word for word in lexicon.cell(text).words if word in said or word not in DEFAULT_WORDS]
+            heard = [word for word in words if word in said or (is_hangul(word) and word in message)]
+            sized = [at for at, size in enumerate(sizes) if size.value in numbers or size.base in numbers]
+            reasons.update((column, word, word == words[-1]) for word in heard)
+            reasons.update((column, "size", at) for at in range(min(sized, default=3), 3))  # The first counts most.
+            reasons.update((column, sizes[at].base) for at in sized)
+            if sizes and fold(text) in message:
+                reasons.add((column, "to the letter"))
+            if heard and len(heard) == len(words):
+                reasons.add((column, "every word"))
+            if sized and len(sized) == len(sizes):
+                reasons.add((column, "every size"))
+        return frozenset(reasons)
+
+
+def _splits(line: tuple[Word, ...]) -> Iterator[tuple[Word, Unit | None, tuple[Word, ...]]]:
+    """Each way to take a number and its unit from either end, with the words that remain."""
+    if len(line) < 2:
+        return
+    if line[0].value:
+        yield line[0], line[1].unit, line[2:] if line[1].unit else line[1:]
+        if line[1].unit:  # "2 box cutters"
+            yield line[0], None, line[1:]
+    if line[-1].value and "bound" not in roles_of(line[-1].text) and line[-1].text not in ("a", "an"):
+        yield line[-1], None, line[:-1]
+    if line[-2].value and line[-1].unit:
+        yield line[-2], line[-1].unit, line[:-2]
+
+
+def _is_a_count(words: list[Word] | tuple[Word, ...]) -> bool:
+    if len(words) != 2 or not words[0].value or not words[1].unit:
+        return False
+    return words[1].unit.kind in ("counter", "container")
+
+
+def _ends_in_korean_amount(line: list[Word]) -> bool:
+    if len(line) < 3 or not line[-2].value or not line[-1].unit:
+        return False
+    return is_hangul(line[-1].text) and line[-1].unit.kind != "label" and (not line[0].value or len(line) > 3)
+
+
+def _has_a_phrase(line: tuple[Word, ...]) -> bool:
+    """Whether two words may be one number or one size: "twenty five", "3 x large"."""
+    return any(
+        (one.value and other.value and other.text.isalpha()) or "grade" in roles_of(f"{one.text} {other.text}")
+        for one, other in pairwise(line)
+    )
+
+
+def _pointing_back(lines: list[tuple[Word, ...]]) -> list[list[PlainLine]] | None:
+    """The reading of a message that is one pointer to an earlier order, with at most a count."""
+    rest = [word for word in lines[0] if word != EARLIER and word.text not in LINKS]
+    if len(lines) > 1 or (rest and not _is_a_count(rest)):
+        return None
+    return [[PlainLine(Size(rest[0].value, rest[1].unit) if rest else Size(0, None))]]
+
+
+def _quantities(lexicon: Lexicon, item: Item, amount: Size) -> frozenset[float]:
+    """Every number of selling units that an amount may come to. None are known if its unit does not convert."""
+    value, unit = amount
+    sold_by, pack = unit_of(item.unit), pack_of(item)
+    if unit and unit.name == "dozen" and unit != sold_by:
+        value, unit = 12 * value, None
+    converted = selling_amount(item, value, unit)
+    if converted is None or (is_divisible(item) and not unit):
+        return frozenset()
+    own_units = (sold_by, unit_of(pack.unit) if pack else None)
+    if unit and unit not in (PIECE, SELLING_UNIT) and (unit in own_units or unit.kind == "measure"):
+        found = {converted}
+    elif unit and unit.kind != "counter":
+        found = set()
+    else:  # People count selling units, or else the things inside them.
+        counts = [size.value for size in lexicon.sizes_of(item) if not size.unit or size.unit.kind != "measure"]
+        counts += [pack.count] if pack else []
+        counts += [{"pair": 2, "dozen": 12}.get(sold_by.name, 1)] if sold_by else []
+        found = {value, converted, *(value / count for count in counts if count)}
+    return frozenset(quantity for quantity in found if can_ship(item, quantity))
