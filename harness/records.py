@@ -19,6 +19,7 @@ Step = Literal["draft", "review", "answer", "judge", "second_reader"]
 OWNERS: tuple[Owner, ...] = ("model", "key", "grader", "provider")
 SEVERITIES: tuple[Severity, ...] = ("critical", "risky", "missed", "harmless")  # worst first
 DISPUTED = "disputed_entry"  # the kind of key finding that a witness raises
+BUILT_IN = "builtin"  # the name of a task's own grader
 BASELINE = "baseline"  # the name of the built-in reader, as a model
 
 
@@ -52,6 +53,12 @@ class Case(NamedTuple):
     history: list[Any] | None = None
     draft: str | None = None
     extra: Json | None = None  # the user's own fields, kept for their grader
+
+    @property
+    def has_turns(self) -> bool:
+        """Whether its message follows others in a chat."""
+        earlier = self.history or (self.extra or {}).get("turns")
+        return isinstance(earlier, list) and any(isinstance(turn, dict) and "role" in turn for turn in earlier)
 
     def visible(self) -> Json:
         """All that a model may see."""

@@ -28,7 +28,7 @@ class Graded(NamedTuple):
 def open_exam(run: Run, overrides: Overrides = Overrides()) -> Exam:
     """The run's own copy of the suite, narrowed as it was examined."""
     exam, plan = Exam.load(run.cases, overrides), run.manifest.plan
-    exam.select(plan.only or (), plan.tag or (), plan.shard)
+    exam = exam.select(plan.only or (), plan.tag or (), plan.shard)
     for id, repeat in run.replies:
         if id not in exam.suite.cases or not 1 <= repeat <= plan.repeat:
             raise InputError(f'{run.folder}: the journal is damaged: case "{id}", repeat {repeat} is not of this run')
@@ -79,6 +79,11 @@ def _grade(run: Run, grader: Grader, case: Case, repeat: int) -> Result:
     exam, plan = grader.exam, run.manifest.plan
     saved = run.replies.get((case.id, repeat), {})
     entry, reply, held = exam.entries.get(case.id), _final(plan.pipeline, case, saved), None
+    if case.has_turns:
+        gap = Finding(
+            "grader", "unread_turns", "the case has earlier chat turns, which this exam does not send", None, "proven"
+        )
+        return Result(case.id, repeat, "unverified", False, (gap,))
     grade, gaps, repaired = grader.mark(case, entry, reply)
     findings, settled, due, lines, missed = grade
     if findings and not plan.own_catalog:

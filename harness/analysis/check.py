@@ -8,7 +8,9 @@ from harness.store.results import finding_json
 
 
 class Check:
-    def __init__(self, grader: Grader, judge: tuple[SelfTest, int] | None, second: SecondReading | None) -> None:
+    def __init__(
+        self, grader: Grader, judge: tuple[SelfTest, int] | None, second: SecondReading | None, lent_key: bool
+    ) -> None:
         """`judge` is its marks and the number of probes that it left unchecked. It only advises."""
         self.exam = exam = grader.exam
         self.judge, self.second = judge, second
@@ -20,9 +22,10 @@ class Check:
         self.overruled = sum(bool(exam.audit(case).findings) for case in ruled)
         self.self_test = self_test(grader, exam.cases)
         self.untested = exam.task.untested({id: exam.entries[id] for id in exam.suite.cases if id in exam.entries})
-        if orphans := [id for id in exam.suite.key if id not in exam.suite.cases]:
+        if orphans := exam.suite.orphans:
             self.untested.append(f"{len(orphans):,} of the key's entries have no case: {', '.join(orphans[:5])}")
-        self.passed = not self.proven and self.self_test.passed and not (second and second.failed)
+        self.lost_cases = 0 if lent_key else len(orphans)
+        self.passed = self.self_test.passed and not (self.proven or self.lost_cases or (second and second.failed))
 
     def to_json(self) -> Json:
         findings = [{"id": id, **finding_json(finding)} for id, finding in (*self.key_findings, *self.self_test.misses)]

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from harness.files import dumps
-from harness.records import Case, Finding, Reply
+from harness.records import BUILT_IN, Case, Finding, Reply
 from harness.tasks.base import CUT_OFF, Grade, Reading, Task
 from harness.tasks.exam import Exam
 
@@ -66,7 +66,7 @@ class Grader:
 
 
 def open_grader(exam: Exam, spec: str | None) -> Grader:
-    if spec is None:
+    if spec is None or spec == BUILT_IN:
         return Grader(exam)
     from harness.analysis.user_grader import UserGrader
 

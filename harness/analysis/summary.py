@@ -40,7 +40,7 @@ class Summary:
         self.graded, self.self_test = graded, self_test
         self.manifest, self.gate = graded.run.manifest, graded.run.manifest.gate
         self.figures = Figures(graded.run, graded.results)
-        self.known = {tuple(row) for row in self.gate.known or ()}
+        self.known = {(*row, "")[:4] for row in self.gate.known or ()}
         self.issues = self._issues()
         self.tables = graded.exam.task.tables(self._answers())
         failures, doubts = list(self._failures()), [*filter(None, [stopped]), *self._doubts()]
@@ -57,7 +57,7 @@ class Summary:
         return {owner: [issue for issue in ranked if issue.finding.owner == owner] for owner in OWNERS}
 
     def is_known(self, result: Result, finding: Finding) -> bool:
-        return bool(finding.severity) and (result.id, finding.kind, finding.subject) in self.known
+        return bool(finding.severity) and (result.id, finding.kind, finding.subject, finding.value) in self.known
 
     def fails(self, result: Result, finding: Finding) -> bool:
         """Whether this finding fails the gate."""
@@ -67,22 +67,47 @@ class Summary:
     def errors(self, owner: Owner) -> list[Issue]:
         return [issue for issue in self.issues[owner] if issue.finding.certainty != "suspected"]
 
-    def knowable(self) -> set[tuple[str, str, str]]:
+    def knowable(self) -> set[tuple[str, str, str, str]]:
         """What `--known` can excuse in a later run."""
-        return {(r.id, f.kind, f.subject) for r, f, _, _ in self.issues["model"] if f.severity}
+        return {(r.id, f.kind, f.subject, f.value) for r, f, _, _ in self.issues["model"] if f.severity}
 
     def fixed(self) -> list[tuple[str, ...]]:
         """Known findings that are gone from a case whose every attempt was graded."""
         results = self.graded.results if self.known else []
         graded = {result.id for result in results} - {r.id for r in results if r.status == "unverified"}
-        return sorted(row for row in self.known - self.knowable() if row[0] in graded)
+        present = {row[:3] for row in self.knowable()}
+        return sorted({row[:3] for row in self.known if row[0] in graded} - present)
 
     def _failures(self) -> Iterator[str]:
         if failing := [issue.finding for issue in self.issues["model"] if self.fails(issue.result, issue.finding)]:
             kinds = _tally(finding.kind for finding in failing)
             yield f"The model made {count(len(failing), 'error')} {self._at_level()}: {kinds}."
-        if self.settled_too_little:
-            yield self.settled_too_little
+            outdated = {tuple(row) for row in self.gate.known or () if len(row) == 3}
+            if any(row[:3] in outdated and row[3] for row in self.knowable()):
+                yield (
+                    "The --known file does not say which wrong values it excuses; "
+                    f"check this run's, then refresh it from {self.graded.run.folder / 'known.jsonl'}."
+                )
+        yield from self.shortfalls().values()
+
+    def shortfalls(self) -> dict[str, str]:
+        """Why the run fails although no one attempt may, by the setting that decides."""
+        found = {"min_settled": self.settled_too_little, "max_missed": self._missed_too_much()}
+        return {setting: reason for setting, reason in found.items() if reason}
+
+    def _missed_too_much(self) -> str | None:
+        graded = [result for result in self.graded.results if result.status != "unverified"]
+        repeats = self.manifest.plan.repeat
+        lines = sum(result.lines for result in graded)
+        missed = sum(
+            r.missed for r in graded if r.missed and not all(self.is_known(r, f) for f in r.findings if f.severity)
+        )
+        if missed <= repeats or missed * 100 <= self.gate.max_missed * lines:
+            return None
+        return (
+            f"The model left out {missed:,} of the key's {lines:,} lines ({percent(missed / lines)}) in silence; "
+            f"--max-missed allows {self.gate.max_missed:g}%."
+        )
 
     @property
     def settled_too_little(self) -> str | None:
@@ -102,6 +127,11 @@ class Summary:
         for name, errors in (("answer key", self.errors("key")), ("grader", self.errors("grader"))):
             if errors:
                 yield f"The {name} has {count(len(errors), 'proven error')}."
+        if orphans := self.manifest.orphans:
+            yield (
+                f"The key has {count(orphans, 'entry', 'entries')} with no case, so cases may have been lost; "
+                "restore them, delete the entries, or name the key with --key."
+            )
         if not self.self_test.passed:
             yield f"The grader did not pass its self-test: it {self.self_test}."
 

@@ -27,7 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     exam = options.load_exam(args)
     grader = open_grader(exam, args.grader)
-    check = _with_models(args, grader) if args.judge or args.second_reader else Check(grader, None, None)
+    check = (
+        _with_models(args, grader) if args.judge or args.second_reader else Check(grader, None, None, bool(args.key))
+    )
     if args.json:
         console.show_json(check.to_json())
     else:
@@ -60,10 +62,13 @@ def _with_models(args: Namespace, grader: Grader) -> Check:
     with hold(folder):
         judge = examine_judge(exam, lambda requests: ask("judge", requests)) if args.judge else None
         if not args.second_reader:
-            return Check(grader, judge, None)
-        replies = ask("second_reader", [Request(case, 1, "answer", exam.task.prompt(case)) for case in exam.cases])
+            return Check(grader, judge, None, bool(args.key))
+        replies = ask(
+            "second_reader",
+            [Request(case._replace(draft=None), 1, "answer", exam.task.prompt(case)) for case in exam.cases],
+        )
         second = read_again(exam, models["second_reader"].name, replies)
         disputes = [(id, exam.basis(id), audit.findings[0], audit.fix) for id, audit in second.disputes.items()]
         save_disputes(folder, exam.suite.paths, disputes)
         console.warn(f"To rule on what it disputes: {console.command_line('review', folder)}")
-        return Check(grader, judge, second)
+        return Check(grader, judge, second, bool(args.key))

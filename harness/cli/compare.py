@@ -11,7 +11,7 @@ from pathlib import Path
 
 from harness.analysis.attempts import Graded
 from harness.analysis.compare import Comparison, Entrant, open_entrants, paper_of
-from harness.cli import console
+from harness.cli import console, options
 from harness.records import InputError
 from harness.reports import comparison as report
 from harness.reports.document import Heading
@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
+    args.folders = options.folders(args.folders)
     if len(args.folders) < 2:
         raise InputError("name two or more run folders, such as `harness compare reports/old reports/new`")
     comparison = Comparison(open_entrants(args.folders))

@@ -49,7 +49,7 @@ def main(args: Namespace) -> int:
 def _runs(args: Namespace) -> list[Run]:
     if not args.folders and not any(REPORTS.glob("**/results.jsonl")):
         raise InputError(f"there is no finished run under {REPORTS}/; name the runs' folders")
-    runs = find_runs(args.folders or [REPORTS])
+    runs = find_runs(options.folders(args.folders) or [REPORTS])
     if args.cases and not (runs := runs_of(args.cases, runs)):
         raise InputError(f"none of the runs is of {args.cases}; name one that is, or drop --cases")
     return runs

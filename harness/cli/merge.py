@@ -14,7 +14,7 @@ from harness.cli.sitting import sit
 from harness.files import digest
 from harness.records import InputError
 from harness.running.calls import Sitting
-from harness.running.cast import grader_name
+from harness.running.cast import grader_name, require_grader
 from harness.running.resume import flag
 from harness.store.folder import claim, create_run, hold, open_run
 from harness.store.manifest import Gate
@@ -28,10 +28,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    shards = [open_run(folder) for folder in args.folders]
+    shards = [open_run(folder) for folder in options.folders(args.folders)]
     replies, first = join(shards), shards[0]
-    if first.manifest.plan.grader and not args.grader:
-        raise InputError(f"name --grader again ({first.manifest.plan.grader}): a run folder cannot choose code")
+    require_grader(first.manifest.plan.grader, args.grader)
     gate, *others = (options.gate(args, shard.manifest.gate) for shard in shards)
     if differing := [name for name in Gate._fields if any(getattr(o, name) != getattr(gate, name) for o in others)]:
         raise InputError(f"the shards differ in {' and '.join(map(flag, differing))}; name the one that decides")

@@ -31,6 +31,17 @@ def number(kind: Callable[[str], float], low: float, high: float) -> Callable[[s
     return parse
 
 
+def folders(patterns: list[Path]) -> list[Path]:
+    """Windows hands a pattern such as shard-* over as it is."""
+    from glob import glob
+
+    found: list[Path] = []
+    for pattern in patterns:
+        matches = [] if pattern.exists() else sorted(glob(str(pattern)))  # noqa: PTH207 (it may be absolute)
+        found += map(Path, matches) if matches else [pattern]
+    return found
+
+
 def add_suite(parser: ArgumentParser, required: bool = True) -> None:
     group = parser.add_argument_group("the suite")
     group.add_argument("--cases", type=Path, metavar="FILE", required=required, help="such as cases/orders.jsonl")
@@ -102,7 +113,7 @@ def call_options(args: Namespace, exam: Exam) -> Options:
 
 def add_grader(parser: ArgumentParser, judge: bool = True) -> None:
     group = parser.add_argument_group("grading")
-    group.add_argument("--grader", metavar="FILE.py:FUNCTION", help="your own grader, which is examined too")
+    group.add_argument("--grader", metavar="FILE.py:FUNCTION", help="your own, which is examined too; or builtin")
     if judge:
         group.add_argument("--judge", metavar="MODEL", help="a second opinion, which changes no grade")
         group.add_argument("--second-reader", metavar="MODEL", help="answers cases blind, as a witness against the key")
@@ -113,6 +124,7 @@ def add_gate(parser: ArgumentParser) -> None:
     add("--out", type=Path, metavar="DIR", help="a new folder (default: one under reports/)")
     add("--fail-on", choices=SEVERITIES, help="the mildest error that fails the run (default critical)")
     add("--min-settled", type=number(float, 0, 100), metavar="PERCENT", help="without asking (default 50)")
+    add("--max-missed", type=number(float, 0, 100), metavar="PERCENT", help="of the key's lines left out (default 5)")
     add("--known", type=Path, metavar="FILE", help="an earlier run's known.jsonl: those findings only warn")
     add("--prices", type=_prices, metavar="IN,OUT[,CACHED]", help="per million tokens, to show the cost")
 
@@ -125,5 +137,6 @@ def _prices(text: str) -> list[float]:
 
 
 def gate(args: Namespace, earlier: Gate) -> Gate:
-    given = Gate(args.fail_on, args.min_settled, read_known(args.known) if args.known else None, args.prices)
+    known = read_known(args.known) if args.known else None
+    given = Gate(args.fail_on, args.min_settled, known, args.prices, args.max_missed)
     return earlier._replace(**{name: value for name, value in given._asdict().items() if value is not None})

@@ -1,12 +1,13 @@
 """What a command line says about a run, as its folder keeps it."""
 
 from argparse import Namespace
+from pathlib import Path
 
 from harness.cli import options
 from harness.files import digest
 from harness.models.secrets import concealed
 from harness.running.cast import Cast, grader_name
-from harness.store.manifest import Gate, Manifest, Plan, new_origin
+from harness.store.manifest import Gate, Manifest, Plan, new_origin, read_manifest
 from harness.tasks.exam import Exam
 
 
@@ -40,11 +41,21 @@ def plan_of(args: Namespace, models: Cast, pipeline: str) -> Plan:
     )
 
 
-def manifest_of(args: Namespace, exam: Exam, models: Cast, plan: Plan, gate: Gate) -> Manifest:
+def _replayed(plan: Plan, exam: Exam) -> list[str]:
+    """Whether a run's journal is replayed as the answers to other questions."""
+    folder = Path(plan.model.removeprefix("replay:")).expanduser().parent
+    if not (plan.model.startswith("replay:") and (folder / "run.json").is_file()):
+        return []
+    asked = read_manifest(folder).asked
+    changed = " and ".join(part for part in ("prompt", "catalog") if asked[part] != exam.hashes[part])
+    return [f"These replies were given under another {changed}, so they say nothing of this one."] if changed else []
+
+
+def manifest_of(args: Namespace, exam: Exam, models: Cast, plan: Plan, gate: Gate, orphans: int) -> Manifest:
     suite = exam.suite
     source = {
         "overrides": options.overrides(args).settings,
         "catalog_settings": {"catalog": suite.settings.get("catalog", {}), "encoding": suite.settings.get("encoding")},
     }
-    remarks = [*filter(None, [models["answer"].remark]), *(suite.catalog.notes if suite.catalog else ())]
-    return Manifest(suite.name, plan, gate, exam.hashes, exam.hashes, source, remarks, new_origin())
+    remarks = [*filter(None, [models["answer"].remark]), *suite.remarks, *_replayed(plan, exam)]
+    return Manifest(suite.name, plan, gate, exam.hashes, exam.hashes, source, remarks, new_origin(), orphans=orphans)

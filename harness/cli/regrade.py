@@ -15,7 +15,7 @@ from harness.analysis.grader import open_grader
 from harness.cli import options
 from harness.cli.sitting import sit
 from harness.running.calls import Sitting
-from harness.running.cast import cast, grader_name
+from harness.running.cast import cast, grader_name, require_grader
 from harness.store.folder import Run, claim, create_run, hold, open_run
 from harness.suite.load import Overrides
 from harness.suite.settings import read_settings
@@ -36,6 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     old = open_run(args.folder)
+    require_grader(old.manifest.plan.grader, args.grader)
     exam = open_exam(old, _overrides(args, old))
     grader = open_grader(exam, args.grader)
     models = cast(None, None, args.judge, args.second_reader, options.call_options(args, exam))
@@ -54,6 +55,7 @@ def main(args: Namespace) -> int:
     if old.manifest.plan.judge:
         _drop_stale_opinions(old, exam, everything=plan.judge != old.manifest.plan.judge)
     manifest = old.manifest._replace(plan=plan, gate=options.gate(args, old.manifest.gate), hashes=exam.hashes)
+    manifest = manifest._replace(orphans=0) if args.key else manifest
     source = old.source._replace(key=args.key or old.source.key, catalog=args.catalog or old.source.catalog)
     folder = claim(args.out, f"{manifest.suite}-regraded")
     with hold(folder):

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from harness.cli import approval, console, options
 from harness.cli.hearing import hear
-from harness.records import InputError, hint
+from harness.records import BUILT_IN, InputError, hint
 from harness.reports import review as report
 from harness.review import rulings
 from harness.review.docket import Docket
@@ -42,6 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
+    args.folders = options.folders(args.folders)
     checks = [read_disputes(folder) for folder in args.folders if is_a_check(folder)]
     runs = standing(find_runs([folder for folder in args.folders if not is_a_check(folder)]))
     if checks and not (runs or args.cases):
@@ -112,6 +113,7 @@ def _tell_regrade(docket: Docket) -> None:
     console.say("\nTo grade the saved replies again, with no calls:")
     for run in docket.runs:
         catalog = ["--catalog", paths.catalog] if run.manifest.hashes["catalog"] != exam.hashes["catalog"] else []
-        console.say(f"  {console.command_line('regrade', run.folder, '--key', paths.key, *catalog)}")
+        grader = ["--grader", BUILT_IN] if run.manifest.plan.grader else []
+        console.say(f"  {console.command_line('regrade', run.folder, '--key', paths.key, *catalog, *grader)}")
     if any(run.manifest.plan.grader for run in docket.runs):
-        console.say("That uses the built-in grader, unless you name yours again with --grader.")
+        console.say("That uses the built-in grader; name yours in its place to keep it.")

@@ -59,7 +59,8 @@ def main(args: Namespace) -> int:
         raise InputError("name the cases with --cases FILE, or a stopped run with --resume DIR")
     exam = options.load_exam(args)
     args.only, args.tag = split(args.only, exam), split(args.tag, exam)
-    exam.select(args.only or (), args.tag or (), args.shard)
+    args.orphans = 0 if args.key else len(exam.suite.orphans)
+    exam = exam.select(args.only or (), args.tag or (), args.shard)
     pipelines = split(args.pipeline, exam) or ["direct"]
     if unknown := [name for name in pipelines if name not in PIPELINES]:
         raise InputError(f'unknown pipeline "{unknown[0]}"; {hint(unknown[0], PIPELINES)}')
@@ -89,7 +90,7 @@ def _examine(args: Namespace, exam: Exam, entrants: list[tuple[str, str]], gate:
     with ExitStack() as held:
         sittings = []
         for number, (spec, pipeline) in enumerate(entrants, 1):
-            manifest = manifest_of(args, exam, casts[spec], plan_of(args, casts[spec], pipeline), gate)
+            manifest = manifest_of(args, exam, casts[spec], plan_of(args, casts[spec], pipeline), gate, args.orphans)
             name = f"{number}-{file_name(manifest.plan.model)}-{pipeline}"
             folder = out if len(entrants) == 1 else claim(out / name, name)
             held.enter_context(hold(folder))

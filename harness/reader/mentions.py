@@ -109,7 +109,7 @@ class Reader:
         """Tell sizes from amounts, and find the items. A number that fits the words is a size, if an amount remains."""
         fit = self.match(*mention.terms).fit if mention.terms else None
         numbers = [number for number in mention.amounts if number.role == "number"]
-        sizes = []
+        sizes: list[Token] = []
         for number in sorted(numbers, key=lambda number: _is_like_an_amount(mention, number)):
             narrower = number.skus if fit is None else fit & number.skus
             is_last = len(sizes) == len(mention.amounts) - 1

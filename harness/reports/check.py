@@ -14,12 +14,14 @@ MAX_FINDINGS = 30
 def document(check: Check) -> Iterator[Block]:
     exam, findings = check.exam, check.key_findings
     yield Heading(f"{exam.suite.name}: {count(len(exam.cases), 'case')}" + ", no model" * (not check.second))
-    yield from map(Paragraph, exam.suite.catalog.notes if exam.suite.catalog else ())
+    yield from map(Paragraph, exam.suite.remarks)
     yield Paragraph(
         f"The answer key has {count(check.proven, 'proven error')} and {len(findings) - check.proven:,} suspected. "
         f"The grader {check.self_test}.",
         "PASS" if check.passed else "INCONCLUSIVE",
     )
+    if check.lost_cases:
+        yield Paragraph(f"The key has {count(check.lost_cases, 'entry', 'entries')} with no case; were cases lost?")
     if check.overruled:
         yield Paragraph(f"A ruling has silenced the audit on {count(check.overruled, 'more case')}.")
     if second := check.second:

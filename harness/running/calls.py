@@ -63,7 +63,7 @@ def ask_second_reader(exam: Exam, sitting: Sitting, cases: Sequence[Case], concu
     def ask(case: Case, _: threading.Event) -> None:
         saved = run.replies.setdefault((case.id, 1), {})
         if "second_reader" not in saved or saved["second_reader"].is_missing:
-            saved["second_reader"] = model.ask(Request(case, 1, "answer", exam.task.prompt(case)))
+            saved["second_reader"] = model.ask(Request(case._replace(draft=None), 1, "answer", exam.task.prompt(case)))
             journal.append((case.id, 1), "second_reader", saved["second_reader"])
 
     pool = Pool(ask, iter(cases))
@@ -98,11 +98,12 @@ def _attempt(exam: Exam, job: Job, stopped: threading.Event) -> None:
     (run, models, _), journal, case, repeat = job
     pipeline = run.manifest.plan.pipeline
     saved = run.replies.setdefault((case.id, repeat), {})
+    shown = case._replace(draft=None) if pipeline == "direct" and case.draft else case
     for step in (*steps(pipeline, case), "judge"):
         if step not in saved or saved[step].is_missing:
             if step not in models or stopped.is_set() or (step == "judge" and not can_judge(exam, case, saved)):
                 return
-            request, halt = Request(case, repeat, step, prompt_for(exam, pipeline, case, step, saved)), None
+            request, halt = Request(shown, repeat, step, prompt_for(exam, pipeline, case, step, saved)), None
             try:
                 reply = models[step].ask(request)
             except Halt as error:

@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 
 from harness.models import open_model, options_beside
 from harness.models.base import Model, Options
-from harness.records import Step
+from harness.records import BUILT_IN, InputError, Step
 
 Cast = Mapping[Step, Model]
 
@@ -25,6 +25,14 @@ def cast(
     return models
 
 
+def require_grader(stored: str | None, named: str | None) -> None:
+    if stored and not named:
+        raise InputError(
+            f"this run was graded by {stored}, and a run folder cannot choose code; "
+            f"name --grader again, or pass --grader {BUILT_IN}"
+        )
+
+
 def grader_name(spec: str | None) -> str | None:
     """A plug-in's name without its folder, which differs between machines."""
-    return spec and PureWindowsPath(spec).name
+    return None if spec in (None, BUILT_IN) else PureWindowsPath(str(spec)).name

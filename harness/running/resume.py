@@ -40,17 +40,19 @@ def check_plan(stored: Plan, now: Plan) -> None:
 
 def check_suite(run: Run, copy: Exam, cases: Path | None, named: Overrides) -> None:
     """Neither the run's copy, nor the suite that it came from, nor files named now may differ from what was asked."""
-    if changed := _changed(run, copy, SEEN_BY_THE_MODEL):
+    plan = run.manifest.plan
+    whole = Exam.load(run.cases) if plan.only or plan.tag else copy
+    if changed := _changed(run.manifest.asked, whole, SEEN_BY_THE_MODEL):
         raise InputError(f"{run.folder}: its {changed} is not what the model was given; start a new run")
     parts = (*SEEN_BY_THE_MODEL, "key") if named.key else SEEN_BY_THE_MODEL  # A key mended since is for `regrade`.
     moved = cases is None and not run.source.cases.exists()
-    if changed := _changed(run, open_source(run, run.cases if moved else cases, named), parts):
+    source = open_source(run, run.cases if moved else cases, named).select(plan.only or (), plan.tag or (), None)
+    if changed := _changed(copy.hashes, source, parts):
         raise InputError(
             f"the {changed} has changed since this run began; start a new run, "
             f"or finish this one as it was with --cases {run.cases}"
         )
 
 
-def _changed(run: Run, exam: Exam, parts: tuple[str, ...]) -> str:
-    hashes = run.manifest.asked | {"key": run.manifest.hashes["key"]}
+def _changed(hashes: dict[str, str], exam: Exam, parts: tuple[str, ...]) -> str:
     return " and ".join(part for part in parts if exam.hashes[part] != hashes[part])

@@ -42,8 +42,11 @@ class Gate(NamedTuple):
 
     fail_on: Severity = "critical"
     min_settled: float = 50
-    known: Sequence[Sequence[str]] | None = None  # id, kind, SKU
+    known: Sequence[Sequence[str]] | None = (
+        None  # id, kind, subject, and the value unless a release before 0.2 wrote it
+    )
     prices: Sequence[float] | None = None  # per million input, output and cached tokens
+    max_missed: float = 5
 
 
 class Manifest(NamedTuple):
@@ -56,6 +59,7 @@ class Manifest(NamedTuple):
     remarks: Sequence[str]
     origin: str  # shared by a run and its regrades
     created: str = ""
+    orphans: int = 0  # the key's entries that have no case, unless the key was named
 
     def save(self, folder: Path) -> None:
         fields = self._asdict() | {"plan": self.plan._asdict(), "gate": self.gate._asdict()}
@@ -80,7 +84,7 @@ def read_manifest(folder: Path) -> Manifest:
         if record["format"] > FORMAT:
             raise InputError(f"{path}: written by a newer harness ({record.get('harness')}); upgrade to read it")
         record |= {"plan": Plan(**record["plan"]), "gate": Gate(**record["gate"])}
-        manifest = Manifest(*(record[name] for name in Manifest._fields))
+        manifest = Manifest(**{name: record[name] for name in Manifest._fields if name in record})
         plain_name = Path(manifest.suite).name == manifest.suite
         if not (plain_name and manifest.plan.repeat >= 1 and manifest.gate.fail_on in SEVERITIES):
             raise ValueError("a setting is out of range")

@@ -52,8 +52,8 @@ def read_results(folder: Path) -> list[Result]:
         raise InputError(f"{path}: damaged ({error}); `harness regrade {folder}` makes it anew") from None
 
 
-def write_known(folder: Path, known: Iterable[tuple[str, str, str]]) -> None:
-    rows = ({"id": id, "kind": kind, "sku": sku} for id, kind, sku in sorted(set(known)))
+def write_known(folder: Path, known: Iterable[tuple[str, str, str, str]]) -> None:
+    rows = ({"id": id, "kind": kind, "sku": sku, "value": value} for id, kind, sku, value in sorted(set(known)))
     write_text(folder / "known.jsonl", (dumps(row) + "\n" for row in rows))
 
 
@@ -64,7 +64,7 @@ def read_known(path: Path) -> list[list[str]]:
         id, kind, sku = as_text(row.get("id")), as_text(row.get("kind")), as_text(row.get("sku") or "")
         if not id or not kind or sku is None:
             raise InputError(f'{path}:{line}: expected "id", "kind" and "sku"; use the known.jsonl of a run folder')
-        known.append([id, kind, sku])
+        known.append([id, kind, sku, str(row["value"])] if "value" in row else [id, kind, sku])
     if problems:
         raise InputError(*problems)
     return known

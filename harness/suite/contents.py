@@ -65,10 +65,16 @@ class Suite(NamedTuple):
     prompt: str | None  # None: the task's own
     rules: str = ""
     history: tuple[Json, ...] = ()  # the timeline's events
+    remarks: tuple[str, ...] = ()  # what loading decided or noticed, for the user to see
 
     @property
     def name(self) -> str:
         return self.paths.cases.stem
+
+    @property
+    def orphans(self) -> list[str]:
+        """The ids of the key's entries that have no case."""
+        return [id for id in self.key if id not in self.cases]
 
 
 def fingerprint(case: Case) -> str:

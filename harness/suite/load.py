@@ -64,7 +64,16 @@ def load_suite(cases: Path, problems: list[str], overrides: Overrides = Override
     with gathering(problems):
         if paths.rules.exists():
             suite = suite._replace(rules=read_text(paths.rules).strip())
-    return suite
+    return suite._replace(remarks=(*(suite.catalog.notes if suite.catalog else ()), *_left_behind(suite)))
+
+
+def _left_behind(suite: Suite) -> Iterator[str]:
+    """Files of a kind that this suite lacks, and that belong to no other: it may have been renamed without them."""
+    cases = suite.paths.cases
+    for suffix, text in ((".rules.md", suite.rules), (".prompt.md", suite.prompt)):
+        for file in () if text else sorted(cases.parent.glob(f"*{suffix}")):
+            if not file.with_name(file.name.removesuffix(suffix) + cases.suffix).exists():
+                yield f"{file.name} belongs to no suite, and was not used; for this one, name it {cases.stem}{suffix}."
 
 
 def _nearby(cases: Path) -> str:

@@ -44,6 +44,15 @@ def record(paths: Paths, history: Sequence[Json], changes: Sequence[Json]) -> tu
     return tuple(chain)
 
 
+def rechained(events: Sequence[Json]) -> tuple[Json, ...]:
+    """Some of a timeline's events, as a timeline of their own."""
+    chain: list[Json] = []
+    for event in events:
+        linked = event | {"previous": _head(chain)["hash"]}
+        chain.append(linked | {"hash": _hash(linked)})
+    return tuple(chain)
+
+
 def save_history(paths: Paths, events: Sequence[Json]) -> None:
     """Write a copy, for a suite that is level with it."""
     write_text(paths.timeline, (dumps(event) + "\n" for event in events))

@@ -119,6 +119,10 @@ class Task(ABC, Generic[Entry, Answer]):
         """Those fields of an entry that people write in several ways, in the one that a user's grader gets."""
         return {}
 
+    def outline(self, entry: Json) -> Json | None:
+        """What prompts and grades need of an entry whose case is left out of a run. It holds no customer's words."""
+        return None
+
     def vet(self, entries: dict[str, Entry]) -> None:
         """Raise InputError if the suite as a whole cannot be examined."""
 

@@ -8,10 +8,11 @@ from typing import Any
 
 from harness.files import digest
 from harness.records import SEVERITIES, Case, Finding, InputError, Json, hint
-from harness.suite.contents import Suite, fingerprint
+from harness.suite.contents import KeyRow, Suite, fingerprint
 from harness.suite.load import Overrides, gathering, load_suite
 from harness.suite.save import hashes
 from harness.suite.settings import COMMON
+from harness.suite.timeline import rechained
 from harness.tasks import DEFAULT_TASK, TASKS, find_task
 from harness.tasks.base import Audit, Task
 
@@ -56,8 +57,8 @@ class Exam:
         elif not path.exists() and not self.suite.key:
             problems.append(f"{path}: no answer key; write it there, or name one with --key")
 
-    def select(self, only: Sequence[str], tags: Sequence[str], shard: Sequence[int] | None) -> None:
-        """Narrow the exam. A name that matches nothing is an error, never a smaller exam."""
+    def select(self, only: Sequence[str], tags: Sequence[str], shard: Sequence[int] | None) -> "Exam":
+        """The exam narrowed. A name that matches nothing is an error, never a smaller exam."""
         cases = self.suite.cases
         known_tags = {tag for case in cases.values() for tag in case.tags} if tags else set()
         problems = [f'--only: no case has the id "{id}"; {hint(id, cases)}' for id in only if id not in cases]
@@ -68,9 +69,22 @@ class Exam:
             for case in cases.values()
             if (not ids or case.id in ids) and (not tags or any(tag in case.tags for tag in tags))
         ]
-        self.cases = chosen[shard[0] - 1 :: shard[1]] if shard else chosen
-        if problems or not self.cases:
+        examined = chosen[shard[0] - 1 :: shard[1]] if shard else chosen
+        if problems or not examined:
             raise InputError(*problems or ["no case is left after --only, --tag and --shard; widen them"])
+        exam = Exam(self._part(chosen)) if only or tags else self
+        exam.cases = examined
+        return exam
+
+    def _part(self, chosen: Sequence[Case]) -> Suite:
+        """The suite without the words of other customers. Identical cases stay, since their entries may conflict."""
+        suite, seen = self.suite, set(map(fingerprint, chosen))
+        cases = {id: case for id, case in suite.cases.items() if fingerprint(case) in seen}
+        outlines = ((id, self.task.outline(row.value)) for id, row in suite.key.items() if id not in cases)
+        key = {id: KeyRow.of({"id": id, **outline}) for id, outline in outlines if outline}
+        key = {id: key.get(id, row) for id, row in suite.key.items() if id in cases or id in key}
+        history = rechained([event for event in suite.history if event.get("id") in cases])
+        return suite._replace(cases=cases, key=key, history=history)
 
     @cached_property
     def hashes(self) -> dict[str, str]:
@@ -87,7 +101,7 @@ class Exam:
     def audit(self, case: Case) -> Audit:
         """One entry's audit, apart from its twins and from rulings."""
         if case.id in self.entries:
-            return self.task.audit(case, self.entries[case.id])
+            return Audit() if case.has_turns else self.task.audit(case, self.entries[case.id])
         if case.id in self.proposed:
             kind, detail = "proposed_entry", "its entry is only a proposal; approve it with `harness review`"
         else:

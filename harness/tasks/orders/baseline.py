@@ -35,7 +35,9 @@ def confirmations(catalog: Catalog, message: Message) -> dict[Mention, Line]:
 
 
 def question(mention: Mention) -> Line:
-    items = mention.match.best if mention.match.named and not (mention.unknown or mention.guessed) else mention.match.fit
+    items = (
+        mention.match.best if mention.match.named and not (mention.unknown or mention.guessed) else mention.match.fit
+    )
     return Line(False, text=mention.quote, candidates=tuple(sorted(items)) if len(items) <= MAX_RIVALS else ())
 
 
