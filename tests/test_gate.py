@@ -139,7 +139,7 @@ def test_a_narrowed_run_keeps_no_other_customers_words(tmp_path):
     shop = Shop(tmp_path)
     (tmp_path / "new.csv").write_text("id,message,sku,quantity,quote\nnew,9 knives for Dana,KNIFE,9,knives for Dana\n")
     assert harness("add", tmp_path / "new.csv", "--cases", shop.cases, *APPROVED).returncode == 0
-    assert shop.rule("--model-wrong", "tape").returncode == 0
+    assert shop.rule("--model-wrong", "tape", "--overrule").returncode == 0
     run = shop.run("--only", "tape", tape=read_jsonl(shop.key)[2])
     stored = "".join(path.read_text("utf-8") for path in run.folder.rglob("*") if path.is_file())
     assert ("clear tape" in stored, "Dana" in stored, "slicey" in stored) == (True, False, False)

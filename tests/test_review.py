@@ -60,7 +60,7 @@ def test_the_same_at_a_terminal(tmp_path):
     dialogue = [("[q] quit", "k"), ("Apply? [y] yes", "y")] * 3 + [("[q] quit", "q"), ("harness regrade", "")]
     assert at_terminal(["review", run.folder], dialogue)[0] == 0
     key = tmp_path / "answer_keys/first-draft.jsonl"
-    assert harness("regrade", run.folder, "--key", key, cwd=tmp_path).returncode == 0
+    assert harness("regrade", run.folder, "--key", key, "--grader", "builtin", cwd=tmp_path).returncode == 0
     assert all(event["reason"] and event["source"] for event in read_jsonl(key.with_suffix(".timeline.jsonl")))
 
 

@@ -225,6 +225,7 @@ def test_try_reads_one_reply_against_the_catalog(tmp_path):
 def test_a_mangled_journal_is_refused_or_holds_only_what_was_written(tmp_path):
     rng, path = random.Random(11), tmp_path / "replies.jsonl"
     written = {(str(n), 1): {"answer": Reply(f"답 {n}\u2028\ud83d\n", seconds=0.5)} for n in range(6)}
+    path.touch()
     journal = Journal(path)
     threads = [threading.Thread(target=journal.append, args=(at, "answer", r["answer"])) for at, r in written.items()]
     for thread in threads:
