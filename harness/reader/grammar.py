@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from harness.catalog.items import Item
 from harness.catalog.language import ATOM, fold, is_hangul, roles_of, stem, synonyms
-from harness.catalog.units import PIECE, SELLING_UNIT, Unit, can_ship, is_divisible, pack_of, selling_amount, unit_of
+from harness.catalog.units import PIECE, SELLING_UNIT, Unit, can_ship, pack_of, selling_amount, unit_of
 from harness.reader.lexicon import MAX_RIVALS, NONE, Lexicon, Size, Skus, read_cell
 
 REQUEST = (
@@ -41,6 +41,8 @@ LINKS = ("x", "×", "of", "the", ":")  # between an amount and its item, or the 
 PARTICLES = ("은", "는", "이", "가", "을", "를", "도", "로", "으로", "요", "이요")
 JOINERS = ("하고", "랑", "이랑", "와", "과")
 DEFAULT_WORDS = frozenset(("regular", "standard", "original", "plain", "classic", "normal", "일반", "기본", "보통"))
+SOLD_SINGLY = ("piece", "unit", "cup", "bottle", "can", "jar", "tube", "roll", "loaf", "head", "serving", "copy")
+DOZEN = Unit("container", "dozen")
 LONGEST_LINE = 14  # in words
 
 
@@ -54,28 +56,21 @@ END_OF_LINE = Word("\n")
 EARLIER = Word("\0")
 
 
-class Choice(NamedTuple):
-    """An item that a line may order."""
+class Fit(NamedTuple):
+    """The items that some words describe."""
 
-    sku: str
-    quantities: frozenset[float]  # in selling units; none if the amount may come to anything
+    skus: Skus = NONE
+    kin: Skus = NONE  # with their other sizes and colours
+    named: bool = True  # whether the words hold a whole name, alias or SKU
 
 
 class PlainLine(NamedTuple):
     """One way to read one line. With no choice, it can only be asked about."""
 
     amount: Size
-    choices: tuple[Choice, ...] = ()
-    equals: Skus = NONE  # the items that fit the words so alike that only the customer can choose
-    kin: Skus | None = None  # None if an item is named in full; else the products of which it names a part
-
-
-class Fit(NamedTuple):
-    """The items that some words describe."""
-
-    skus: Skus
-    kin: Skus  # with their other sizes and colours
-    named: bool  # whether the words hold a whole name, alias or SKU
+    choices: dict[str, frozenset[float]]  # each item that it may order, and in what quantities; none means any
+    equals: Skus  # the items that fit the words so alike that only the customer can choose
+    fit: Fit
 
 
 class Grammar:
@@ -83,6 +78,8 @@ class Grammar:
         self.lexicon = lexicon
         self._words = lru_cache(maxsize=20_000)(self._read_words)
         self._fit = lru_cache(maxsize=4096)(self._find_fit)
+        self._korean = lru_cache(maxsize=4096)(self._read_korean)
+        self._numbers = lru_cache(maxsize=4096)(self._find_numbers)
         self._reasons = lru_cache(maxsize=4096)(self._find_reasons)
 
     def parse(self, message: str) -> list[list[PlainLine]] | None:
@@ -97,7 +94,7 @@ class Grammar:
             if not (readings := self._readings(line, text)):
                 return None
             parsed.append(readings)
-        return parsed or None
+        return parsed if parsed and not _may_be_misread(parsed) else None
 
     def is_a_question(self, message: str) -> bool:
         """Whether a plain list may only be asking, as in "2 lattes?"."""
@@ -150,7 +147,7 @@ class Grammar:
         unit = self.lexicon.unit(stem(text))
         return [Word(stem(text), unit=unit)] if unit or self._spellings(stem(text)) else None
 
-    def _korean(self, run: str, before: Word | None) -> list[Word] | None:
+    def _read_korean(self, run: str, before: Word | None) -> list[Word] | None:
         """Longest words first. A particle may follow a word, and says nothing."""
         if not run:
             return []
@@ -173,20 +170,30 @@ class Grammar:
         readings = []
         for number, unit, described in _splits(line):
             if fit := self._fit(tuple(word for word in described if word.text not in LINKS)):
-                amount = Size(number.value, unit)
+                amount = Size(number.value, unit and unit.unit)
                 if number.text not in ("a", "an") and self._may_be_a_size(number.text, amount, fit.kin):
                     return []
-                readings += self._weigh(fit, amount, " ".join(word.text for word in described), message)
+                quantities = {sku: _quantities(self.lexicon, self.lexicon.items[sku], amount) for sku in fit.skus}
+                if amount.unit and not any(quantities.values()):
+                    continue
+                if not unit and number is line[-1] and described[-1].text not in ("x", "×"):  # "jeans 34"
+                    quantities = dict.fromkeys(quantities, frozenset())
+                choices, equals = self._weigh(quantities, described, unit, message)
+                readings.append(PlainLine(amount, choices, equals, fit))
         return readings
 
     def _may_be_a_size(self, written: str, amount: Size, skus: Skus) -> bool:
-        """Whether one of the items has this number in its row. "3 bags" is never its 3 kg."""
-        lexicon = self.lexicon
-        if lexicon.sku(written) in skus or not skus.isdisjoint(lexicon.size(amount)[0]):
+        """Whether one of the items has this number in its row, also as a word or in a code. "3 bags" is never 3 kg."""
+        if self.lexicon.sku(written) in skus or not skus.isdisjoint(self.lexicon.size(amount)[0]):
             return True
-        having = (lexicon.items[sku] for sku in skus & lexicon.posted(("number", amount.value)))
-        units = [size.unit for item in having for size in lexicon.sizes_of(item) if size.value == amount.value]
-        return any(not unit or unit.kind != "measure" for unit in units)
+        return amount.value in self._numbers(skus)
+
+    def _find_numbers(self, skus: Skus) -> set[float]:
+        cells = [self.lexicon.cell(self.lexicon.items[sku].label) for sku in skus]
+        sizes = (size for cell in cells for size in cell.sizes if not size.unit or size.unit.kind != "measure")
+        words = {word for cell in cells for word in cell.words}
+        spelt = (roles_of(word).get("number") or "".join(filter(str.isdecimal, word)) or 0 for word in words)
+        return {*(size.value for size in sizes), *map(float, spelt)}
 
     def _find_fit(self, words: tuple[Word, ...]) -> Fit | None:
         """One item must have these very words. Korean compounds that hold them are its rivals."""
@@ -220,28 +227,27 @@ class Grammar:
     def _said(self, words: tuple[Word, ...]) -> set[str]:
         return {spelling for word in words for spelling in self._spellings(word.text)}
 
-    def _weigh(self, fit: Fit, amount: Size, words: str, message: str) -> list[PlainLine]:
-        """An item is a choice unless another has every reason that it has to be the one meant."""
-        items = self.lexicon.items
-        quantities = {sku: _quantities(self.lexicon, items[sku], amount) for sku in fit.skus}
-        if not any(quantities.values()) and not any(is_divisible(items[sku]) and not amount.unit for sku in fit.skus):
-            return []
-        kin = None if fit.named else fit.kin
-        if len(fit.skus) == 1:
-            return [PlainLine(amount, tuple(map(Choice._make, quantities.items())), NONE, kin)]
-        # A list may say a word only once, so whatever the rest of the message says for an item keeps it open.
-        elsewhere = {sku: self._reasons(sku, message) - self._reasons(sku, words) for sku in fit.skus}
-        common = frozenset.intersection(*elsewhere.values())
+    def _weigh(
+        self, quantities: dict[str, frozenset[float]], described: tuple[Word, ...], unit: Word | None, message: str
+    ) -> tuple[dict[str, frozenset[float]], Skus]:
+        """The choices and the equals among the items that fit. One is a choice unless another has all its reasons."""
+        if len(quantities) == 1:
+            return quantities, NONE
+        items, words = self.lexicon.items, " ".join(word.text for word in described)
         reasons = {
-            sku: self._reasons(sku, words) | {(quantities[sku], unit_of(items[sku].unit) == amount.unit)}
-            for sku in fit.skus
+            sku: self._reasons(sku, words) | {(found, unit_of(items[sku].unit) == (unit and unit.unit))}
+            for sku, found in quantities.items()
         }
-        unbeaten = [sku for sku in sorted(reasons) if not any(reasons[sku] < other for other in reasons.values())]
+        unbeaten = {sku for sku in reasons if not any(reasons[sku] < other for other in reasons.values())}
         equals = {sku for sku in unbeaten if sum(reasons[sku] == reasons[other] for other in unbeaten) > 1}
-        chosen = {*unbeaten} - equals | {sku for sku in fit.skus if elsewhere[sku] != common}
-        chosen.update(sku for sku in equals if self._is_the_plain_one(sku, equals))
-        choices = tuple(Choice(sku, quantities[sku]) for sku in sorted(chosen))
-        return [PlainLine(amount, choices, frozenset(equals), kin)]
+        chosen = unbeaten - equals | {sku for sku in equals if self._is_the_plain_one(sku, equals)}
+        # A list may say a word only once, and a unit may name the item: either keeps an item open.
+        hints = {sku: self._reasons(sku, message) - self._reasons(sku, words) for sku in reasons}
+        for sku in hints if unit else ():
+            hints[sku] |= {"unit"} if unit and unit.text in fold(items[sku].label) else set()
+        common = frozenset.intersection(*hints.values())
+        chosen.update(sku for sku in hints if hints[sku] != common)
+        return {sku: quantities[sku] for sku in sorted(chosen)}, frozenset(equals)
 
     def _is_the_plain_one(self, sku: str, equals: set[str]) -> bool:
         """Whether it is blank or "regular" where one of its variants has more to say, and so may go without saying."""
@@ -258,10 +264,7 @@ class Grammar:
     def _find_reasons(self, sku: str, message: str) -> frozenset[Hashable]:
         """All that some text says for an item."""
         lexicon, item = self.lexicon, self.lexicon.items[sku]
-        told = read_cell(message)
-        said = {stem(word) for own in told.words for word in (own, *synonyms(own))}
-        numbers = {size.value for size in told.sizes} | {size.base for size in told.sizes}
-        numbers.update(float(roles_of(word).get("number", 0)) for word in told.words)
+        said, numbers = _heard(message)
         reasons: set[Hashable] = {"code"} if fold(sku) in message else set()
         cells = [("name", item.name), *enumerate(item.attributes), *(("alias", alias) for alias in item.aliases)]
         for column, text in cells:
@@ -281,18 +284,28 @@ class Grammar:
         return frozenset(reasons)
 
 
-def _splits(line: tuple[Word, ...]) -> Iterator[tuple[Word, Unit | None, tuple[Word, ...]]]:
+@lru_cache(maxsize=4)
+def _heard(text: str) -> tuple[set[str], set[float]]:
+    """The words of some text with their synonyms, and its numbers."""
+    words, sizes = read_cell(text)
+    numbers = {number for size in sizes for number in (size.value, size.base)}
+    numbers.update(float(roles_of(word).get("number", 0)) for word in words)
+    return {stem(word) for own in words for word in (own, *synonyms(own))}, numbers
+
+
+def _splits(line: tuple[Word, ...]) -> Iterator[tuple[Word, Word | None, tuple[Word, ...]]]:
     """Each way to take a number and its unit from either end, with the words that remain."""
     if len(line) < 2:
         return
-    if line[0].value:
-        yield line[0], line[1].unit, line[2:] if line[1].unit else line[1:]
-        if line[1].unit:  # "2 box cutters"
-            yield line[0], None, line[1:]
-    if line[-1].value and "bound" not in roles_of(line[-1].text) and line[-1].text not in ("a", "an"):
-        yield line[-1], None, line[:-1]
-    if line[-2].value and line[-1].unit:
-        yield line[-2], line[-1].unit, line[:-2]
+    first, last = line[0], line[-1]
+    if first.value and line[1].unit:
+        yield first, line[1], line[2:]
+    if first.value and "bound" not in roles_of(first.text):  # Alone, 네 is "yes".
+        yield first, None, line[1:]
+    if last.value and "bound" not in roles_of(last.text) and last.text not in ("a", "an"):
+        yield last, None, line[:-1]
+    if line[-2].value and last.unit:
+        yield line[-2], last, line[:-2]
 
 
 def _is_a_count(words: list[Word] | tuple[Word, ...]) -> bool:
@@ -320,26 +333,35 @@ def _pointing_back(lines: list[tuple[Word, ...]]) -> list[list[PlainLine]] | Non
     rest = [word for word in lines[0] if word != EARLIER and word.text not in LINKS]
     if len(lines) > 1 or (rest and not _is_a_count(rest)):
         return None
-    return [[PlainLine(Size(rest[0].value, rest[1].unit) if rest else Size(0, None))]]
+    return [[PlainLine(Size(rest[0].value, rest[1].unit) if rest else Size(0, None), {}, NONE, Fit())]]
+
+
+def _may_be_misread(parse: list[list[PlainLine]]) -> bool:
+    """Whether its numbers may only number the lines, or a line may be part of the one before: "2 lattes, one iced"."""
+    firsts = [readings[0] for readings in parse]
+    if len(firsts) > 1 and all(line.amount == (number, None) for number, line in enumerate(firsts, 1)):
+        return True
+    return any(not part.fit.named and part.amount.value <= whole.amount.value for whole, part in pairwise(firsts))
 
 
 def _quantities(lexicon: Lexicon, item: Item, amount: Size) -> frozenset[float]:
-    """Every number of selling units that an amount may come to. None are known if its unit does not convert."""
+    """Every number of selling units that an amount may come to. None is known unless the catalog says how to count."""
     value, unit = amount
-    sold_by, pack = unit_of(item.unit), pack_of(item)
-    if unit and unit.name == "dozen" and unit != sold_by:
-        value, unit = 12 * value, None
-    converted = selling_amount(item, value, unit)
-    if converted is None or (is_divisible(item) and not unit):
-        return frozenset()
-    own_units = (sold_by, unit_of(pack.unit) if pack else None)
-    if unit and unit not in (PIECE, SELLING_UNIT) and (unit in own_units or unit.kind == "measure"):
+    sold_by, pack, converted = unit_of(item.unit), pack_of(item), selling_amount(item, value, unit)
+    is_generic = unit in (None, PIECE, SELLING_UNIT)
+    is_nested = len(lexicon.cell(item.pack.rpartition("=")[2]).sizes) > 1 or (pack and unit_of(pack.unit) == DOZEN)
+    if converted is None or (is_nested and unit != sold_by):
+        found = set()
+    elif unit and not is_generic and (unit in (sold_by, pack and unit_of(pack.unit)) or unit.kind == "measure"):
         found = {converted}
     elif unit and unit.kind != "counter":
         found = set()
-    else:  # People count selling units, or else the things inside them.
+    elif pack and (unit_of(pack.unit) or PIECE).kind != "measure":  # People count packs, or the things in them.
+        found = {value, value / pack.count} if value < pack.count or value % pack.count == 0 else set()
+    elif sold_by is None or sold_by.name in SOLD_SINGLY:  # The name may hold a count: "Wings 6 pc".
         counts = [size.value for size in lexicon.sizes_of(item) if not size.unit or size.unit.kind != "measure"]
-        counts += [pack.count] if pack else []
-        counts += [{"pair": 2, "dozen": 12}.get(sold_by.name, 1)] if sold_by else []
-        found = {value, converted, *(value / count for count in counts if count)}
+        counts += [12] * ("dozen" in lexicon.cell(item.label).words)
+        found = {value, *(value / count for count in counts if count)}
+    else:
+        found = set()
     return frozenset(quantity for quantity in found if can_ship(item, quantity))

@@ -200,7 +200,7 @@ class Tokenizer:
     def _sides(self, first: Token, words: list[Token], start: int) -> tuple[Token, int] | None:
         """A size such as 15x20cm, if the catalog has it, and where it ends."""
         values, at = [first.value], start
-        while words[at].role == "times" and words[at + 1].role == "number":
+        while words[at].role == "times" and words[at + 1].role == "number" and len(values) < 4:
             values.append(words[at + 1].value)
             at += 2
         unit = words[at].unit if words[at].unit and "measure" in words[at].cues else None

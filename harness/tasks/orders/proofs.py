@@ -1,13 +1,13 @@
 """Every proof against an order's key entry: from the catalog alone, or from a message that the grammar consumed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from harness.catalog.items import Catalog
 from harness.catalog.units import rounded, selling_quantity
 from harness.reader.grammar import PlainLine
 from harness.records import Case, Finding
 from harness.tasks.orders import evidence
-from harness.tasks.orders.order import Line, Order
+from harness.tasks.orders.order import Line, Order, as_quantity
 
 Parse = list[list[PlainLine]]  # every reading of each line of a message
 
@@ -38,28 +38,29 @@ def totals(catalog: Catalog, entry: Order) -> dict[str, float]:
 def against_message(catalog: Catalog, case: Case, parse: Parse, entry: Order) -> Iterator[Finding]:
     """A proof for each confirmation that is in none of the message's readings."""
     family = catalog.index.lexicon.family
-    # A customer's own names are outside the grammar, and part of a name may be slang for another product.
+    # A customer's own names are outside the grammar.
     aliased = {sku for named in (case.aliases or {}).values() if named in catalog.items for sku in family(named)}
-    partial = [reading.kin for line in parse for reading in line if reading.kin is not None]
-    for sku, total in totals(catalog, entry).items():
-        lines = [found for line in parse if (found := _quantities(line, sku))]
-        if len(lines) > 1 or any(total in each or not each for line in lines for each in line) or sku in aliased:
-            continue  # Two lines for one item may add up, or the second may replace the first.
-        if all(sku in kin or _is_answered(parse, kin, entry) for kin in partial) or lines:
+    shipped = totals(catalog, entry)
+    for sku, total in shipped.items():
+        if sku not in aliased and not _may_order(parse, sku, total, shipped.keys()):
             yield _contradiction(catalog, case, parse, sku, total)
 
 
-def _quantities(line: list[PlainLine], sku: str) -> list[frozenset[float]]:
-    return [choice.quantities for reading in line for choice in reading.choices if choice.sku == sku]
-
-
-def _is_answered(parse: Parse, kin: frozenset[str], entry: Order) -> bool:
-    return not kin.isdisjoint(entry.skus) and sum(any(one.kin == kin for one in line) for line in parse) == 1
+def _may_order(parse: Parse, sku: str, total: float, keyed: Set[str]) -> bool:
+    readings = [reading for line in parse for reading in line]
+    if any(not reading.choices[sku] or total in reading.choices[sku] for reading in readings if sku in reading.choices):
+        return True
+    if sum(any(sku in reading.choices for reading in line) for line in parse) > 1:
+        return True  # Two lines for one item may add up, or the second may replace the first.
+    if any(not reading.fit.named and sku not in reading.fit.kin for reading in readings):
+        return True  # Part of one product's name may be slang for another.
+    # One line may be filled from several rows, as 18 wings are by a 6 and a 12.
+    return any(sku in reading.fit.skus and len(keyed & reading.fit.skus) > 1 for reading in readings)
 
 
 def _contradiction(catalog: Catalog, case: Case, parse: Parse, sku: str, total: float) -> Finding:
     readings, said, item = [one for line in parse for one in line], evidence.quoted(case.input), catalog.items[sku]
-    if quantities := [quantity for each in _quantities(readings, sku) for quantity in each]:
+    if quantities := [quantity for reading in readings for quantity in reading.choices.get(sku, ())]:
         stated = " or ".join(evidence.amount(quantity, item.unit) for quantity in sorted(set(quantities)))
         detail = f"the key confirms {evidence.amount(total, item.unit)} of {sku}, but {said} orders {stated}"
         return _proof("contradicted_quantity", detail, sku)
@@ -67,15 +68,11 @@ def _contradiction(catalog: Catalog, case: Case, parse: Parse, sku: str, total: 
         return _proof(
             "ambiguous_item", f"the key confirms {sku}, but {said} fits {evidence.rivals(catalog, equals)}", sku
         )
-    if not (fitting := frozenset().union(*map(_items, readings))):
+    if not (fitting := {item for reading in readings for item in (*reading.choices, *reading.equals)}):
         detail = f"the key confirms {sku}, but {said} only points to an earlier order, and names no item"
         return _proof("bare_reference", detail, sku)
     detail = f"the key confirms {evidence.named(catalog, [sku])}, but {said} names {evidence.named(catalog, fitting)}"
     return _proof("contradicted_item", detail, sku)
-
-
-def _items(reading: PlainLine) -> frozenset[str]:
-    return reading.equals.union(choice.sku for choice in reading.choices)
 
 
 def settled_entry(catalog: Catalog, case: Case, parse: Parse) -> Order | None:
@@ -93,12 +90,8 @@ def _settled_line(catalog: Catalog, readings: list[PlainLine]) -> Line | None:
         return None
     stated, choices, equals, _ = readings[0]
     if not choices:
-        return Line(False, quantity=_tidy(stated.value) or None, candidates=tuple(sorted(equals)))
-    if equals or len(choices) > 1 or len(choices[0].quantities) != 1:
+        return Line(False, quantity=as_quantity(stated.value) or None, candidates=tuple(sorted(equals)))
+    sku = min(choices)
+    if equals or len(choices) > 1 or len(choices[sku]) != 1:
         return None
-    sku, (quantity,) = choices[0]
-    return Line(True, sku, _tidy(quantity), catalog.items[sku].unit)
-
-
-def _tidy(quantity: float) -> float:
-    return int(quantity) if quantity == int(quantity) else quantity
+    return Line(True, sku, as_quantity(min(choices[sku])), catalog.items[sku].unit)
