@@ -42,6 +42,7 @@ PARTICLES = ("은", "는", "이", "가", "을", "를", "도", "로", "으로", "
 JOINERS = ("하고", "랑", "이랑", "와", "과")
 DEFAULT_WORDS = frozenset(("regular", "standard", "original", "plain", "classic", "normal", "일반", "기본", "보통"))
 SOLD_SINGLY = ("piece", "unit", "cup", "bottle", "can", "jar", "tube", "roll", "loaf", "head", "serving", "copy")
+PORTION = 6  # Where a catalog has no units, so many of a thing may be one portion of it.
 DOZEN = Unit("container", "dozen")
 LONGEST_LINE = 14  # in words
 
@@ -88,7 +89,7 @@ class Grammar:
         if EARLIER.text in text or (lines := self._split(self._earlier_order.sub(f" {EARLIER.text}", text))) is None:
             return None
         if any(EARLIER in line for line in lines):
-            return _pointing_back(lines)
+            return None if "usual" in self.lexicon.words else _pointing_back(lines)
         parsed = []
         for line in lines:
             if not (readings := self._readings(line, text)):
@@ -173,6 +174,8 @@ class Grammar:
                 amount = Size(number.value, unit and unit.unit)
                 if number.text not in ("a", "an") and self._may_be_a_size(number.text, amount, fit.kin):
                     return []
+                if unit and number.text + unit.text in self.lexicon.words:  # 두마리, as part of a name
+                    return []
                 quantities = {sku: _quantities(self.lexicon, self.lexicon.items[sku], amount) for sku in fit.skus}
                 if amount.unit and not any(quantities.values()):
                     continue
@@ -247,6 +250,7 @@ class Grammar:
             hints[sku] |= {"unit"} if unit and unit.text in fold(items[sku].label) else set()
         common = frozenset.intersection(*hints.values())
         chosen.update(sku for sku in hints if hints[sku] != common)
+        chosen.update(sku for sku in equals if unit and unit.unit != PIECE and not items[sku].unit)
         return {sku: quantities[sku] for sku in sorted(chosen)}, frozenset(equals)
 
     def _is_the_plain_one(self, sku: str, equals: set[str]) -> bool:
@@ -350,17 +354,20 @@ def _quantities(lexicon: Lexicon, item: Item, amount: Size) -> frozenset[float]:
     sold_by, pack, converted = unit_of(item.unit), pack_of(item), selling_amount(item, value, unit)
     is_generic = unit in (None, PIECE, SELLING_UNIT)
     is_nested = len(lexicon.cell(item.pack.rpartition("=")[2]).sizes) > 1 or (pack and unit_of(pack.unit) == DOZEN)
-    if converted is None or (is_nested and unit != sold_by):
+    sizes = lexicon.sizes_of(item)
+    is_sized_so = not is_generic and any(size.unit == unit for size in sizes)  # "12 pack beer", beside a 6 pack
+    if converted is None or is_sized_so or (is_nested and unit != sold_by):
         found = set()
     elif unit and not is_generic and (unit in (sold_by, pack and unit_of(pack.unit)) or unit.kind == "measure"):
         found = {converted}
-    elif unit and unit.kind != "counter":
+    elif unit and unit.name not in SOLD_SINGLY:
         found = set()
     elif pack and (unit_of(pack.unit) or PIECE).kind != "measure":  # People count packs, or the things in them.
-        found = {value, value / pack.count} if value < pack.count or value % pack.count == 0 else set()
+        found = {value, max(value / pack.count, 1)} if value < pack.count or value % pack.count == 0 else set()
     elif sold_by is None or sold_by.name in SOLD_SINGLY:  # The name may hold a count: "Wings 6 pc".
-        counts = [size.value for size in lexicon.sizes_of(item) if not size.unit or size.unit.kind != "measure"]
-        counts += [12] * ("dozen" in lexicon.cell(item.label).words)
+        counts = [size.value for size in sizes if not size.unit or size.unit.kind != "measure"]
+        counts += [6, 12] * ("dozen" in lexicon.cell(item.label).words)
+        counts += [value] * (sold_by is None and value >= PORTION)
         found = {value, *(value / count for count in counts if count)}
     else:
         found = set()
