@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
+from harness.files import dumps
 from harness.records import Case, Finding, Json, Prompt, Result, Severity, Table
 from harness.repair import Unreadable, extract, without_reasoning
 from harness.suite.contents import Suite
@@ -14,12 +15,13 @@ from harness.tasks.base import CUT_OFF, Audit, Grade, Probe, Reading, Task, unre
 from harness.tasks.labels import figures, prompt
 from harness.tasks.labels.audit import audit
 from harness.tasks.labels.baseline import Baseline
-from harness.tasks.labels.grade import slips
+from harness.tasks.labels.grade import Slip, plain_slips, slips
 from harness.tasks.labels.plant import right_value, wrong_values
 from harness.tasks.labels.scheme import Scheme
-from harness.tasks.labels.target import ABSENT, Members, Path, Target, assemble, name_of, parse_target, pick
+from harness.tasks.labels.target import ABSENT, Members, OneOf, Path, Target, assemble, name_of, parse_target, pick
 from harness.tasks.labels.values import meaning, spell
 from harness.tasks.labels.writing import Writer
+from harness.tasks.orders.prompt import format_context
 from harness.tasks.template import Template
 
 OBJECT = re.compile(r"""\{\s*(?:["'][^"'\n]{0,60}["']?\s*(?::|\Z)|[^\W\d]\w*\s*:|\Z)""")
@@ -37,9 +39,9 @@ class Labels(Task[Target, Answer]):
         "The reply is plain text or a JSON object. Any answer that the key offers is right, and numbers compare as "
         "numbers. Another answer, or several, is wrong_answer. An answer where the key says to abstain is guessed. "
         "Abstaining (null, or saying that it cannot tell) where the key has an answer is needless_abstention. The "
-        "right answer with only a lead-in or quotes around it is format_only. Grade each keyed field by itself: a "
-        "wrong true or an excluded list member is false_positive, a wrong false or an absent list member is "
-        "false_negative, and an absent field is missing_field."
+        "right answer with only working, a lead-in, quotes or markup around it is format_only. Grade each keyed field "
+        "by itself: a wrong true or an excluded list member is false_positive, a wrong false or an absent list member "
+        "is false_negative, and an absent field is missing_field."
     )
     kinds: ClassVar[dict[str, Severity]] = {
         "wrong_answer": "critical",
@@ -57,6 +59,7 @@ class Labels(Task[Target, Answer]):
         self.scheme = Scheme(suite, self.kinds)
         self.writer = Writer(suite, self.scheme)
         self.top_fields = {path[0] for path in self.scheme.fields}
+        self._has_user_grader = False
 
     @cached_property
     def template(self) -> Template:
@@ -64,6 +67,11 @@ class Labels(Task[Target, Answer]):
 
     def parse(self, entry: Json) -> Target:
         return parse_target(entry)
+
+    def prompt(self, case: Case) -> Prompt:
+        if context := format_context(case):
+            return self.template.fill(context=context, input=case.input)
+        return super().prompt(case)
 
     def read(self, reply: str, cut: bool) -> Reading[Answer]:
         try:
@@ -96,19 +104,35 @@ class Labels(Task[Target, Answer]):
         return Reading(Answer(value, float(score) if isinstance(score, Decimal) else None, found), repaired)
 
     def grade(self, case: Case, entry: Target, answer: Answer) -> Grade:
-        value = answer.value
-        if () in entry and isinstance(value, dict):
-            value = value.get("answer", value) if any(one is not None for one in value.values()) else None
-        elif () not in entry and self.scheme.abstains(value, ()):
-            value = None
-        findings = tuple(
-            Finding("model", kind, f"{name}: {why}" if name else why, self._level(path, kind), subject=name)
-            for path, expected in entry.items()
-            for name in [name_of(path)]
-            for kind, why in slips(self.scheme, path, expected, pick(value, path))
-        )
+        whole = entry.get(())
+        if answer.whole is None and isinstance(whole, OneOf):
+            found = plain_slips(self.scheme, whole, answer.value, case.input)
+            if found is None:
+                return Grade((unreadable(f"the reply cannot be read as one answer; write {self._shape}"),))
+            findings = tuple(self._finding((), slip) for slip in found)
+        else:
+            value = self._graded_value(entry, answer.value)
+            findings = tuple(
+                self._finding(path, slip)
+                for path, expected in entry.items()
+                for slip in slips(self.scheme, path, expected, pick(value, path))
+            )
         due = _is_answerable(entry)
-        return Grade(findings, int(due and all(finding.kind == "format_only" for finding in findings)), int(due))
+        settled = due and all(finding.kind == "format_only" for finding in findings)
+        return Grade(findings, int(settled), int(due))
+
+    def _graded_value(self, entry: Target, value: Any) -> Any:
+        """The part of an answer that this entry is about. None abstains."""
+        if () not in entry:
+            return None if self.scheme.abstains(value, ()) else value
+        if not isinstance(value, dict):
+            return value
+        return None if all(field is None for field in value.values()) else value.get("answer", value)
+
+    def _finding(self, path: Path, slip: Slip) -> Finding:
+        name = name_of(path)
+        detail = f"{name}: {slip.detail}" if name else slip.detail
+        return Finding("model", slip.kind, detail, self._level(path, slip.kind), subject=name, value=slip.value)
 
     def _level(self, path: Path, kind: str) -> Severity:
         return self.scheme.settings.severity.get((name_of(path), kind), self.severity[kind])
@@ -124,7 +148,10 @@ class Labels(Task[Target, Answer]):
             yield Probe("fields_reordered", self._reply(dict(reversed(right.items()))))
         for path, expected in entry.items():
             for name, kind, value in wrong_values(self.scheme, path, expected):
-                yield Probe(name, self._reply(right | {path: value}), self._level(path, kind))
+                reply = self._reply(right | {path: value})
+                if name == "hedged" and not path and not self._has_user_grader:
+                    reply = dumps({"answer": value})  # In plain text, two answers are unverified rather than wrong.
+                yield Probe(name, reply, self._level(path, kind))
 
     def _reply(self, values: dict[Path, Any]) -> str:
         return self.writer.reply(assemble(values))
@@ -133,6 +160,7 @@ class Labels(Task[Target, Answer]):
         return tuple((path, type(right_value(expected)).__name__) for path, expected in entry.items())
 
     def adapt(self, passes_controls: Callable[[], bool]) -> None:
+        self._has_user_grader = True
         asked = self.writer.in_json
         for in_json in asked, not asked:
             self.writer.in_json = in_json

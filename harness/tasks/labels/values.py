@@ -1,17 +1,25 @@
 """When two values are the same answer, and when they differ only in their wrapping."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from decimal import Decimal
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from harness.files import dumps
+from harness.files import digest, dumps
 
 NUMBER = re.compile(r"[-+]?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*|0)(?:\.\d+)?|\.\d+)(?:e[-+]\d{1,3})?")  # not 007
-BRACKETS = {'"': '"', "'": "'", "`": "`", "*": "*", "“": "”", "‘": "’", "「": "」", "(": ")", "[": "]"}
+BRACKETS = {'"': '"', "'": "'", "`": "`", "*": "*", "“": "”", "‘": "’", "「": "」", "(": ")", "[": "]", "$": "$"}
+MARKUP = (
+    r"(?s)\\(?:boxed|text|textbf|mathrm|mathbf)\{(.+)\}|\\\((.+)\\\)|\\\[(.+)\\\]"  # LaTeX
+    r"|(?i:<answer>(.+)</answer>)|```(?:text|plaintext)\s(.+)```|#{1,6} (.+)|([A-Za-z])\)"
+    r"|\*\*(.+)|(.+)\*\*"  # Bold may begin in a lead-in, or end in one.
+)
+FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 YES_OR_NO = {"yes": "true", "no": "false", "예": "true", "네": "true", "아니오": "false", "아니요": "false"}
-LONGEST_WRAPPED = 400
+LONGEST_WRAPPED = 400  # characters
+LONGEST_PHRASE = 5  # words
 ANSWER = r"(?:\b(?:answer|label|category|class|classification|intent|result|output)|정답|답변?|분류)"
 LEAD_IN = (
     r"(?i)[:：](?:\*\*)?|\b(?:is|are|be|as|it['’]s|say|choose|pick)(?: an?| option)?(?=\s)"
@@ -20,11 +28,20 @@ LEAD_IN = (
 )
 QUESTION_NUMBER = r"(?i)\b(?:question|problem|q) ?#?\d+(?![.,:]?\d)|\d+번 (?:문제|문항)|문제 ?\d+번"
 HEDGE = (
-    r"(?i)\b(?:not|no|never|cannot|n?either|n?or|another|alternative(?:ly)?|but|if|unless|except|least|opposite|than|wrong|incorrect|false"
-    r"|maybe|perhaps|possibly|probably|may|might|could|unsure|unlikely|guess|excluded?|eliminated?|ruled? out)\b"
-    r"|n['’]t\b|[\d?]|아니|아닌|않|또는|혹은|아마|오답|틀린|제외"
+    r"(?i)\b(?:not|no|never|cannot|n?either|n?or|another|alternative(?:ly)?|but|if|unless|except|least|opposite|than"
+    r"|wrong|incorrect|false|maybe|perhaps|possibly|probably|may|might|could|unsure|unlikely|guess|excluded?"
+    r"|eliminated?|ruled? out)\b|n['’]t\b|\?|아니|아닌|않|또는|혹은|아마|오답|틀린|제외"
     rf"|(?s:{ANSWER}.*\band\b|\band\b(?!.*{ANSWER}))"  # It joins two answers, unless the answer is yet to come.
 )
+THEREFORE = r"(?:(?:so|therefore|thus|hence|but|따라서|그러므로),? )"
+STATEMENT = (  # The opening of a sentence that does nothing but give an answer.
+    rf"(?im)(?:^|(?<=[.!?] )|(?<=[,;] )(?={THEREFORE}))[#>* ]{{0,9}}{THEREFORE}?\**"
+    rf"(?:(?:(?:the|my|final|correct|right|best|최종) ){{0,3}}(?:{ANSWER}|(?<=t )(?:option|choice))\**"
+    r"(?: is\b\**:?| ?[:：=]| [-–—](?= )|[은는](?= )| *(?=\r?$))(?: option(?= ))?"
+    r"|(?:we (?:get|have) )?(?<!\\\[\n)(?<!\$\$\n)(?=(?:\${1,2}|\\[(\[])?\s?\\boxed)|(?=<answer>))"
+)
+EXPLANATION = r"\s*\n|[.,;:)]\s| [-–—(]| (?:because|since)\b"  # where one may begin
+WORD = r"(?:(?<!\w)-(?=\d))?[^\W_]+(?:(?:[-_]|(?<=\d)[.,:/](?=\d))[^\W_]+)*"  # -1, 10:30 and non-stop are one each
 
 Meaning = str | Decimal
 
@@ -40,32 +57,142 @@ def meaning(value: Any) -> Meaning:
 
 
 def loosely(value: Any) -> Meaning:
-    """Equal also across letter case, spacing, quotes and a closing full stop."""
-    text = " ".join(spell(value).casefold().replace("’", "'").split())
-    text = re.sub(r"^```(?:text|plaintext) ", "```", text)
-    while len(text) < LONGEST_WRAPPED and (bare := _unwrap(text)) not in (text, ""):
-        text = bare
-    return meaning(text)
+    """Equal also across letter case and width, spacing, quotes, markup and a closing full stop."""
+    text = " ".join(spell(value).replace("’", "'").split())
+    return meaning(_unwrap(text).casefold())
+
+
+def fingerprint(value: Any) -> str:
+    """Tells one wrong answer from another without holding anyone's words."""
+    said = loosely(value)
+    return digest([str(said.normalize()) if isinstance(said, Decimal) else said])
 
 
 def _unwrap(text: str) -> str:
+    text = text.strip() if text.isascii() else text.translate(FULL_WIDTH).strip()
+    while len(text) < LONGEST_WRAPPED and (inside := _inside(text).strip()) not in (text, ""):
+        text = inside
+    return text
+
+
+def _inside(text: str) -> str:
+    """Without its outermost wrapping."""
+    if text.isalnum():
+        return text.removesuffix("입니다")
+    if markup := re.fullmatch(MARKUP, text):
+        return next(filter(None, markup.groups()))
     if len(text) > 2 and BRACKETS.get(text[0]) == text[-1] and not (text[0] in "([" and NUMBER.search(text)):
-        return text[1:-1].strip()  # Brackets around figures mean something: a loss, an open interval.
-    return text.removesuffix(".").removesuffix("입니다").strip()
+        return text[1:-1]  # Brackets around figures mean something: a loss, an open interval.
+    return text.removesuffix(".").removesuffix("입니다")
 
 
-def readings(value: Any, rivals: Container[Meaning]) -> Iterator[Meaning]:
-    """What a value may say once a lead-in is dropped. One that hedges, denies or names a rival answer stays."""
-    yield loosely(value)
+class Candidate(NamedTuple):
+    """Words that may be a reply's answer."""
+
+    text: str
+    is_announced: bool = True  # it is the whole reply, or follows a word such as "answer"
+
+
+def candidates(value: Any, rivals: Container[Meaning]) -> Iterator[Candidate]:
+    """A value, then what is left as its working and its lead-ins are dropped.
+
+    A lead-in that hedges, denies, holds a figure or names a rival answer stays.
+    """
     text = spell(value)
-    if not isinstance(value, str) or len(text) > LONGEST_WRAPPED:
+    yield Candidate(text)
+    if not isinstance(value, str) or text.isalnum():
+        return
+    text = _unwrap(text)
+    if statements := list(re.finditer(STATEMENT, text)):
+        last = statements[-1]
+        conclusion = text[last.end() :].strip()
+        if set(_earlier_answers(text, statements, rivals)) - {loosely(conclusion)}:
+            return
+        yield Candidate(conclusion)
+        text = _unwrap(text[last.start() :])
+    if len(text) > LONGEST_WRAPPED:
         return
     for lead in re.finditer(LEAD_IN, text):
         before = re.sub(QUESTION_NUMBER, "", text[: lead.start("sign" if lead["sign"] else 0)])
         words = [word for word in re.findall(r"[\w-]+", before) if word not in ("a", "I")]
-        if re.search(HEDGE, before) or any(word.casefold() in rivals for word in words):
+        if re.search(HEDGE, before) or re.search(r"\d", before) or any(word.casefold() in rivals for word in words):
             return
-        yield loosely(text[lead.end() :])
+        yield Candidate(text[lead.end() :].strip(), bool(re.search(f"(?i){ANSWER}", text[: lead.end()])))
+
+
+def _earlier_answers(text: str, statements: list[re.Match[str]], rivals: Container[Meaning]) -> Iterator[Meaning]:
+    """The answers that the working states before its last statement, or gives a line of their own."""
+    lines = map(loosely, text[: statements[-1].start()].split("\n"))
+    yield from (line for line in lines if line in rivals)
+    for statement, following in pairwise(statements):
+        said = _opening(text[statement.end() : following.start()].strip("* \r\n"))
+        may_be_a_step = re.search(r"(?i)result|output|categor|class", statement[0])
+        if loosely(said) in rivals or (_is_phrase(said) and not may_be_a_step):
+            yield loosely(said)
+
+
+def _opening(text: str) -> str:
+    """Up to where an explanation may begin."""
+    return re.split(EXPLANATION, _unwrap(text), maxsplit=1)[0].removeprefix("(")
+
+
+def readings(value: Any, rivals: Container[Meaning]) -> Iterator[Meaning]:
+    return (loosely(candidate.text) for candidate in candidates(value, rivals))
+
+
+def other_answer(reply: str, right: Sequence[Any], known: Container[Meaning]) -> str | None:
+    """The one answer that a plain reply gives in place of a right one. None: it cannot be read as one answer."""
+    denials = {loosely(f"not {spell(one)}") for one in right}
+    found = list(candidates(reply, known))
+    for text, _ in found:
+        if loosely(text) in known or loosely(text) in denials:
+            return text
+    rest = [candidate.text for candidate in found[1:] or found]  # without any working
+    if any(_mentions(text, one) for text in rest for one in right):
+        return None
+    if len({word for text in rest for word in _words(text) if word in known}) > 1:
+        return None
+    text, is_announced = found[-1]
+    if loosely(_opening(text)) in known and not re.search(HEDGE, text):
+        return _opening(text)
+    bare = _unwrap(text)
+    return text if _is_phrase(bare) and (is_announced or _is_name_or_number(bare)) else None
+
+
+def _words(text: str) -> list[Meaning]:
+    return [loosely(word) for word in re.findall(WORD, text) if word != "a" or text.startswith(word)]
+
+
+def _mentions(text: str, answer: Any) -> bool:
+    if not spell(answer).isascii() and spell(answer) in text:  # Korean joins particles to words.
+        return True
+    words, wanted = _words(text), _words(spell(answer))
+    if isinstance(answer, bool):
+        words = [YES_OR_NO.get(str(word), word) for word in words]
+    return bool(wanted) and any(words[at : at + len(wanted)] == wanted for at in range(len(words)))
+
+
+def _is_phrase(text: str) -> bool:
+    """Whether it is one word, or a few that neither list, hedge nor make a sentence."""
+    words = text.split()
+    if len(words) == 1:
+        return bool(re.search(WORD, text))
+    is_one_piece = not re.search(r"[,;:!]\s|\w{3}\.\s|\n", text) and not re.search(LEAD_IN + r"|^I\b|니다\b", text)
+    return 1 < len(words) <= LONGEST_PHRASE and is_one_piece and not re.search(HEDGE, text)
+
+
+def _is_name_or_number(text: str) -> bool:
+    return text[0].isupper() or bool(re.search(r"\d", text))
+
+
+def option_letter(reply: str, question: str, known: Container[Meaning]) -> str | None:
+    """The B of "B) Paris", if the question lists that option under that letter."""
+    for text, _ in candidates(reply, known):
+        if option := re.fullmatch(r"\(?([A-Za-z])[).:]\** (.+)", _unwrap(text)):
+            letter, words = option.groups()
+            if re.search(rf"(?i)\b{letter}[).:] +{re.escape(_unwrap(words))}(?!\w)", question):
+                return letter
+    return None
 
 
 def is_wrapped(given: Any, expected: Any, rivals: Container[Meaning]) -> bool:

@@ -14,6 +14,7 @@ from harness.suite.contents import Suite
 from harness.suite.fields import misspelt
 from harness.tasks.base import CUT_OFF, Audit, Grade, Probe, Reading, Task
 from harness.tasks.judging import Opinion
+from harness.tasks.orders.prompt import format_context
 from harness.tasks.summaries import judge
 from harness.tasks.summaries.check import Claim, claims, evidence, subject
 from harness.tasks.summaries.framing import as_reply, from_json, is_blank, is_refusal
@@ -75,6 +76,11 @@ class Summaries(Task[Accepted, str]):
             if re.fullmatch(POINTER, case.input.strip())
         ]:
             raise InputError(*problems)
+
+    def prompt(self, case: Case) -> Prompt:
+        if context := format_context(case):
+            return self.template.fill(context=context, input=case.input)
+        return super().prompt(case)
 
     def read(self, reply: str, cut: bool) -> Reading[str]:
         try:
