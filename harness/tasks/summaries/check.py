@@ -62,7 +62,7 @@ def _figures(summary: str, source: Source) -> Iterator[Claim]:
     for found in FIGURE.finditer(summary):
         percent = PERCENT.match(summary, found.end())
         start, end = found.start(), (percent or found).end()
-        if end - start > LONGEST_LIST_NUMBER and source.writes(found[0], summary[found.end() : end]):
+        if end - start > LONGEST_LIST_NUMBER and source.writes(summary[start:end]):
             yield Claim("invented_number", start, end, True)
         elif start not in closely.layout:
             figure = Figure(*found.span(), value_of(found))

@@ -63,11 +63,6 @@ def in_words(text: str) -> Iterator[Decimal]:
         yield from _korean(text)
 
 
-def implies(text: str, value: Decimal | int) -> bool:
-    """Whether a word that is no numeral, such as "twice", gives this value. `text` is in lower case."""
-    return value in IMPLIED and bool(re.search(IMPLIED[value], text))
-
-
 @cache
 def _numbers(*roles: str) -> dict[str, Decimal]:
     return {word: Decimal(its[role]) for word, its in vocabulary().items() for role in roles if role in its}

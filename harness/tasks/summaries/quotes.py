@@ -1,9 +1,10 @@
 """Finding quotations, and finding their words in a text whatever the punctuation and spacing."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 from unicodedata import name, normalize
@@ -22,6 +23,7 @@ STYLES = "|".join(
 )
 QUOTATION = re.compile(rf"(?=[“„\"`«「『'‘])(?:{STYLES})")
 OMISSION = r"\.(?: ?\.){2,}|…|(?<!\w)\w{0,20}\[[^\[\]]{0,200}\]\w*"
+INDEXED_LETTERS = 48  # of each place where a quotation may begin
 WORD = re.compile(r"[^\W_]+")
 SMALL_WORDS = {"a", "an", "the", "of", "and", "in", "on", "to", "for", "s"}
 COMMON_WORDS = {
@@ -62,6 +64,7 @@ class Wording:
         words = words_of(text)
         self._letters = "".join(words)
         self._edges = {0, *accumulate(map(len, words))}
+        self._places: dict[str, list[int]] = {}
 
     def has(self, quoted: str) -> bool:
         """Whether these words are there, in order. An ellipsis or [brackets] may stand for any others."""
@@ -74,13 +77,31 @@ class Wording:
         return True
 
     def _end_of(self, letters: str, start: int) -> int:
-        while (start := self._letters.find(letters, start)) >= 0:
-            end = start + len(letters)
+        places = self._places_of(letters[:INDEXED_LETTERS])
+        for index in range(bisect_left(places, start), len(places)):
+            end = places[index] + len(letters)
             is_plural = self._letters.startswith("s", end) and end + 1 in self._edges
-            if self._is_edge(start) and (self._is_edge(end) or is_plural):
+            if self._letters.startswith(letters, places[index]) and (self._is_edge(end) or is_plural):
                 return end
-            start += 1
         return -1
+
+    def _places_of(self, opening: str) -> list[int]:
+        """Where these letters begin, in order. A scan for each of many quotations would take quadratic time."""
+
+        def letters_at(at: int) -> str:
+            return self._letters[at : at + len(opening)]
+
+        if opening not in self._places:
+            first = bisect_left(self._index, opening, key=letters_at)
+            last = bisect_right(self._index, opening, key=letters_at)
+            self._places[opening] = sorted(self._index[first:last])
+        return self._places[opening]
+
+    @cached_property
+    def _index(self) -> list[int]:
+        """The places where a quotation may begin, sorted by what follows."""
+        places = self._edges if self._letters.isascii() else filter(self._is_edge, range(len(self._letters)))
+        return sorted(places, key=lambda at: self._letters[at : at + INDEXED_LETTERS])
 
     def _is_edge(self, at: int) -> bool:
         """Korean joins particles to words, so only Latin letters and digits can be cut mid-word."""

@@ -8,32 +8,37 @@ from functools import cached_property
 
 from harness.tasks.summaries.figures import FIGURE, other_readings, value_of
 from harness.tasks.summaries.layout import Mask, Span, list_numbers
-from harness.tasks.summaries.numerals import IMPLIED, implies, in_words
+from harness.tasks.summaries.numerals import IMPLIED, in_words
 from harness.tasks.summaries.quotes import Wording, language, quotations, singulars, words_of
-from harness.tasks.summaries.shares import about_shares
+from harness.tasks.summaries.shares import PERCENT, about_shares
 
 MONTHS = "jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sep(?:t|tember)? oct(?:ober)?"
 MONTHS += " nov(?:ember)? dec(?:ember)?"
 DENIAL = r"\b(?:not?|never|cannot)\b|n['’]t\b|않|없|아니"
+BEFORE_A_FIGURE = tuple(" ($£€₩")
+SCANNED = 10_000  # characters; beyond these, an index finds a quotation sooner
 DIGIT = re.compile(r"\d")
 PASSAGE = r"(?s)\S.{0,200}?(?:[.!?](?=\s)|\n|\Z)|\S.{0,200}(?=\s)|\S{1,200}"
-SENTENCE_END = r"""(?:[a-z]{3}|[^\x00-\x7f])[.!?。]["”’']?(?=\s)"""
+SENTENCE_END = r"""(?:[a-z]{3}|[^\x00-\x7f])["”’']?[.!?。]["”’']?(?=\s)"""
 
 
 class Source:
     def __init__(self, text: str) -> None:
         self.text = text
+        self._implied: dict[Decimal | int, bool] = {}
 
-    def writes(self, figure: str, sign: str) -> bool:
-        """Whether the figure and any % sign plainly stand here as written. If not, `states` may still find it."""
-        at = self.text.find(figure + sign)
-        if at < 1 or self.text[at - 1] not in " ($£€₩":
-            return False
-        found = FIGURE.match(self.text, at)
-        return found is not None and found[0] == figure
+    def writes(self, figure: str) -> bool:
+        """Whether the figure, with any % sign, plainly stands here as written. If not, `states` may still find it."""
+        return figure in self._written
 
     def states(self, value: Decimal | int) -> bool:
-        return value in self._plain_values or value in self._other_values or implies(self._lower, value)
+        return value in self._plain_values or value in self._other_values or self._implies(value)
+
+    def _implies(self, value: Decimal | int) -> bool:
+        """Whether a word that is no numeral, such as "twice", gives this value."""
+        if value in IMPLIED and value not in self._implied:
+            self._implied[value] = bool(re.search(IMPLIED[value], self._lower))
+        return self._implied.get(value, False)
 
     def states_near(self, value: Decimal, margin: Decimal) -> bool:
         at = bisect_left(self._ordered_values, value)
@@ -42,9 +47,23 @@ class Source:
 
     def has_position(self, number: int) -> bool:
         """Whether it names the month, or has a list's member, with this number."""
-        if 1 <= number <= 12 and re.search(rf"\b{MONTHS.split()[number - 1]}\b", self._lower):
-            return True
-        return any(number in map(int, re.findall(r"\d+", self.text[start:end])) for start, end in self._numbering)
+        return number in self._positions
+
+    @cached_property
+    def _positions(self) -> set[int]:
+        months = {n for n, month in enumerate(MONTHS.split(), 1) if re.search(rf"\b{month}\b", self._lower)}
+        listed = {int(n) for start, end in self._numbering for n in re.findall(r"\d+", self.text[start:end])}
+        return months | listed
+
+    @cached_property
+    def _written(self) -> set[str]:
+        written = set()
+        for figure in FIGURE.finditer(self.text):
+            if self.text.endswith(BEFORE_A_FIGURE, 0, figure.start()):
+                written.add(figure[0])
+                if percent := PERCENT.match(self.text, figure.end()):
+                    written.add(figure[0] + percent[0])
+        return written
 
     @cached_property
     def shares(self) -> "Source":
@@ -90,14 +109,26 @@ class Source:
         return self._says_verbatim(words) or self.wording.has(words) or self.speech.has(words)
 
     def _says_verbatim(self, words: str) -> bool:
-        at = self.text.find(words)
+        at = self.text.find(words, 0, SCANNED)
         end = at + len(words)
         return at >= 0 and self.text[at - 1 : at] in ' \n"“' and self.text[end : end + 1] in ' \n"”'
 
     def has_together(self, words: set[str]) -> bool:
         """Whether one passage holds all these singular words, in any order, and denies nothing."""
-        likely = (passage for passage, lower in self._passages if all(word in lower for word in words))
-        return any(words <= singulars(passage) and not re.search(DENIAL, passage) for passage in likely)
+        if not words:
+            return any(not re.search(DENIAL, passage) for passage, _ in self._passages)
+        rarest, *others = sorted((self._passages_with.get(word, set()) for word in words), key=len)
+        return any(all(number in other for other in others) for number in rarest)
+
+    @cached_property
+    def _passages_with(self) -> dict[str, set[int]]:
+        """For each singular word, the passages that hold it and deny nothing."""
+        index = defaultdict(set)
+        for number, (passage, _) in enumerate(self._passages):
+            if not re.search(DENIAL, passage):
+                for word in singulars(passage):
+                    index[word].add(number)
+        return index
 
     def opening(self, length: int) -> str:
         """Its first sentences, to the end of the one that passes `length`."""
