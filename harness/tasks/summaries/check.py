@@ -1,18 +1,21 @@
 """The deterministic layer: each figure and quotation of a summary, set against the source."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from harness.files import digest
-from harness.tasks.summaries.figures import FIGURE, Figure, other_readings, value_of
+from harness.tasks.summaries.figures import FIGURE, other_readings, value_of
 from harness.tasks.summaries.framing import unquoted
 from harness.tasks.summaries.layout import Mask, claimless, is_aside, is_speech, line_around
+from harness.tasks.summaries.numerals import Figure, in_words, is_cardinal, lowered
 from harness.tasks.summaries.quotes import SMALL_WORDS, Quotation, language, quotations, singulars, words_of
 from harness.tasks.summaries.shares import PERCENT
 from harness.tasks.summaries.source import Source
+from harness.tasks.summaries.units import Unit, unit_of
 
 ROUGHLY = (
     r"(?i)(?:\b(?:about|around|roughly|approximately|approx\.|nearly|almost|some|over|under|than|close to|estimated)"
@@ -22,6 +25,8 @@ POSITION = (
     r"(?i)(?<!\d)\d\d?(?=월|번째|단계)|\b(?:step|item|point|rule|section|tip) \d\d?"
     r"|(?<!\d)(?:\d{4}[-./]\d\d?[-./]\d\d?|\d\d?/\d\d?(?:/\d{2,4})?)(?!\d)"
 )
+OWN_LENGTH = r"[ -](?:word|sentence|character)"
+LARGEST_COUNT = 12  # in words; up to this, a summary may have counted for itself
 LONGEST_TERM = 3  # words
 LONGEST_LIST_NUMBER = 2  # digits
 CONTEXT = 60  # characters
@@ -32,19 +37,19 @@ class Claim(NamedTuple):
     start: int
     end: int
     holds: bool | None  # None: a translated quotation, which code cannot check
+    figure: str = ""  # one that the source lacks, in its plainest form
 
 
 def claims(summary: str, source: Source) -> Iterator[Claim]:
-    yield from _figures(summary, source)
+    reading = _CloseReading(summary, source)
+    yield from _in_digits(summary, source, reading)
+    yield from _in_words(summary, source, reading)
     yield from _quotations(summary, source)
 
 
 def subject(summary: str, claim: Claim) -> str:
     """What tells one finding from another without holding anyone's words."""
-    claimed = summary[claim.start : claim.end]
-    if claim.kind == "invented_number" and (figure := FIGURE.match(claimed)):
-        return f"{value_of(figure).normalize():f}" + "%" * (figure.end() < len(claimed))
-    return f"quote-{digest(words_of(claimed)):.8}"
+    return claim.figure or f"quote-{digest(words_of(summary[claim.start : claim.end])):.8}"
 
 
 def evidence(summary: str, source: Source, claim: Claim) -> str:
@@ -57,17 +62,57 @@ def evidence(summary: str, source: Source, claim: Claim) -> str:
     return f"the source lacks {claimed:.200}. Summary: {around:.400} | Nearest in the source: {nearest}"
 
 
-def _figures(summary: str, source: Source) -> Iterator[Claim]:
-    closely = _CloseReading(summary, source)
+def _in_digits(summary: str, source: Source, reading: "_CloseReading") -> Iterator[Claim]:
     for found in FIGURE.finditer(summary):
-        percent = PERCENT.match(summary, found.end())
-        start, end = found.start(), (percent or found).end()
-        if end - start > LONGEST_LIST_NUMBER and source.writes(summary[start:end]):
-            yield Claim("invented_number", start, end, True)
-        elif start not in closely.layout:
-            figure = Figure(*found.span(), value_of(found))
-            holds = closely.bears_out(figure) and (not percent or closely.as_shares.bears_out(figure))
-            yield Claim("invented_number", start, end, holds)
+        figure = Figure(*found.span(), value_of(found))
+        percent = PERCENT.match(summary, figure.end)
+        written = summary[figure.start : (percent or found).end()]
+        is_verbatim = len(written) > LONGEST_LIST_NUMBER and source.writes(written)
+        if is_verbatim or figure.start not in reading.layout:
+            yield _claim(summary, source, figure, is_verbatim or reading.bears_out_fully(figure))
+
+
+def _in_words(summary: str, source: Source, reading: "_CloseReading") -> Iterator[Claim]:
+    """Numbers in words are round, and small ones are often counts or spans that the summary worked out."""
+    lower = lowered(summary)
+    by_start = defaultdict(list)
+    for figure in in_words(lower):
+        by_start[figure.start].append(figure)
+    for readings in by_start.values():
+        figure = max(readings, key=lambda one: one.end)
+        if figure.value == 1 or not is_cardinal(lower, figure) or re.compile(OWN_LENGTH).match(lower, figure.end):
+            continue
+        if source.language not in ("English", "HANGUL"):  # Its own number words cannot be read.
+            return
+        unit, _, _ = unit_of(summary, figure)
+        is_stated = any(reading.bears_out_fully(one) for one in readings)
+        is_money_or_share = (unit and unit.measures == "money") or PERCENT.match(summary, figure.end)
+        if figure.value > LARGEST_COUNT or is_money_or_share or (unit and is_stated):
+            yield _claim(summary, source, figure, is_stated)
+
+
+def _claim(summary: str, source: Source, figure: Figure, is_stated: bool) -> Claim:
+    """A figure holds if the source states its value, unless only in another unit. A conversion holds too."""
+    unit, start, end = unit_of(summary, figure)
+    if is_stated and not (unit and _has_wrong_unit(source, summary[start:end], figure.value, unit)):
+        return Claim("invented_number", start, end, True)
+    share = Decimal("0.1" if _is_hedged(summary, figure) else "0.01")
+    if unit and source.amounts.converts_to(figure.value, unit, share):
+        return Claim("invented_number", start, end, True)
+    name = f"{figure.value.normalize():f}"
+    if percent := PERCENT.match(summary, figure.end):
+        name, end = f"{name}%", percent.end()
+    elif unit and is_stated:
+        name = f"{name} {unit.name}"
+    return Claim("invented_number", start, end, False, name)
+
+
+def _has_wrong_unit(source: Source, written: str, value: Decimal, unit: Unit) -> bool:
+    if source.says_verbatim(written) or (unit.name == "years" and source.has_years_apart(value)):
+        return False
+    if unit.measures != "money" and source.implies(value):  # "A fortnight" has no unit to compare.
+        return False
+    return source.amounts.contradicts(value, unit)
 
 
 class _CloseReading:
@@ -75,6 +120,12 @@ class _CloseReading:
 
     def __init__(self, summary: str, source: Source) -> None:
         self.summary, self.source = summary, source
+
+    def bears_out_fully(self, figure: Figure) -> bool:
+        """A percentage must also be one in the source."""
+        if not PERCENT.match(self.summary, figure.end):
+            return self.bears_out(figure)
+        return (self.bears_out(figure) and self.as_shares.bears_out(figure)) or figure.value in self.source.percentages
 
     def bears_out(self, figure: Figure) -> bool:
         return (
@@ -110,17 +161,25 @@ def _explained(summary: str, source: Source) -> Iterator[tuple[int, int]]:
             yield found.span()
 
 
+def _is_hedged(summary: str, figure: Figure) -> bool:
+    is_year = re.fullmatch(r"(?:19|20)\d\d", summary[figure.start : figure.end])
+    return not is_year and bool(re.search(ROUGHLY, summary[max(figure.start - 20, 0) : figure.start]))
+
+
 def _is_rounded(summary: str, figure: Figure, source: Source) -> bool:
     """Whether it is a source's figure with fewer digits, and says so ("nearly 2,000") or keeps three (181.7m)."""
     _, digits, exponent = figure.value.normalize().as_tuple()
     step = Decimal(10) ** int(exponent)
     written = summary[figure.start : figure.end]
-    is_year = re.fullmatch(r"(?:19|20)\d\d", written)
-    is_hedged = re.search(ROUGHLY, summary[max(figure.start - 20, 0) : figure.start]) and not is_year
+    if written[0].isalpha():  # Words round more freely: "over two million" for 2.4m, "nine million" for 8.7m.
+        margin = figure.value / 10 if figure.value >= 100 else Decimal(0)
+        if _is_hedged(summary, figure):
+            margin = max(margin, min(step, figure.value / 2))
+        return source.states_near(figure.value, margin)
     if figure.value < 100:
         step = min(step, Decimal(1))
-    may_be_rounded = is_hedged or (len(digits) > 2 and not written[-1].isdecimal())
-    return bool(may_be_rounded) and source.states_near(figure.value, min(step, figure.value / 20))
+    may_be_rounded = _is_hedged(summary, figure) or (len(digits) > 2 and not written[-1].isdecimal())
+    return may_be_rounded and source.states_near(figure.value, min(step, figure.value / 20))
 
 
 def _quotations(summary: str, source: Source) -> Iterator[Claim]:

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from functools import cache
 from itertools import repeat
-from typing import NamedTuple
 
-from harness.tasks.summaries.numerals import SCALES, Term, total
+from harness.tasks.summaries.numerals import SCALES, Figure, Term, total
 
 DIGITS = r"(?:\d{1,3}(?:,\d{2}){0,4}(?:,\d{3}){1,9}(?!\d)|\d{1,40})(?:\.\d{1,40})?|(?<![\w.)])\.\d{1,40}"
 ABBREVIATIONS = {"k": "thousand", "m": "million", "mn": "million", "mil": "million", "mln": "million"}
@@ -27,18 +26,6 @@ DASH = r" ?(?:--?|[–—~/]|to|and|or|에서) ?"
 VULGAR = {"½": "0.5", "¼": "0.25", "¾": "0.75"}
 
 Reader = Callable[[re.Match[str]], Iterable[Decimal | int]]
-
-
-class Figure(NamedTuple):
-    start: int
-    end: int
-    value: Decimal
-
-
-def figures(text: str) -> Iterator[Figure]:
-    """Each figure as it is most plainly read."""
-    for found in FIGURE.finditer(text):
-        yield Figure(*found.span(), value_of(found))
 
 
 def value_of(figure: re.Match[str]) -> Decimal:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
 
 from harness.catalog.language import vocabulary
 
@@ -38,7 +40,17 @@ COUNTER = (
     r"| [시분초일주월]"
 )
 
+ENGLISH_WORD = rf"[a-z]+|\d[\s-]?(?:{'|'.join(SCALES)})|[^a-z\s-]"  # A figure in digits keeps its own scale.
+KOREAN_AMOUNT = r"(?![십백천만억조])\w+(?: \w+)*[만억조](?= ?(?:원|명|달러|건|개))"
+RATIO = r"\b(\w+)(?= (?:in|out of) (?:every )?(\w+)|[ -](third|quarter|fifth|sixth|eighth|tenth)s?\b)"
+
 Term = Decimal | str  # a number, or the name of a scale
+
+
+class Figure(NamedTuple):
+    start: int
+    end: int
+    value: Decimal
 
 
 def total(terms: Iterable[Term]) -> Decimal:
@@ -56,11 +68,41 @@ def total(terms: Iterable[Term]) -> Decimal:
     return done + group + unit
 
 
-def in_words(text: str) -> Iterator[Decimal]:
-    """`text` is in lower case."""
-    yield from _english(text)
+def lowered(text: str) -> str:
+    """In lower case, with every character in its place."""
+    return text.replace("İ", "I").lower()
+
+
+def in_words(text: str) -> Iterator[Figure]:
+    """Each value that the words may stand for; several may share a start. `text` is in lower case."""
+    english = list(_english(text))
+    yield from english
+    for low, high in pairwise(english):  # the two of "two to three million"
+        scale = text[high.start : high.end].rpartition(" ")[2]
+        if scale in SCALES and text[low.end : high.start] in (" to ", " and ", " or "):
+            yield low._replace(value=low.value * SCALES[scale])
     if not text.isascii():
         yield from _korean(text)
+
+
+def is_cardinal(text: str, figure: Figure) -> bool:
+    """Whether these words plainly give a number, unlike "third", "a million", "two dozen" or the 이만 of 이만하면."""
+    written = text[figure.start : figure.end]
+    if not written.isascii():
+        amount = re.compile(KOREAN_AMOUNT).match(text, figure.start, figure.end + 3)
+        return amount is not None and amount.end() == figure.end
+    first, *others = re.findall(r"[a-z]+", written)
+    allowed = {"and", "a", "of", "hundred", *LARGE_SCALES, *_numbers("number")}
+    return first in _numbers("number") and first != "couple" and allowed.issuperset(others)
+
+
+def percentages(text: str) -> Iterator[int]:
+    """The whole percentages that "one in five" or "two-thirds" come to. `text` is in lower case."""
+    terms = _english_terms() | {"a": Decimal(1), "quarter": Decimal(4)}
+    for part, whole, fraction in re.findall(RATIO, text):
+        above, below = (Decimal(word) if word.isdecimal() else terms.get(word) for word in (part, whole or fraction))
+        if isinstance(above, Decimal) and isinstance(below, Decimal) and above < below <= 100:
+            yield from (int(100 * above / below), round(100 * above / below))
 
 
 @cache
@@ -81,23 +123,25 @@ def _english_terms() -> dict[str, Term]:
     return derived | cardinals | {word: Decimal(value) for word, value in IRREGULAR.items()}
 
 
-def _english(text: str) -> Iterator[Decimal]:
+def _english(text: str) -> Iterator[Figure]:
     known = _english_terms()
-    scales = "|".join(SCALES)
-    words = re.findall(rf"[a-z]+|\d[\s-]?(?:{scales})|[^a-z\s-]", text + ".")  # A figure keeps its own scale.
+    if known.keys().isdisjoint(re.findall("[a-z]+", text)):
+        return
     run: list[Term] = []
-    for word in () if known.keys().isdisjoint(words) else words:
-        term = known.get(word)
-        if run and word in ("and", "a", "of"):
-            if word == "and":  # It may join two numbers, or the parts of one.
-                yield total(run)
+    start = end = 0
+    for word in re.finditer(ENGLISH_WORD, text + "."):
+        term = known.get(word[0])
+        if run and word[0] in ("and", "a", "of"):
+            if word[0] == "and":  # It may join two numbers, or the parts of one.
+                yield Figure(start, end, total(run))
             continue
         if run and not _continues(run, term):
-            yield total(run)
+            yield Figure(start, end, total(run))
             run = []
         if run and term in ("decade", "century", "centuries"):
-            yield total(run)
+            yield Figure(start, end, total(run))
         if term is not None:
+            start, end = start if run else word.start(), word.end()
             run.append(term)
 
 
@@ -114,13 +158,13 @@ def _korean_terms() -> dict[str, Term]:
     return {**native, **_numbers("digit"), **{scale: scale for scale in SCALES if not scale.isascii()}}
 
 
-def _korean(text: str) -> Iterator[Decimal]:
+def _korean(text: str) -> Iterator[Figure]:
     terms = _korean_terms()
     term = "|".join(sorted(terms, key=len, reverse=True))
     for found in re.finditer(rf"(?<!\w)(?:{term})(?:(?:(?<=[만억조]) )?(?:{term})){{0,15}}", text):
         words = re.findall(term, found[0])
         is_counted = re.compile(COUNTER).match(text, found.end())
         if is_counted or words[0] in _numbers("number") or (len(words) > 1 and not SCALES.keys().isdisjoint(words)):
-            yield total(terms[word] for word in words)
+            yield Figure(*found.span(), total(terms[word] for word in words))
             if len(words) > 1 and words[-1] in ("일", "이", "세"):  # also a day, a particle, an age
-                yield total(terms[word] for word in words[:-1])
+                yield Figure(found.start(), found.end() - 1, total(terms[word] for word in words[:-1]))

@@ -8,9 +8,10 @@ from functools import cached_property
 
 from harness.tasks.summaries.figures import FIGURE, other_readings, value_of
 from harness.tasks.summaries.layout import Mask, Span, list_numbers
-from harness.tasks.summaries.numerals import IMPLIED, in_words
+from harness.tasks.summaries.numerals import IMPLIED, Figure, in_words, lowered, percentages
 from harness.tasks.summaries.quotes import Wording, language, quotations, singulars, words_of
 from harness.tasks.summaries.shares import PERCENT, about_shares
+from harness.tasks.summaries.units import Amounts
 
 MONTHS = "jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sep(?:t|tember)? oct(?:ober)?"
 MONTHS += " nov(?:ember)? dec(?:ember)?"
@@ -32,9 +33,9 @@ class Source:
         return figure in self._written
 
     def states(self, value: Decimal | int) -> bool:
-        return value in self._plain_values or value in self._other_values or self._implies(value)
+        return value in self._plain_values or value in self._other_values or self.implies(value)
 
-    def _implies(self, value: Decimal | int) -> bool:
+    def implies(self, value: Decimal | int) -> bool:
         """Whether a word that is no numeral, such as "twice", gives this value."""
         if value in IMPLIED and value not in self._implied:
             self._implied[value] = bool(re.search(IMPLIED[value], self._lower))
@@ -44,6 +45,10 @@ class Source:
         at = bisect_left(self._ordered_values, value)
         neighbours = [*self._ordered_values[max(at - 1, 0) : at + 1], *IMPLIED]
         return any(abs(one - value) < margin and self.states(one) for one in neighbours)
+
+    def has_years_apart(self, span: Decimal) -> bool:
+        """Whether it names two years from which a summary could work out this span."""
+        return any(year in self._plain_values and year + span in self._plain_values for year in range(1900, 2100))
 
     def has_position(self, number: int) -> bool:
         """Whether it names the month, or has a list's member, with this number."""
@@ -72,21 +77,39 @@ class Source:
 
     @cached_property
     def _lower(self) -> str:
-        return self.text.lower()
+        return lowered(self.text)
 
     @cached_property
     def _numbering(self) -> list[Span]:
         return list(list_numbers(self.text))
 
     @cached_property
-    def _plain_values(self) -> set[Decimal]:
+    def _plain_figures(self) -> list[Figure]:
         """Its list numbers are left out: a count of a list's members is the summary's own."""
         numbering = Mask(self.text, self._numbering)
-        return {value_of(figure) for figure in FIGURE.finditer(self.text) if figure.start() not in numbering}
+        figures = (found for found in FIGURE.finditer(self.text) if found.start() not in numbering)
+        return [Figure(*found.span(), value_of(found)) for found in figures]
+
+    @cached_property
+    def _other_figures(self) -> list[Figure]:
+        return [*other_readings(self.text), *in_words(self._lower)]
+
+    @cached_property
+    def _plain_values(self) -> set[Decimal]:
+        return {figure.value for figure in self._plain_figures}
 
     @cached_property
     def _other_values(self) -> set[Decimal]:
-        return {*(figure.value for figure in other_readings(self.text)), *in_words(self._lower)}
+        return {figure.value for figure in self._other_figures}
+
+    @cached_property
+    def amounts(self) -> Amounts:
+        return Amounts(self.text, self._plain_figures + self._other_figures)
+
+    @cached_property
+    def percentages(self) -> set[int]:
+        """Those that it gives as ratios or fractions."""
+        return set(percentages(self._lower))
 
     @cached_property
     def _ordered_values(self) -> list[Decimal]:
@@ -106,9 +129,10 @@ class Source:
         return Wording(" ".join(quotation.words for quotation in quotations(self.text)))
 
     def says(self, words: str) -> bool:
-        return self._says_verbatim(words) or self.wording.has(words) or self.speech.has(words)
+        return self.says_verbatim(words) or self.wording.has(words) or self.speech.has(words)
 
-    def _says_verbatim(self, words: str) -> bool:
+    def says_verbatim(self, words: str) -> bool:
+        """A quick look, which may miss."""
         at = self.text.find(words, 0, SCANNED)
         end = at + len(words)
         return at >= 0 and self.text[at - 1 : at] in ' \n"“' and self.text[end : end + 1] in ' \n"”'
