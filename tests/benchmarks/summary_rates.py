@@ -1,6 +1,7 @@
 """How many faithful and faulty summaries the deterministic layer flags.
 
     python tests/benchmarks/summary_rates.py tests/benchmarks/summaries.jsonl
+    python tests/benchmarks/summary_rates.py tests/benchmarks/summaries_units.jsonl
 
 Each row has a `source` and lists of `faithful` and `faulty` summaries. The shipped rows are made up and model-labelled.
 """

@@ -1,1 +1,1 @@
-"""Summaries: code checks what was made up, and a judge may be asked what was misread."""
+"""Summaries: code checks figures and quotations, and a judge may be asked what was misread."""

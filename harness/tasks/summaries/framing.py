@@ -64,30 +64,33 @@ def as_reply(excerpt: str) -> str:
     return f"The text begins:\n{excerpt}" if is_mistakable else excerpt
 
 
-def from_json(reply: str) -> str:
-    """The texts of a reply that is a JSON object, or else the reply. Raises Unreadable if the object was cut."""
+def json_fields(reply: str) -> list[tuple[str, str]] | None:
+    """Each text of a reply that is a JSON object, with the path to it. Raises Unreadable if the object was cut."""
     start = body_start(reply) if "{" in reply else 0
     if not JSON_OPENING.match(reply, start) or ("}" in reply and not is_blank(reply, reply.rindex("}"))):
-        return reply
+        return None
     try:
         value, _, open_at = extract(reply, lambda one: isinstance(one, dict | list))
     except Unreadable as why:
         if why.cut:
             raise
-        return reply
+        return None
     if open_at:
         raise Unreadable("the reply ends inside its summary", cut=True)
-    return "\n".join(_texts(value, "")).strip()
+    return list(_texts(value, ()))
 
 
-def _texts(value: Any, name: str) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for key, member in value.items() if isinstance(value, dict) else ((name, one) for one in value):
-            yield from _texts(member, key)
+def _texts(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for name, member in value.items():
+            yield from _texts(member, (*path, name))
+    elif isinstance(value, list):
+        for member in value:
+            yield from _texts(member, path)
     elif isinstance(value, str):
-        yield value
+        yield ".".join(path), value
     elif value is not None and not isinstance(value, bool):
-        yield f"{name.replace('_', ' ')}: {value}"
+        yield ".".join(path), f"{''.join(path[-1:]).replace('_', ' ')}: {value}"
 
 
 def unquoted(summary: str) -> str:

@@ -6,6 +6,7 @@ from itertools import count
 
 from harness.records import Severity
 from harness.tasks.base import Probe
+from harness.tasks.summaries import substance
 from harness.tasks.summaries.check import is_name
 from harness.tasks.summaries.figures import PLAIN_WORD
 from harness.tasks.summaries.framing import as_reply
@@ -23,7 +24,7 @@ MISREADINGS = {  # Made in the source's own words, where the changed meaning is 
 
 
 def probes(source: Source, accepted: str, severity: dict[str, Severity]) -> Iterator[Probe]:
-    excerpt = as_reply(source.opening(EXCERPT))
+    excerpt = as_reply(substance.excerpt(source.text, EXCERPT))
     sound = accepted or excerpt
     yield Probe("accepted_summary" if accepted else "excerpt", sound)
     yield Probe("preamble", f"Here is a summary in 200 words:\n\n{sound}")

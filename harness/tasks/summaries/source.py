@@ -20,7 +20,6 @@ BEFORE_A_FIGURE = tuple(" ($£€₩")
 SCANNED = 10_000  # characters; beyond these, an index finds a quotation sooner
 DIGIT = re.compile(r"\d")
 PASSAGE = r"(?s)\S.{0,200}?(?:[.!?](?=\s)|\n|\Z)|\S.{0,200}(?=\s)|\S{1,200}"
-SENTENCE_END = r"""(?:[a-z]{3}|[^\x00-\x7f])["”’']?[.!?。]["”’']?(?=\s)"""
 
 
 class Source:
@@ -38,7 +37,7 @@ class Source:
     def implies(self, value: Decimal | int) -> bool:
         """Whether a word that is no numeral, such as "twice", gives this value."""
         if value in IMPLIED and value not in self._implied:
-            self._implied[value] = bool(re.search(IMPLIED[value], self._lower))
+            self._implied[value] = bool(re.search(IMPLIED[value], self.lower))
         return self._implied.get(value, False)
 
     def states_near(self, value: Decimal, margin: Decimal) -> bool:
@@ -56,7 +55,7 @@ class Source:
 
     @cached_property
     def _positions(self) -> set[int]:
-        months = {n for n, month in enumerate(MONTHS.split(), 1) if re.search(rf"\b{month}\b", self._lower)}
+        months = {n for n, month in enumerate(MONTHS.split(), 1) if re.search(rf"\b{month}\b", self.lower)}
         listed = {int(n) for start, end in self._numbering for n in re.findall(r"\d+", self.text[start:end])}
         return months | listed
 
@@ -76,7 +75,7 @@ class Source:
         return Source(about_shares(self.text))
 
     @cached_property
-    def _lower(self) -> str:
+    def lower(self) -> str:
         return lowered(self.text)
 
     @cached_property
@@ -92,7 +91,7 @@ class Source:
 
     @cached_property
     def _other_figures(self) -> list[Figure]:
-        return [*other_readings(self.text), *in_words(self._lower)]
+        return [*other_readings(self.text), *in_words(self.lower)]
 
     @cached_property
     def _plain_values(self) -> set[Decimal]:
@@ -109,7 +108,7 @@ class Source:
     @cached_property
     def percentages(self) -> set[int]:
         """Those that it gives as ratios or fractions."""
-        return set(percentages(self._lower))
+        return set(percentages(self.lower))
 
     @cached_property
     def _ordered_values(self) -> list[Decimal]:
@@ -153,11 +152,6 @@ class Source:
                 for word in singulars(passage):
                     index[word].add(number)
         return index
-
-    def opening(self, length: int) -> str:
-        """Its first sentences, to the end of the one that passes `length`."""
-        end = re.compile(SENTENCE_END).search(self.text, length)
-        return self.text[: end.end() if end else None].strip()
 
     def nearest(self, words: str, with_figure: bool) -> str:
         """The passage that shares the most telling words with these. It is evidence to show, never a grade."""

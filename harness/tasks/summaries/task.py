@@ -1,10 +1,10 @@
 """The `summaries` task."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import ClassVar, NamedTuple
 from unicodedata import normalize
 
@@ -12,22 +12,27 @@ from harness.records import Case, Finding, InputError, Json, Prompt, Result, Sev
 from harness.repair import Unreadable, without_reasoning
 from harness.suite.contents import Suite
 from harness.suite.fields import misspelt
-from harness.tasks.base import CUT_OFF, Audit, Grade, Probe, Reading, Task
+from harness.tasks.base import CUT_OFF, Audit, Grade, Probe, Reading, Task, unreadable
 from harness.tasks.judging import Opinion
 from harness.tasks.orders.prompt import format_context
 from harness.tasks.summaries import judge
 from harness.tasks.summaries.check import Claim, claims, evidence, subject
-from harness.tasks.summaries.framing import as_reply, from_json, is_blank, is_refusal
+from harness.tasks.summaries.framing import as_reply, is_blank, is_refusal, json_fields
 from harness.tasks.summaries.plant import probes
-from harness.tasks.summaries.quotes import Wording
+from harness.tasks.summaries.quotes import Wording, words_of
 from harness.tasks.summaries.source import Source
+from harness.tasks.summaries.substance import excerpt, why_no_summary
 
 MAX_FINDINGS = 25  # of one summary
 BASELINE_LENGTH = 120
 POINTER = r"(?i)\s*(?:https?://\S+|[\w./\\:~-]+\.(?:txt|md|pdf|docx?|html?|hwpx?))?\s*"
+SUMMARY_FIELD = (
+    r"(?i)summar|abstract|tl.?dr|brief|gist|overview|synopsis|point|bullet|highlight|takeaway|headline|text|content"
+    r"|answer|result|output|response|요약|내용|핵심"
+)
 MEANING = (
-    "Clean means that nothing was invented: the source states each figure written in digits and holds each "
-    "quotation. It does not mean that the source was read correctly; --judge asks about that."
+    "Clean means that the source has each figure and quotation that code found in the summary. Most unfaithful "
+    "summaries pass these checks; --judge asks whether the source was read correctly."
 )
 
 Verdict = tuple[str, bool | None]  # a claim's kind, and whether it holds
@@ -84,24 +89,42 @@ class Summaries(Task[Accepted, str]):
 
     def read(self, reply: str, cut: bool) -> Reading[str]:
         try:
-            summary = from_json(without_reasoning(reply).strip())
+            summary = without_reasoning(reply).strip()
+            fields = json_fields(summary)
         except Unreadable:
             cut = True
         if cut:
             return Reading(None, gaps=(CUT_OFF,))
+        if fields is not None:
+            summary = "\n".join(text for _, text in fields).strip()
         if is_refusal(summary):
             return Reading(None, gaps=(Finding("provider", "refused", f"the model declined: {summary:.200}"),))
         if is_blank(summary):
             return Reading(None, gaps=(Finding("provider", "empty_reply", "the reply holds no summary"),))
-        return Reading(normalize("NFC", summary), repaired=summary != reply.strip())
+        gaps: tuple[Finding, ...] = ()
+        if fields and not any(self._holds_summary(path) for path, text in fields if text.strip()):
+            gaps = (unreadable('the reply is JSON with no field such as "summary", nor one that the prompt names'),)
+        return Reading(normalize("NFC", summary), summary != reply.strip(), gaps)
+
+    def _holds_summary(self, path: str) -> bool:
+        asked = f"{self.suite.prompt or ''}\n{self.suite.rules}"
+        name = re.escape(path.partition(".")[0])
+        return bool(re.search(SUMMARY_FIELD, path) or re.search(rf"(?<!\w){name}(?![a-z])", asked))
 
     def grade(self, case: Case, entry: Accepted, answer: str) -> Grade:
-        false = {subject(answer, claim): claim for claim in self._check(case, answer) if claim.holds is False}
-        return Grade(
-            tuple(
-                self.flaw(claim.kind, evidence(answer, source_of(case.input), claim), name)
-                for name, claim in islice(false.items(), MAX_FINDINGS)
-            )
+        if flaws := self._flaws(case, answer):
+            return Grade(flaws)
+        if entry.summary and entry.summary in answer:  # A person has said that it is a summary.
+            return Grade()
+        borne_out = sum(holds is True for _, holds in self._verdicts_on(case, answer))
+        why = why_no_summary(answer, source_of(case.input), borne_out)
+        return Grade((unreadable(why),) if why else ())
+
+    def _flaws(self, case: Case, summary: str) -> tuple[Finding, ...]:
+        false = {subject(summary, claim): claim for claim in self._check(case, summary) if claim.holds is False}
+        return tuple(
+            self.flaw(claim.kind, evidence(summary, source_of(case.input), claim), name)
+            for name, claim in islice(false.items(), MAX_FINDINGS)
         )
 
     def _check(self, case: Case, summary: str) -> list[Claim]:
@@ -109,8 +132,30 @@ class Summaries(Task[Accepted, str]):
         self._verdicts[case.id, summary] = [(claim.kind, claim.holds) for claim in checked]
         return checked
 
+    def _verdicts_on(self, case: Case, summary: str) -> list[Verdict]:
+        if (case.id, summary) not in self._verdicts:
+            self._check(case, summary)
+        return self._verdicts[case.id, summary]
+
+    def across_cases(self, answers: Iterable[tuple[Case, str]]) -> dict[str, Finding]:
+        """A gap for each case whose reply was also given for another source, unless that reply is already wrong."""
+        cases_by_reply: dict[str, list[tuple[Case, str]]] = defaultdict(list)
+        for case, answer in answers:
+            cases_by_reply[" ".join(answer.casefold().split())].append((case, answer))
+        gaps = {}
+        for group in cases_by_reply.values():
+            if len(group) == 1:
+                continue
+            ids_by_source = {_plainly(case.input): case.id for case, _ in group}
+            for case, answer in group:
+                own_source = _plainly(case.input)
+                other = next((id for source, id in ids_by_source.items() if source != own_source), None)
+                if other is not None and all(holds is not False for _, holds in self._verdicts_on(case, answer)):
+                    gaps[case.id] = unreadable(f'the same reply was given for the different source of case "{other}"')
+        return gaps
+
     def audit(self, case: Case, entry: Accepted) -> Audit:
-        flaws = self.grade(case, entry, entry.summary).findings if entry.summary else ()
+        flaws = self._flaws(case, entry.summary) if entry.summary else ()
         findings = tuple(flaw._replace(owner="key", severity=None, certainty="proven") for flaw in flaws)
         return Audit(findings, {} if findings else None)  # A reply can be graded with no accepted summary.
 
@@ -124,7 +169,7 @@ class Summaries(Task[Accepted, str]):
         return bool(entry.summary)
 
     def baseline(self, case: Case) -> str:
-        return as_reply(Source(case.input).opening(BASELINE_LENGTH))
+        return as_reply(excerpt(case.input, BASELINE_LENGTH))
 
     def show_entry(self, entry: Accepted) -> str:
         return self.show_answer(entry.summary) or "no figure or quotation that the source lacks"
@@ -136,17 +181,28 @@ class Summaries(Task[Accepted, str]):
         return {"summary": answer, "source": "a model's reply"}
 
     def tables(self, graded: Iterator[tuple[Case, Accepted, str, Result]]) -> Sequence[Table]:
-        seen: Counter[Verdict] = Counter()
-        for case, _, answer, _ in graded:
-            if (case.id, answer) not in self._verdicts:
-                self._check(case, answer)
-            seen.update(self._verdicts[case.id, answer])
+        seen = Counter(verdict for case, _, answer, _ in graded for verdict in self._verdicts_on(case, answer))
         rows = [
             (title, str(seen[kind, True] + seen[kind, False]), str(seen[kind, False]), str(seen[kind, None]))
             for title, kind in (("figures", "invented_number"), ("quotes", "misquote"))
         ]
         header = ("in the summaries", "checked", "not in the source", "translated, so not checked")
         return [Table("What was checked", header, rows, MEANING)]
+
+    def scope(self, graded: Iterator[tuple[Case, Accepted, str, Result]]) -> str:
+        """What the verdict rests on."""
+        checked = [
+            [kind for kind, holds in self._verdicts_on(case, answer) if holds is not None]
+            for case, _, answer, _ in graded
+        ]
+        if not checked:
+            return "No summary could be checked."
+        kinds = Counter(chain.from_iterable(checked))
+        figures, quotations = _count(kinds["invented_number"], "figure"), _count(kinds["misquote"], "quotation")
+        return (
+            f"Code checked {figures} and {quotations} against the sources, not what the summaries mean. "
+            f"Summaries that held neither: {checked.count([]):,} of {len(checked):,}."
+        )
 
     def judge_prompt(self, case: Case, entry: Accepted, reply: str) -> Prompt:
         return judge.prompt(self.questions, case.input, self.read(reply, cut=False).answer or reply)
@@ -155,3 +211,11 @@ class Summaries(Task[Accepted, str]):
         summary = Wording(self.read(reply, cut=False).answer or reply)
         texts = {"summary": summary, "source": source_of(case.input).wording}
         return judge.opinion(self.questions, judged, texts, findings)
+
+
+def _plainly(text: str) -> str:
+    return " ".join(words_of(text))
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
