@@ -66,8 +66,8 @@ def _in_digits(summary: str, source: Source, reading: "_CloseReading") -> Iterat
     for found in FIGURE.finditer(summary):
         figure = Figure(*found.span(), value_of(found))
         percent = PERCENT.match(summary, figure.end)
-        written = summary[figure.start : (percent or found).end()]
-        is_verbatim = len(written) > LONGEST_LIST_NUMBER and source.writes(written)
+        sign = percent[0] if percent else ""
+        is_verbatim = len(found[0] + sign) > LONGEST_LIST_NUMBER and source.writes(found[0], sign)
         if is_verbatim or figure.start not in reading.layout:
             yield _claim(summary, source, figure, is_verbatim or reading.bears_out_fully(figure))
 

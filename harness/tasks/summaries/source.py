@@ -10,14 +10,13 @@ from harness.tasks.summaries.figures import FIGURE, other_readings, value_of
 from harness.tasks.summaries.layout import Mask, Span, list_numbers
 from harness.tasks.summaries.numerals import IMPLIED, Figure, in_words, lowered, percentages
 from harness.tasks.summaries.quotes import Wording, language, quotations, singulars, words_of
-from harness.tasks.summaries.shares import PERCENT, about_shares
+from harness.tasks.summaries.shares import about_shares
 from harness.tasks.summaries.units import Amounts
 
 MONTHS = "jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sep(?:t|tember)? oct(?:ober)?"
 MONTHS += " nov(?:ember)? dec(?:ember)?"
 DENIAL = r"\b(?:not?|never|cannot)\b|n['’]t\b|않|없|아니"
-BEFORE_A_FIGURE = tuple(" ($£€₩")
-SCANNED = 10_000  # characters; beyond these, an index finds a quotation sooner
+SCANNED = 10_000  # characters; beyond these, an index is used, so that time stays linear
 DIGIT = re.compile(r"\d")
 PASSAGE = r"(?s)\S.{0,200}?(?:[.!?](?=\s)|\n|\Z)|\S.{0,200}(?=\s)|\S{1,200}"
 
@@ -27,9 +26,13 @@ class Source:
         self.text = text
         self._implied: dict[Decimal | int, bool] = {}
 
-    def writes(self, figure: str) -> bool:
-        """Whether the figure, with any % sign, plainly stands here as written. If not, `states` may still find it."""
-        return figure in self._written
+    def writes(self, figure: str, sign: str) -> bool:
+        """Whether the figure and any % sign plainly stand here as written. If not, `states` may still find it."""
+        at = self.text.find(figure + sign, 0, SCANNED)
+        if at < 1 or self.text[at - 1] not in " ($£€₩":
+            return False
+        found = FIGURE.match(self.text, at)
+        return found is not None and found[0] == figure
 
     def states(self, value: Decimal | int) -> bool:
         return value in self._plain_values or value in self._other_values or self.implies(value)
@@ -58,16 +61,6 @@ class Source:
         months = {n for n, month in enumerate(MONTHS.split(), 1) if re.search(rf"\b{month}\b", self.lower)}
         listed = {int(n) for start, end in self._numbering for n in re.findall(r"\d+", self.text[start:end])}
         return months | listed
-
-    @cached_property
-    def _written(self) -> set[str]:
-        written = set()
-        for figure in FIGURE.finditer(self.text):
-            if self.text.endswith(BEFORE_A_FIGURE, 0, figure.start()):
-                written.add(figure[0])
-                if percent := PERCENT.match(self.text, figure.end()):
-                    written.add(figure[0] + percent[0])
-        return written
 
     @cached_property
     def shares(self) -> "Source":

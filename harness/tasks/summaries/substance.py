@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from itertools import islice
 
 from harness.tasks.summaries.framing import body_start
 from harness.tasks.summaries.quotes import WORD, language, words_of
@@ -11,8 +10,10 @@ from harness.tasks.summaries.source import Source
 LONG_SOURCE = 240  # characters; a shorter one may be its own summary
 COPIED = 0.9  # of a source
 EXCERPTED = 0.8  # of a source, at most, so that an excerpt is never taken for a copy
+CONVINCING_CLAIMS = 3  # So many true figures and quotations are no coincidence.
 SHARED = 0.2  # of a summary's telling words, at least
-SAMPLED_WORDS = 40
+SAMPLED = 400  # characters
+TELLING_WORD = re.compile(r"[^\W\d_]{3,}|[^\W\x00-\x7f]+")
 FEWEST_WORDS_TO_COMPARE = 7  # A faithful paraphrase of fewer may share none of them.
 SENTENCE_END = re.compile(r"""(?:[a-z]{3}|[^\x00-\x7f])["”’']?[.!?。]["”’']?(?=\s)""")
 CLAUSE_END = re.compile(r"[^\W\d]{2}(?=,? (?:the|in|to|that|with|for|is|was) )|[^\x00-\x7f][은는을를](?= )|\S(?=\n)")
@@ -36,6 +37,8 @@ def why_no_summary(reply: str, source: Source, borne_out: int) -> str | None:
 
 
 def _is_about(text: str, source: Source, borne_out: int) -> bool:
+    if borne_out >= CONVINCING_CLAIMS:
+        return True
     stems = _stems(text)
     shared = borne_out + sum(stem in source.lower for stem in stems)
     shares_enough = shared > 0 and shared >= SHARED * len(stems)
@@ -48,9 +51,8 @@ def _is_about(text: str, source: Source, borne_out: int) -> bool:
 
 def _stems(text: str) -> set[str]:
     """The beginnings of its first telling words, so that endings and particles do not matter."""
-    words = (found[0].lower() for found in WORD.finditer(text) if found[0][0].isalpha())
-    telling = (word for word in words if word not in FUNCTION_WORDS and (len(word) > 2 or not word.isascii()))
-    return {_stem(word) for word in islice(telling, SAMPLED_WORDS)}
+    words = set(TELLING_WORD.findall(text[:SAMPLED].lower()))
+    return set(map(_stem, words - FUNCTION_WORDS))
 
 
 def _stem(word: str) -> str:
@@ -61,7 +63,7 @@ def _stem(word: str) -> str:
 
 def _is_sentence(text: str) -> bool:
     """A few words with a closing mark, or a longer run. A word outside ASCII counts for more, as it carries more."""
-    length = sum(1 if word.isascii() else max(2, len(word) // 2) for word in WORD.findall(text[:400]))
+    length = sum(1 if word.isascii() else max(2, len(word) // 2) for word in WORD.findall(text[:SAMPLED]))
     return length >= 8 or (length >= 4 and bool(re.search(r"[.!?。](?!\w)", text)))
 
 
