@@ -1,58 +1,67 @@
-"""Comparing one value of a reply with what the key expects of it."""
+"""Comparing a value of a reply with what the key expects, and making up values whose right grade is known."""
 
 from collections.abc import Iterator
+from decimal import Decimal
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from harness.tasks.labels.scheme import Scheme
-from harness.tasks.labels.target import ABSENT, Members, OneOf, Path
-from harness.tasks.labels.values import fingerprint, is_wrapped, loosely, meaning, option_letter, other_answer, spell
+from harness.tasks.labels.answers import (
+    as_text,
+    exact_form,
+    fingerprint,
+    is_wrapped,
+    loose_form,
+    option_letter,
+    other_answer,
+)
+from harness.tasks.labels.key import ABSENT, FieldPath, Members, OneOf, Schema
 
 
-class Slip(NamedTuple):
+class Mistake(NamedTuple):
     kind: str
     detail: str
     value: str = ""  # a hash of the wrong value, if this kind has one
 
 
-def slips(scheme: Scheme, path: Path, expected: OneOf | Members, given: Any) -> Iterator[Slip]:
+def mistakes(schema: Schema, path: FieldPath, expected: OneOf | Members, given: Any) -> Iterator[Mistake]:
     if given is ABSENT:
         if isinstance(expected, Members) or None not in expected.options:
-            yield Slip("missing_field", f"expected {expected}, but the reply lacks it")
+            yield Mistake("missing_field", f"expected {expected}, but the reply lacks it")
     elif isinstance(expected, Members):
-        yield from _of_list(scheme, path, expected, given)
+        yield from _mistakes_in_list(schema, path, expected, given)
     elif expected.listed and (isinstance(given, list) or not expected.options):
-        keyed = set(map(loosely, expected.values))
-        others = tuple(one for one in _members(given) if loosely(one) not in keyed)
-        yield from _of_list(scheme, path, Members(expected.values, others), given)
-    elif kind := kind_of(scheme, path, expected, given):
-        shown = "(abstain)" if given is None else spell(given)
+        keyed = set(map(loose_form, expected.values))
+        others = tuple(one for one in _members(given) if loose_form(one) not in keyed)
+        yield from _mistakes_in_list(schema, path, Members(expected.values, others), given)
+    elif kind := _mistake_kind(schema, path, expected, given):
+        shown = "(abstain)" if given is None else as_text(given)
         value = "" if kind in ("format_only", "needless_abstention") else fingerprint(given)
-        yield Slip(kind, f"expected {expected}, got {shown:.200}", value)
+        yield Mistake(kind, f"expected {expected}, got {shown:.200}", value)
 
 
-def plain_slips(scheme: Scheme, expected: OneOf, reply: str, question: str) -> list[Slip] | None:
-    """The slips of a reply in plain text. None: it cannot be read as one answer, so it is not known to be wrong."""
-    found = list(slips(scheme, (), expected, reply))
-    if not any(slip.value for slip in found):
+def mistakes_in_text(schema: Schema, expected: OneOf, reply: str, question: str) -> list[Mistake] | None:
+    """The mistakes of a reply in plain text. None: it cannot be read as one answer, so it is not known to be wrong."""
+    found = list(mistakes(schema, (), expected, reply))
+    if not any(mistake.value for mistake in found):
         return found
-    known = scheme.spellings(())
+    known = schema.spellings(())
     answer = option_letter(reply, question, known) or other_answer(reply, expected.values, known)
     if answer is None:
         return None
     if answer == reply:
         return found
-    return list(slips(scheme, (), expected, answer)) or [Slip("format_only", found[0].detail)]
+    return list(mistakes(schema, (), expected, answer)) or [Mistake("format_only", found[0].detail)]
 
 
-def kind_of(scheme: Scheme, path: Path, expected: OneOf, given: Any) -> str | None:
-    if given is not None and meaning(given) in map(meaning, expected.values):
+def _mistake_kind(schema: Schema, path: FieldPath, expected: OneOf, given: Any) -> str | None:
+    if given is not None and exact_form(given) in map(exact_form, expected.values):
         return None
-    is_other_label = spell(given) in scheme.closed_set(path)
+    is_other_label = as_text(given) in schema.closed_set(path)
     if given is not None and not is_other_label:
-        rivals = scheme.spellings(path)
-        if any(is_wrapped(given, option, rivals) for option in expected.values):
+        known = schema.spellings(path)
+        if any(is_wrapped(given, option, known) for option in expected.values):
             return "format_only"
-    if scheme.abstains(given, path):
+    if schema.abstains(given, path):
         return None if None in expected.options else "needless_abstention"
     if not expected.values:
         return "guessed"
@@ -63,26 +72,70 @@ def kind_of(scheme: Scheme, path: Path, expected: OneOf, given: Any) -> str | No
 
 
 def _members(given: Any) -> list[Any]:
-    return given if isinstance(given, list) else [] if given is None else [given]
+    if isinstance(given, list):
+        return given
+    return [] if given is None else [given]
 
 
-def _of_list(scheme: Scheme, path: Path, expected: Members, given: Any) -> Iterator[Slip]:
-    if not isinstance(given, list) and scheme.abstains(given, path):
+def _mistakes_in_list(schema: Schema, path: FieldPath, expected: Members, given: Any) -> Iterator[Mistake]:
+    if not isinstance(given, list) and schema.abstains(given, path):
         if expected.include:
-            yield Slip("needless_abstention", f"expected {expected}, got (abstain)")
+            yield Mistake("needless_abstention", f"expected {expected}, got (abstain)")
         return
-    exact, loose = set(map(meaning, _members(given))), set(map(loosely, _members(given)))
+    exact, loose = set(map(exact_form, _members(given))), set(map(loose_form, _members(given)))
     for member in expected.include:
-        if loosely(member) not in loose:
-            yield Slip("false_negative", f"lacks {spell(member)}", fingerprint(member))
-        elif meaning(member) not in exact:
-            yield Slip("format_only", f"spells {spell(member)} another way")
+        if loose_form(member) not in loose:
+            yield Mistake("false_negative", f"lacks {as_text(member)}", fingerprint(member))
+        elif exact_form(member) not in exact:
+            yield Mistake("format_only", f"spells {as_text(member)} another way")
     for member in expected.exclude:
-        if loosely(member) in loose:
-            yield Slip("false_positive", f"holds {spell(member):.200}", fingerprint(member))
+        if loose_form(member) in loose:
+            yield Mistake("false_positive", f"holds {as_text(member):.200}", fingerprint(member))
     if not isinstance(given, list):
-        detail = f"expected a list, got {spell(given):.200}"
-        if expected.exclude and loose.isdisjoint(map(loosely, expected.include)):
-            yield Slip("wrong_answer", detail, fingerprint(given))  # Text may hide what is excluded.
+        detail = f"expected a list, got {as_text(given):.200}"
+        if expected.exclude and loose.isdisjoint(map(loose_form, expected.include)):
+            yield Mistake("wrong_answer", detail, fingerprint(given))  # Text may hide what is excluded.
         else:
-            yield Slip("format_only", detail)
+            yield Mistake("format_only", detail)
+
+
+def right_value(expected: OneOf | Members) -> Any:
+    if isinstance(expected, Members):
+        return list(expected.include)
+    return list(expected.values) if expected.listed else expected.options[0]
+
+
+def wrong_values(schema: Schema, path: FieldPath, expected: OneOf | Members) -> Iterator[tuple[str, str, Any]]:
+    """Each fault's name, the kind of error that it is, and the value."""
+    if isinstance(expected, Members) or expected.listed:
+        right = right_value(expected)
+        if right:
+            yield "member_dropped", "false_negative", [one for one in right if loose_form(one) != loose_form(right[0])]
+        if isinstance(expected, Members) and expected.exclude:
+            yield "excluded_member", "false_positive", [*right, expected.exclude[0]]
+        return
+    if expected.values and None not in expected.options:
+        yield "abstained", "needless_abstention", None
+    for name, kind, value in _likely_faults(schema, path, expected):
+        if _is_wrong(schema, path, expected, value):
+            yield name, kind, value
+
+
+def _is_wrong(schema: Schema, path: FieldPath, expected: OneOf, value: Any) -> bool:
+    return not schema.abstains(value, path) and not any(is_wrapped(value, one, ()) for one in expected.values)
+
+
+def _likely_faults(schema: Schema, path: FieldPath, expected: OneOf) -> Iterator[tuple[str, str, Any]]:
+    known = chain(islice(schema.spellings(path).values(), 20), ["something else"])
+    other = next((label for label in known if _is_wrong(schema, path, expected, label)), None)
+    if not expected.values:
+        yield "answered_the_unanswerable", "guessed", other
+    elif isinstance(right := expected.values[0], bool):
+        yield "flag_flipped", "false_negative" if right else "false_positive", not right
+    else:
+        yield "other_answer", "wrong_answer", other
+        yield "denied", "wrong_answer", f"not {as_text(right)}"
+        yield "hedged", "wrong_answer", f"{as_text(right)} or {other}"
+        if isinstance(number := exact_form(right), Decimal):
+            yield "digit_added", "wrong_answer", f"2{abs(number)}"
+            yield "sign_flipped", "wrong_answer", str(-number)

@@ -1,4 +1,4 @@
-"""When two values are the same answer, and when they differ only in their wrapping."""
+"""Reading an answer through its wrapping, and telling when two answers are the same."""
 
 import re
 from collections.abc import Container, Iterator, Sequence
@@ -43,28 +43,28 @@ STATEMENT = (  # The opening of a sentence that does nothing but give an answer.
 EXPLANATION = r"\s*\n|[.,;:)]\s| [-–—(]| (?:because|since)\b"  # where one may begin
 WORD = r"(?:(?<!\w)-(?=\d))?[^\W_]+(?:(?:[-_]|(?<=\d)[.,:/](?=\d))[^\W_]+)*"  # -1, 10:30 and non-stop are one each
 
-Meaning = str | Decimal
+Comparable = str | Decimal
 
 
-def spell(value: Any) -> str:
+def as_text(value: Any) -> str:
     return normalize("NFC", value).strip() if isinstance(value, str) else dumps(value)
 
 
-def meaning(value: Any) -> Meaning:
+def exact_form(value: Any) -> Comparable:
     """Equal for the same answer: numbers compare as numbers, and `true` is not 1."""
-    text = spell(value)
+    text = as_text(value)
     return Decimal(text.replace(",", "")) if NUMBER.fullmatch(text) else text
 
 
-def loosely(value: Any) -> Meaning:
+def loose_form(value: Any) -> Comparable:
     """Equal also across letter case and width, spacing, quotes, markup and a closing full stop."""
-    text = " ".join(spell(value).replace("’", "'").split())
-    return meaning(_unwrap(text).casefold())
+    text = " ".join(as_text(value).replace("’", "'").split())
+    return exact_form(_unwrap(text).casefold())
 
 
 def fingerprint(value: Any) -> str:
     """Tells one wrong answer from another without holding anyone's words."""
-    said = loosely(value)
+    said = loose_form(value)
     return digest([str(said.normalize()) if isinstance(said, Decimal) else said])
 
 
@@ -93,12 +93,12 @@ class Candidate(NamedTuple):
     is_announced: bool = True  # it is the whole reply, or follows a word such as "answer"
 
 
-def candidates(value: Any, rivals: Container[Meaning]) -> Iterator[Candidate]:
+def candidates(value: Any, known: Container[Comparable]) -> Iterator[Candidate]:
     """A value, then what is left as its working and its lead-ins are dropped.
 
     A lead-in that hedges, denies, holds a figure or names a rival answer stays.
     """
-    text = spell(value)
+    text = as_text(value)
     yield Candidate(text)
     if not isinstance(value, str) or text.isalnum():
         return
@@ -106,7 +106,7 @@ def candidates(value: Any, rivals: Container[Meaning]) -> Iterator[Candidate]:
     if statements := list(re.finditer(STATEMENT, text)):
         last = statements[-1]
         conclusion = text[last.end() :].strip()
-        if set(_earlier_answers(text, statements, rivals)) - {loosely(conclusion)}:
+        if set(_earlier_answers(text, statements, known)) - {loose_form(conclusion)}:
             return
         yield Candidate(conclusion)
         text = _unwrap(text[last.start() :])
@@ -115,20 +115,20 @@ def candidates(value: Any, rivals: Container[Meaning]) -> Iterator[Candidate]:
     for lead in re.finditer(LEAD_IN, text):
         before = re.sub(QUESTION_NUMBER, "", text[: lead.start("sign" if lead["sign"] else 0)])
         words = [word for word in re.findall(r"[\w-]+", before) if word not in ("a", "I")]
-        if re.search(HEDGE, before) or re.search(r"\d", before) or any(word.casefold() in rivals for word in words):
+        if re.search(HEDGE, before) or re.search(r"\d", before) or any(word.casefold() in known for word in words):
             return
         yield Candidate(text[lead.end() :].strip(), bool(re.search(f"(?i){ANSWER}", text[: lead.end()])))
 
 
-def _earlier_answers(text: str, statements: list[re.Match[str]], rivals: Container[Meaning]) -> Iterator[Meaning]:
+def _earlier_answers(text: str, statements: list[re.Match[str]], known: Container[Comparable]) -> Iterator[Comparable]:
     """The answers that the working states before its last statement, or gives a line of their own."""
-    lines = map(loosely, text[: statements[-1].start()].split("\n"))
-    yield from (line for line in lines if line in rivals)
+    lines = map(loose_form, text[: statements[-1].start()].split("\n"))
+    yield from (line for line in lines if line in known)
     for statement, following in pairwise(statements):
         said = _opening(text[statement.end() : following.start()].strip("* \r\n"))
         may_be_a_step = re.search(r"(?i)result|output|categor|class", statement[0])
-        if loosely(said) in rivals or (_is_phrase(said) and not may_be_a_step):
-            yield loosely(said)
+        if loose_form(said) in known or (_is_phrase(said) and not may_be_a_step):
+            yield loose_form(said)
 
 
 def _opening(text: str) -> str:
@@ -136,16 +136,16 @@ def _opening(text: str) -> str:
     return re.split(EXPLANATION, _unwrap(text), maxsplit=1)[0].removeprefix("(")
 
 
-def readings(value: Any, rivals: Container[Meaning]) -> Iterator[Meaning]:
-    return (loosely(candidate.text) for candidate in candidates(value, rivals))
+def readings(value: Any, known: Container[Comparable]) -> Iterator[Comparable]:
+    return (loose_form(candidate.text) for candidate in candidates(value, known))
 
 
-def other_answer(reply: str, right: Sequence[Any], known: Container[Meaning]) -> str | None:
+def other_answer(reply: str, right: Sequence[Any], known: Container[Comparable]) -> str | None:
     """The one answer that a plain reply gives in place of a right one. None: it cannot be read as one answer."""
-    denials = {loosely(f"not {spell(one)}") for one in right}
+    denials = {loose_form(f"not {as_text(one)}") for one in right}
     found = list(candidates(reply, known))
     for text, _ in found:
-        if loosely(text) in known or loosely(text) in denials:
+        if loose_form(text) in known or loose_form(text) in denials:
             return text
     rest = [candidate.text for candidate in found[1:] or found]  # without any working
     if any(_mentions(text, one) for text in rest for one in right):
@@ -153,20 +153,20 @@ def other_answer(reply: str, right: Sequence[Any], known: Container[Meaning]) ->
     if len({word for text in rest for word in _words(text) if word in known}) > 1:
         return None
     text, is_announced = found[-1]
-    if loosely(_opening(text)) in known and not re.search(HEDGE, text):
+    if loose_form(_opening(text)) in known and not re.search(HEDGE, text):
         return _opening(text)
     bare = _unwrap(text)
     return text if _is_phrase(bare) and (is_announced or _is_name_or_number(bare)) else None
 
 
-def _words(text: str) -> list[Meaning]:
-    return [loosely(word) for word in re.findall(WORD, text) if word != "a" or text.startswith(word)]
+def _words(text: str) -> list[Comparable]:
+    return [loose_form(word) for word in re.findall(WORD, text) if word != "a" or text.startswith(word)]
 
 
 def _mentions(text: str, answer: Any) -> bool:
-    if not spell(answer).isascii() and spell(answer) in text:  # Korean joins particles to words.
+    if not as_text(answer).isascii() and as_text(answer) in text:  # Korean joins particles to words.
         return True
-    words, wanted = _words(text), _words(spell(answer))
+    words, wanted = _words(text), _words(as_text(answer))
     if isinstance(answer, bool):
         words = [YES_OR_NO.get(str(word), word) for word in words]
     return bool(wanted) and any(words[at : at + len(wanted)] == wanted for at in range(len(words)))
@@ -185,7 +185,7 @@ def _is_name_or_number(text: str) -> bool:
     return text[0].isupper() or bool(re.search(r"\d", text))
 
 
-def option_letter(reply: str, question: str, known: Container[Meaning]) -> str | None:
+def option_letter(reply: str, question: str, known: Container[Comparable]) -> str | None:
     """The B of "B) Paris", if the question lists that option under that letter."""
     for text, _ in candidates(reply, known):
         if option := re.fullmatch(r"\(?([A-Za-z])[).:]\** (.+)", _unwrap(text)):
@@ -195,14 +195,14 @@ def option_letter(reply: str, question: str, known: Container[Meaning]) -> str |
     return None
 
 
-def is_wrapped(given: Any, expected: Any, rivals: Container[Meaning]) -> bool:
+def is_wrapped(given: Any, expected: Any, known: Container[Comparable]) -> bool:
     """Whether `given` is `expected` in all but its form."""
-    wanted = loosely(expected)
-    for reading in readings(given, rivals):
+    wanted = loose_form(expected)
+    for reading in readings(given, known):
         if isinstance(reading, str) and isinstance(expected, bool):
             reading = YES_OR_NO.get(reading, reading)
         elif isinstance(reading, str) and isinstance(wanted, Decimal):
-            reading = meaning(reading.lstrip("$€£₩").removesuffix("원"))
+            reading = exact_form(reading.lstrip("$€£₩").removesuffix("원"))
         if reading == wanted:
             return True
     return False

@@ -1,0 +1,248 @@
+"""The key and the settings: what one entry expects, what they say as a whole, and where they conflict."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from harness.files import dumps
+from harness.records import SEVERITIES, Certainty, Finding, InputError, Json, Severity, hint
+from harness.suite.contents import Suite
+from harness.suite.fields import misspelt
+from harness.tasks.base import Audit
+from harness.tasks.labels.answers import Comparable, as_text, exact_form, loose_form, readings
+
+FieldPath = tuple[str, ...]  # a field; () is the whole answer
+ABSENT: Any = object()
+
+ABSTAIN = (
+    *("abstain", "unknown", "unsure", "not sure", "none", "n/a", "no answer", "unanswerable"),
+    *("I don't know", "I do not know", "모름", "모르겠습니다", "알 수 없음", "없음"),
+)
+
+
+class OneOf(NamedTuple):
+    """Any of these is right; None stands for abstaining."""
+
+    options: tuple[Any, ...]
+    listed: bool = False  # a field keyed as a list, which a reply may also give whole
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        return tuple(option for option in self.options if option is not None)
+
+    def __str__(self) -> str:
+        return " or ".join(sorted({"(abstain)" if one is None else as_text(one) for one in self.options})) or "[]"
+
+
+class Members(NamedTuple):
+    """A list that must hold some values and must not hold others."""
+
+    include: tuple[Any, ...]
+    exclude: tuple[Any, ...]
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        return self.include + self.exclude
+
+    def __str__(self) -> str:
+        members = [*sorted(map(as_text, self.include)), *sorted(f"not {as_text(one)}" for one in self.exclude)]
+        return f"[{', '.join(members)}]"
+
+
+Target = dict[FieldPath, OneOf | Members]
+
+
+def name_of(path: FieldPath) -> str:
+    return ".".join(path)
+
+
+def parse_target(entry: Json) -> Target:
+    if "target" not in entry:
+        missing = 'the entry has no "target"; write "target": null if the right answer is to abstain'
+        raise InputError(*misspelt(entry, ("id", "target")) or [missing])
+    return _parse(entry["target"], ())
+
+
+def _parse(written: Any, path: FieldPath) -> Target:
+    place = f'the field "{name_of(path)}"' if path else '"target"'
+    if written == {} or (written == [] and not path):
+        raise InputError(f"{place} is empty; give the right answer, or null if it is to abstain")
+    if not isinstance(written, dict):
+        return {path: OneOf(_scalars(written, place), bool(path) and isinstance(written, list))}
+    if not path or not (written.keys() & Members._fields or misspelt(written, Members._fields)):
+        return {at: one for name, member in written.items() for at, one in _parse(member, (*path, name)).items()}
+    if unknown := [name for name in written if name not in Members._fields]:
+        raise InputError(f'{place} has an unknown part "{unknown[0]}"; {hint(unknown[0], Members._fields)}')
+    return {path: Members(*(_scalars(written.get(part) or [], place) for part in Members._fields))}
+
+
+def _scalars(written: Any, place: str) -> tuple[Any, ...]:
+    values = written if isinstance(written, list) else [written]
+    for value in values:
+        if isinstance(value, dict | list):
+            raise InputError(f"{place} lists {dumps(value):.60}; a list holds texts, numbers, true, false or null")
+        if not as_text(value):
+            raise InputError(f"{place} is blank; give the right answer, or null if it is to abstain")
+    return tuple(values)
+
+
+def value_at(answer: Any, path: FieldPath) -> Any:
+    """The value at `path`, or ABSENT. To abstain from a whole is to abstain from its fields."""
+    for name in path:
+        if answer is not None:
+            answer = answer.get(name, ABSENT) if isinstance(answer, dict) else ABSENT
+    return answer
+
+
+def assemble(values: dict[FieldPath, Any]) -> Any:
+    """The answer from which `value_at` gives these values."""
+    if () in values:
+        return values[()]
+    whole: Json = {}
+    for (*parents, name), value in values.items():
+        holder = whole
+        for parent in parents:
+            holder = holder.setdefault(parent, {})
+        holder[name] = value
+    return whole
+
+
+class Settings(NamedTuple):
+    abstain: list[str] | None  # None: the usual words
+    labels: dict[str, dict[str, str]]  # closed sets by field ("" is the whole answer), each label with its description
+    severity: dict[tuple[str, str], Severity]  # by field and kind
+
+
+def read_settings(settings: Json, kinds: Collection[str], keyed_fields: Collection[str]) -> Settings:
+    problems: list[str] = []
+    abstain, fields = settings.get("abstain"), settings.get("fields", {})
+    if abstain is not None and not (isinstance(abstain, list) and all(isinstance(w, str) for w in abstain)):
+        problems.append('"abstain" must be a list of texts, such as ["unknown", "모름"]')
+    if not isinstance(fields, dict) or not all(isinstance(table, dict) for table in fields.values()):
+        raise InputError(*problems, '"fields" must hold one table a field, written [fields.NAME]')
+    labels = {"": _labels(settings["labels"], "", problems)} if "labels" in settings else {}
+    severity = {}
+    for field, table in fields.items():
+        place = f"[fields.{field}] "
+        if keyed_fields and field not in keyed_fields:
+            problems.append(f"{place}is in no entry of the key; {hint(field, keyed_fields)}")
+        for name, value in table.items():
+            if name == "labels":
+                labels[field] = _labels(value, place, problems)
+            elif name not in kinds:
+                problems.append(f'{place}has no setting "{name}"; {hint(name, ["labels", *kinds])}')
+            elif value not in SEVERITIES:
+                problems.append(f'{place}{name} cannot be "{value}"; {hint(value, SEVERITIES)}')
+            else:
+                severity[field, name] = value
+    if problems:
+        raise InputError(*problems)
+    return Settings(abstain, labels, severity)
+
+
+def _labels(written: Any, place: str, problems: list[str]) -> dict[str, str]:
+    if written and isinstance(written, list):
+        return dict.fromkeys(map(as_text, written), "")
+    if written and isinstance(written, dict) and all(isinstance(text, str) for text in written.values()):
+        return dict(written)
+    problems.append(f'{place}"labels" must be a list of labels, or a table of label = "description"')
+    return {}
+
+
+class Schema:
+    """What the key and settings as a whole say about answers: their fields, labels and words that abstain."""
+
+    def __init__(self, suite: Suite, kinds: Collection[str]) -> None:
+        self.used: dict[FieldPath, Counter[str]] = defaultdict(Counter)  # how often the key has each value
+        self.lists: set[FieldPath] = set()
+        for row in suite.key.values():
+            with suppress(InputError):  # Exam reports a bad entry, with its line.
+                for path, expected in parse_target(row.value).items():
+                    self.used[path].update(map(as_text, expected.values))
+                    if isinstance(expected, Members):
+                        self.lists.add(path)
+        self.fields = [path for path in self.used if path]
+        self.settings = read_settings(suite.settings, kinds, [name_of(path) for path in self.fields])
+        self._spellings: dict[FieldPath, dict[Comparable, str]] = {}
+        self._abstain = {loose_form(word) for word in self.settings.abstain or ()} | {"null"}
+        self._usual = set(map(loose_form, ABSTAIN)) if self.settings.abstain is None else set()
+
+    def closed_set(self, path: FieldPath) -> dict[str, str]:
+        return self.settings.labels.get(name_of(path), {})
+
+    def spellings(self, path: FieldPath) -> dict[Comparable, str]:
+        """Each answer known for a field, in its declared or else its commonest spelling."""
+        if path not in self._spellings:
+            known = self.closed_set(path) or [text for text, _ in self.used.get(path, Counter()).most_common()]
+            self._spellings[path] = {loose_form(text): text for text in reversed(known)}
+        return self._spellings[path]
+
+    def abstains(self, value: Any, path: FieldPath) -> bool:
+        """A usual word, such as "none", does not abstain where it is one of the labels."""
+        known = self.spellings(path)
+        return not as_text(value) or any(
+            reading in self._abstain or (reading in self._usual and reading not in known)
+            for reading in readings(value, known)
+        )
+
+
+class KeyProblem(NamedTuple):
+    kind: str
+    certainty: Certainty
+    value: Any
+    why: str
+    instead: Any = ABSENT  # the value that was meant, where the evidence gives one
+
+    def finding(self, path: FieldPath) -> Finding:
+        detail = f'"{as_text(self.value)}" {self.why}'
+        return Finding("key", self.kind, detail, certainty=self.certainty, subject=name_of(path))
+
+
+def audit(schema: Schema, target: Target) -> Audit:
+    """What the settings and the rest of the key say against one entry."""
+    problems = [(path, problem) for path, expected in target.items() for problem in _problems(schema, path, expected)]
+    findings = tuple(problem.finding(path) for path, problem in problems)
+    proven = [(path, problem) for path, problem in problems if problem.certainty == "proven"]
+    decisive = proven or problems
+    if not decisive or any(problem.instead is ABSENT for _, problem in decisive):
+        return Audit(findings)
+    corrected = {}
+    for path, expected in target.items():
+        instead = {as_text(problem.value): problem.instead for at, problem in decisive if at == path}
+        corrected[path] = _corrected(expected, instead)
+    return Audit(findings, {"target": assemble(corrected)})
+
+
+def _problems(schema: Schema, path: FieldPath, expected: OneOf | Members) -> Iterator[KeyProblem]:
+    closed = schema.closed_set(path)
+    for value in expected.values:
+        usual = schema.spellings(path).get(loose_form(value), ABSENT)
+        is_usual = usual is not ABSENT and exact_form(usual) == exact_form(value)
+        if as_text(value) in closed or (closed and is_usual):
+            continue
+        if isinstance(expected, OneOf) and as_text(value) in (schema.settings.abstain or ()):
+            yield KeyProblem(
+                "abstain_word", "suspected", value, "is a word for abstaining, which the key writes null", None
+            )
+        elif closed:
+            yield KeyProblem(
+                "unknown_label", "proven", value, f"is none of the labels: {', '.join(closed):.200}", usual
+            )
+        elif usual is not ABSENT and not is_usual:
+            yield KeyProblem("label_spelling", "suspected", value, f'is written "{usual}" in other entries', usual)
+    if isinstance(expected, Members):
+        excluded = set(map(loose_form, expected.exclude))
+        for value in expected.include:
+            if loose_form(value) in excluded:
+                yield KeyProblem("contradictory_entry", "proven", value, "is both included and excluded")
+
+
+def _corrected(expected: OneOf | Members, instead: dict[str, Any]) -> Any:
+    def mend(values: tuple[Any, ...]) -> list[Any]:
+        return [instead.get(as_text(value), value) for value in values]
+
+    if isinstance(expected, Members):
+        return {"include": mend(expected.include), "exclude": mend(expected.exclude)}
+    options = mend(expected.options)
+    return options if expected.listed or len(options) > 1 else options[0]
