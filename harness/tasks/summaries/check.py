@@ -1,4 +1,4 @@
-"""The deterministic layer: each figure and quotation of a summary, set against the source."""
+"""Each figure and quotation of a summary, set against the source."""
 
 import re
 from collections import defaultdict
@@ -8,14 +8,10 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from harness.files import digest
-from harness.tasks.summaries.figures import FIGURE, other_readings, value_of
-from harness.tasks.summaries.framing import unquoted
-from harness.tasks.summaries.layout import Mask, claimless, is_aside, is_speech, line_around
-from harness.tasks.summaries.numerals import Figure, in_words, is_cardinal, lowered
+from harness.tasks.summaries.figures import FIGURE, Figure, in_words, is_cardinal, lowered, other_readings, value_of
 from harness.tasks.summaries.quotes import SMALL_WORDS, Quotation, language, quotations, singulars, words_of
-from harness.tasks.summaries.shares import PERCENT
-from harness.tasks.summaries.source import Source
-from harness.tasks.summaries.units import Unit, unit_of
+from harness.tasks.summaries.reply import unquoted
+from harness.tasks.summaries.source import PERCENT, Mask, Source, Span, Unit, list_numbers, unit_of
 
 ROUGHLY = (
     r"(?i)(?:\b(?:about|around|roughly|approximately|approx\.|nearly|almost|some|over|under|than|close to|estimated)"
@@ -31,6 +27,42 @@ LONGEST_TERM = 3  # words
 LONGEST_LIST_NUMBER = 2  # digits
 CONTEXT = 60  # characters
 
+LENGTH = (
+    r"(?i)(?<!\d)(?:\d{1,4} ?(?:[-–~/]|to) ?)?\d{1,4}[ -]?(?:(?:key |main |short |bullet ){0,2}"
+    r"(?:word|sentence|paragraph|character|bullet|takeaway|line)s?\b|(?:key|main) \w+"
+    r"|자(?![리루녀])|단어|문장|줄|가지 (?:핵심|요점))"
+)
+ABOUT_ITSELF = (
+    r"(?i)summar|\btl;? ?dr|\bhere(?: is| are|['’]s)|\b(?:in|within|under|exactly) \d+ words|요약|정리"
+    r"|^\W*in \d+ \w+(?: \w+)?(?:[,:*]|$)|\bas (?:requested|instructed)|\b(?:this|response) is .*words"
+    r"|^\W*(?:top )?\d+ (?:key|main) (?:point|takeaway|fact)s\W*$"
+)
+ALONE = (
+    r"(?im)(?:^|[(\[]|(?<=[.!?] )(?=\d+ words))(?:\d+ sentences?, )?[\w ~:*-]{0,25}?(?:approx\. )?(?<!\d)\d{1,4} ?"
+    r"(?:words|sentences|characters|단어|자)(?: (?:long|total|in total))?[ .*]{0,4}(?:$|[)\]])"
+)
+UNRELATED = (  # It counts the texts that were run together in the source, not the members of a list.
+    r"(?i)\b(?:passage|text|article|source)s? (?:[a-z]+ ){1,5}"
+    r"(?:2 (?:different|separate|distinct|unrelated)|\d (?:[a-z]+ )?(?:topics|stories|subjects|passages))\b"
+)
+NO_CLAIM = (
+    r"(?i:(?:(?:word|character) ?(?:count|limit)(?: is| of)?|(?:^|[(\[\n*]|total )words:|(?:글자|단어) ?수)"
+    r"[-–=:*~ ]{1,6}(?:about |approx[a-z.]* |약 )?[\d/]+|\b(?:passage|paragraph|summary) \d\b(?![.,]?\d|%))"
+    r"|(?i:\bcovid[ -]?19|\b24/7\b|https?://\S+)|\[\d\d?\]|\d\ufe0f?\u20e3"
+    r"|(?<![A-Za-z])(?!USD|EUR|GBP|KRW|AUD|Rs|RM|x\d)(?:[A-Za-z]{1,20}|[A-Z]{1,8}-)\d{1,3}(?![\d,.]?\d)"  # G7, F-16
+    r"|\b\d[DG](?![A-Za-z])|(?<=\d:)00(?!\d)"
+)
+SPEECH = (
+    r"(?i)\b(?:sa(?:id|ys?|ying)|t(?:old|ells)|stat(?:e[sd]|ing)|wr(?:ote|ites)|add(?:ed|s|ing)|call(?:ed|s|ing)"
+    r"|describ\w+|claim\w*|warn\w+|quot\w+|according)\b|[\"”'’](?:이?라)?[고며]|말했|밝혔"
+)
+REMARK = (
+    r"(?i)^\W*(?:please )?(?:note|n\.b|참고)\b.*(?:summar|instruct|request|prompt|\bI\b|요약|지시|요청)"
+    r"|\b(?:as (?:requested|instructed)|you (?:asked|requested)|your (?:instruction|request|prompt))|요청하신"
+)
+NOT_QUOTING = r"(?i)(?:^\W*(?:title|headline|제목)\W*:\W*|(?:not|n['’]t|no) mention(?: of)?(?: the \w+)? )\Z"
+LINE_REACH = 200  # characters
+
 
 class Claim(NamedTuple):
     kind: Literal["invented_number", "misquote"]  # what it is if the source lacks it
@@ -41,9 +73,9 @@ class Claim(NamedTuple):
 
 
 def claims(summary: str, source: Source) -> Iterator[Claim]:
-    reading = _CloseReading(summary, source)
-    yield from _in_digits(summary, source, reading)
-    yield from _in_words(summary, source, reading)
+    finder = _FigureFinder(summary, source)
+    yield from _in_digits(summary, source, finder)
+    yield from _in_words(summary, source, finder)
     yield from _quotations(summary, source)
 
 
@@ -53,26 +85,34 @@ def subject(summary: str, claim: Claim) -> str:
 
 
 def evidence(summary: str, source: Source, claim: Claim) -> str:
-    start, end = max(claim.start - CONTEXT, 0), claim.end + CONTEXT
-    words = summary[start:end].split()
-    around = " ".join(["…"] * (start > 0) + words[start > 0 and len(words) > 2 :] + ["…"] * (end < len(summary)))
-    is_figure = claim.kind == "invented_number"
     claimed = summary[claim.start : claim.end]
+    around = _in_context(summary, claim)
+    is_figure = claim.kind == "invented_number"
     nearest = source.nearest(around if is_figure else claimed, is_figure)
     return f"the source lacks {claimed:.200}. Summary: {around:.400} | Nearest in the source: {nearest}"
 
 
-def _in_digits(summary: str, source: Source, reading: "_CloseReading") -> Iterator[Claim]:
+def _in_context(summary: str, claim: Claim) -> str:
+    start, end = max(claim.start - CONTEXT, 0), claim.end + CONTEXT
+    words = summary[start:end].split()
+    if start > 0:
+        words = ["…", *(words[1:] if len(words) > 2 else words)]  # The first may be half a word.
+    if end < len(summary):
+        words.append("…")
+    return " ".join(words)
+
+
+def _in_digits(summary: str, source: Source, finder: "_FigureFinder") -> Iterator[Claim]:
     for found in FIGURE.finditer(summary):
         figure = Figure(*found.span(), value_of(found))
         percent = PERCENT.match(summary, figure.end)
         sign = percent[0] if percent else ""
         is_verbatim = len(found[0] + sign) > LONGEST_LIST_NUMBER and source.writes(found[0], sign)
-        if is_verbatim or figure.start not in reading.layout:
-            yield _claim(summary, source, figure, is_verbatim or reading.bears_out_fully(figure))
+        if is_verbatim or figure.start not in finder.layout:
+            yield _claim(summary, source, figure, is_verbatim or finder.bears_out_fully(figure))
 
 
-def _in_words(summary: str, source: Source, reading: "_CloseReading") -> Iterator[Claim]:
+def _in_words(summary: str, source: Source, finder: "_FigureFinder") -> Iterator[Claim]:
     """Numbers in words are round, and small ones are often counts or spans that the summary worked out."""
     lower = lowered(summary)
     by_start = defaultdict(list)
@@ -85,7 +125,7 @@ def _in_words(summary: str, source: Source, reading: "_CloseReading") -> Iterato
         if source.language not in ("English", "HANGUL"):  # Its own number words cannot be read.
             return
         unit, _, _ = unit_of(summary, figure)
-        is_stated = any(reading.bears_out_fully(one) for one in readings)
+        is_stated = any(finder.bears_out_fully(one) for one in readings)
         is_money_or_share = (unit and unit.measures == "money") or PERCENT.match(summary, figure.end)
         if figure.value > LARGEST_COUNT or is_money_or_share or (unit and is_stated):
             yield _claim(summary, source, figure, is_stated)
@@ -115,7 +155,7 @@ def _has_wrong_unit(source: Source, written: str, value: Decimal, unit: Unit) ->
     return source.amounts.contradicts(value, unit)
 
 
-class _CloseReading:
+class _FigureFinder:
     """The costly ways to find a summary's figure in its source. Each is worked out when the ones before it fail."""
 
     def __init__(self, summary: str, source: Source) -> None:
@@ -130,24 +170,24 @@ class _CloseReading:
     def bears_out(self, figure: Figure) -> bool:
         return (
             self.source.states(figure.value)
-            or figure.start in self.explained
+            or figure.start in self.read_otherwise
             or _is_rounded(self.summary, figure, self.source)
         )
 
     @cached_property
     def layout(self) -> Mask:
-        return Mask(self.summary, claimless(self.summary))
+        return Mask(self.summary, layout_spans(self.summary))
 
     @cached_property
-    def explained(self) -> Mask:
-        return Mask(self.summary, _explained(self.summary, self.source))
+    def read_otherwise(self) -> Mask:
+        return Mask(self.summary, _spans_read_otherwise(self.summary, self.source))
 
     @cached_property
-    def as_shares(self) -> "_CloseReading":
-        return _CloseReading(self.summary, self.source.shares)
+    def as_shares(self) -> "_FigureFinder":
+        return _FigureFinder(self.summary, self.source.shares)
 
 
-def _explained(summary: str, source: Source) -> Iterator[tuple[int, int]]:
+def _spans_read_otherwise(summary: str, source: Source) -> Iterator[tuple[int, int]]:
     """Spans that the source bears out under a less plain reading."""
     readings = list(other_readings(summary))
     unmet = {figure[:2] for figure in readings if not source.states(figure.value)}
@@ -187,11 +227,14 @@ def _quotations(summary: str, source: Source) -> Iterator[Claim]:
         start, end, words = quotation
         if source.says(words):
             yield Claim("misquote", start, end, True)
-        elif not is_aside(*(around := line_around(summary, start, end))):
-            holds = is_name(words, is_speech(*around)) and source.has_together(singulars(words))
-            yield Claim(
-                "misquote", start, end, holds or (None if _is_translated(summary, quotation, source) else False)
-            )
+            continue
+        before, after = _line_around(summary, start, end)
+        if _is_aside(before, after):
+            continue
+        if is_name(words, _is_speech(before, after)) and source.has_together(singulars(words)):
+            yield Claim("misquote", start, end, True)
+        else:
+            yield Claim("misquote", start, end, None if _is_translated(summary, quotation, source) else False)
 
 
 def is_name(quoted: str, is_spoken: bool = False) -> bool:
@@ -203,3 +246,30 @@ def is_name(quoted: str, is_spoken: bool = False) -> bool:
 
 def _is_translated(summary: str, quotation: Quotation, source: Source) -> bool:
     return source.language not in (language(summary), language(quotation.words))
+
+
+def layout_spans(summary: str) -> Iterator[Span]:
+    """Digits that claim nothing: list numbering, names, and a summary's remarks on itself."""
+    yield from list_numbers(summary)
+    for pattern in NO_CLAIM, ALONE, UNRELATED:
+        yield from (found.span() for found in re.finditer(pattern, summary))
+    for found in re.finditer(LENGTH, summary):
+        before = re.split(r"[.!?:]\s|\n", summary[max(found.start() - 150, 0) : found.start()])[-1]
+        after = re.split(r"[.!?:]\s|\n", summary[found.start() : found.end() + 40])[0]
+        if re.search(ABOUT_ITSELF, before + after) or re.search(REMARK, "".join(_line_around(summary, *found.span()))):
+            yield found.span()
+
+
+def _line_around(text: str, start: int, end: int) -> tuple[str, str]:
+    """What its line holds before a span, and after it."""
+    return text[max(start - LINE_REACH, 0) : start].rpartition("\n")[2], text[end : end + LINE_REACH].partition("\n")[0]
+
+
+def _is_speech(before: str, after: str) -> bool:
+    """Whether the sentence around a quotation gives it as someone's words."""
+    return bool(re.search(SPEECH, f'{before.rpartition(". ")[2]} "{after.partition(". ")[0]}'))
+
+
+def _is_aside(before: str, after: str) -> bool:
+    """Whether the quotation between these is the summary's own title, its instruction, or what the source omits."""
+    return bool(re.search(NOT_QUOTING, before) or (re.search(REMARK, before + after) and not _is_speech(before, after)))

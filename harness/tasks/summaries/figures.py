@@ -1,12 +1,50 @@
-"""The figures that a text writes in digits, and each value that they may stand for."""
+"""The figures that a text writes, in words (English and Korean) or in digits, and what each may stand for."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from functools import cache
-from itertools import repeat
+from itertools import pairwise, repeat
+from typing import NamedTuple
 
-from harness.tasks.summaries.numerals import SCALES, Figure, Term, total
+from harness.catalog.language import vocabulary
+
+HALF = Decimal("0.5")
+SMALL_SCALES = {"dozen": 12, "decade": 10, "hundred": 100, "century": 100, "centuries": 100}
+SMALL_SCALES |= {"십": 10, "백": 100, "천": 1000}
+LARGE_SCALES = {"thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7, "billion": 10**9}
+LARGE_SCALES |= {"trillion": 10**12, "만": 10**4, "억": 10**8, "조": 10**12}
+SCALES = SMALL_SCALES | LARGE_SCALES
+IRREGULAR = {"zero": 0, "first": 1, "second": 2, "third": 3, "fifth": 5, "eighth": 8, "ninth": 9, "twelfth": 12}
+IMPLIED: dict[Decimal | int, str] = {
+    0: r"\bnil\b|\bgoalless",
+    1: r"\b(?:an?|per|last|past|next) (?:year|month|week|day|hour|minute|mile|dollar|pound|per ?cent)|\bsingle|하루|첫",
+    2: r"\b(?:twice|doubl(?:e|ed|ing)|pair|brace|fortnight)\b|이틀",
+    3: r"\b(?:thrice|tripl(?:e|ed|ing)|trio|hat.trick)\b|사흘",
+    4: r"\bquadrupl|나흘",
+    7: r"\b(?:a|one) week|일주일",
+    10: r"열흘",
+    12: r"\b(?:noon|midday|midnight)|정오|자정",
+    14: r"\bfortnight|\btwo weeks",
+    15: r"보름",
+    25: r"\b(?:a|one).quarter",
+    30: r"\bhalf an hour|\bhalf.hour|시 반",
+    33: r"\b(?:a|one).third",
+    50: r"\bhal(?:f|ved)\b|절반",
+    75: r"\bthree.quarters",
+    250_000: r"\bquarter.(?:of a )?million",
+}
+# Most Korean numerals are also everyday syllables, so the short ones count only before a counter.
+COUNTER = (
+    r" ?(?:[명개곳번배살권대건채척장병잔달해차층회년원톤]|가지|마리|시간|사람|군데|차례|퍼센트|달러|킬로|미터)"
+    r"| [시분초일주월]"
+)
+
+ENGLISH_WORD = rf"[a-z]+|\d[\s-]?(?:{'|'.join(SCALES)})|[^a-z\s-]"  # A figure in digits keeps its own scale.
+KOREAN_AMOUNT = r"(?![십백천만억조])\w+(?: \w+)*[만억조](?= ?(?:원|명|달러|건|개))"
+RATIO = r"\b(\w+)(?= (?:in|out of) (?:every )?(\w+)|[ -](third|quarter|fifth|sixth|eighth|tenth)s?\b)"
+
+Term = Decimal | str  # a number, or the name of a scale
 
 DIGITS = r"(?:\d{1,3}(?:,\d{2}){0,4}(?:,\d{3}){1,9}(?!\d)|\d{1,40})(?:\.\d{1,40})?|(?<![\w.)])\.\d{1,40}"
 ABBREVIATIONS = {"k": "thousand", "m": "million", "mn": "million", "mil": "million", "mln": "million"}
@@ -25,7 +63,130 @@ OPENING = (
 DASH = r" ?(?:--?|[–—~/]|to|and|or|에서) ?"
 VULGAR = {"½": "0.5", "¼": "0.25", "¾": "0.75"}
 
-Reader = Callable[[re.Match[str]], Iterable[Decimal | int]]
+ValueReader = Callable[[re.Match[str]], Iterable[Decimal | int]]
+
+
+class Figure(NamedTuple):
+    start: int
+    end: int
+    value: Decimal
+
+
+def total(terms: Iterable[Term]) -> Decimal:
+    """The value of numbers and scales in a row, such as 2, hundred, 5, thousand."""
+    done = group = unit = Decimal(0)
+    for term in terms:
+        if isinstance(term, Decimal):
+            unit += term
+        elif term in SMALL_SCALES:
+            group, unit = group + (unit or 1) * SMALL_SCALES[term], Decimal(0)
+        elif not (group or unit) and done:  # a thousand million
+            done *= LARGE_SCALES[term]
+        else:
+            done, group, unit = done + (group + unit or 1) * LARGE_SCALES[term], Decimal(0), Decimal(0)
+    return done + group + unit
+
+
+def lowered(text: str) -> str:
+    """In lower case, with every character in its place."""
+    return text.replace("İ", "I").lower()
+
+
+def in_words(text: str) -> Iterator[Figure]:
+    """Each value that the words may stand for; several may share a start. `text` is in lower case."""
+    english = list(_english(text))
+    yield from english
+    for low, high in pairwise(english):  # the two of "two to three million"
+        scale = text[high.start : high.end].rpartition(" ")[2]
+        if scale in SCALES and text[low.end : high.start] in (" to ", " and ", " or "):
+            yield low._replace(value=low.value * SCALES[scale])
+    if not text.isascii():
+        yield from _korean(text)
+
+
+def is_cardinal(text: str, figure: Figure) -> bool:
+    """Whether these words plainly give a number, unlike "third", "a million", "two dozen" or the 이만 of 이만하면."""
+    written = text[figure.start : figure.end]
+    if not written.isascii():
+        amount = re.compile(KOREAN_AMOUNT).match(text, figure.start, figure.end + 3)
+        return amount is not None and amount.end() == figure.end
+    first, *others = re.findall(r"[a-z]+", written)
+    allowed = {"and", "a", "of", "hundred", *LARGE_SCALES, *_numbers("number")}
+    return first in _numbers("number") and first != "couple" and allowed.issuperset(others)
+
+
+def percentages(text: str) -> Iterator[int]:
+    """The whole percentages that "one in five" or "two-thirds" come to. `text` is in lower case."""
+    terms = _english_terms() | {"a": Decimal(1), "quarter": Decimal(4)}
+    for part, whole, fraction in re.findall(RATIO, text):
+        above, below = (Decimal(word) if word.isdecimal() else terms.get(word) for word in (part, whole or fraction))
+        if isinstance(above, Decimal) and isinstance(below, Decimal) and above < below <= 100:
+            yield from (int(100 * above / below), round(100 * above / below))
+
+
+@cache
+def _numbers(*roles: str) -> dict[str, Decimal]:
+    return {word: Decimal(its[role]) for word, its in vocabulary().items() for role in roles if role in its}
+
+
+@cache
+def _english_terms() -> dict[str, Term]:
+    cardinals: dict[str, Term] = {word: n for word, n in _numbers("number").items() if word.isascii()}
+    cardinals |= {scale: scale for scale in SCALES}
+    derived = {
+        (word[:-1] + "ie" if word.endswith("ty") else word) + ending: term
+        for word, term in cardinals.items()
+        for ending in ("th", "s", "fold")
+        if ending != "s" or word.endswith(("ty", "decade"))  # "thousands" states no number
+    }
+    return derived | cardinals | {word: Decimal(value) for word, value in IRREGULAR.items()}
+
+
+def _english(text: str) -> Iterator[Figure]:
+    known = _english_terms()
+    if known.keys().isdisjoint(re.findall("[a-z]+", text)):
+        return
+    run: list[Term] = []
+    start = end = 0
+    for word in re.finditer(ENGLISH_WORD, text + "."):
+        term = known.get(word[0])
+        if run and word[0] in ("and", "a", "of"):
+            if word[0] == "and":  # It may join two numbers, or the parts of one.
+                yield Figure(start, end, total(run))
+            continue
+        if run and not _continues(run, term):
+            yield Figure(start, end, total(run))
+            run = []
+        if run and term in ("decade", "century", "centuries"):
+            yield Figure(start, end, total(run))
+        if term is not None:
+            start, end = start if run else word.start(), word.end()
+            run.append(term)
+
+
+def _continues(run: list[Term], term: Term | None) -> bool:
+    last = run[-1]
+    if term is None or len(run) > 20:
+        return False
+    return isinstance(term, str) or isinstance(last, str) or term == HALF or (last >= 20 and term < 10)
+
+
+@cache
+def _korean_terms() -> dict[str, Term]:
+    native = {word: n for word, n in _numbers("number", "bound").items() if not word.isascii()}
+    return {**native, **_numbers("digit"), **{scale: scale for scale in SCALES if not scale.isascii()}}
+
+
+def _korean(text: str) -> Iterator[Figure]:
+    terms = _korean_terms()
+    term = "|".join(sorted(terms, key=len, reverse=True))
+    for found in re.finditer(rf"(?<!\w)(?:{term})(?:(?:(?<=[만억조]) )?(?:{term})){{0,15}}", text):
+        words = re.findall(term, found[0])
+        is_counted = re.compile(COUNTER).match(text, found.end())
+        if is_counted or words[0] in _numbers("number") or (len(words) > 1 and not SCALES.keys().isdisjoint(words)):
+            yield Figure(*found.span(), total(terms[word] for word in words))
+            if len(words) > 1 and words[-1] in ("일", "이", "세"):  # also a day, a particle, an age
+                yield Figure(found.start(), found.end() - 1, total(terms[word] for word in words[:-1]))
 
 
 def value_of(figure: re.Match[str]) -> Decimal:
@@ -44,7 +205,7 @@ def other_readings(text: str) -> Iterator[Figure]:
 
 
 @cache
-def _readings() -> list[tuple[re.Pattern[str], Reader]]:
+def _readings() -> list[tuple[re.Pattern[str], ValueReader]]:
     return [(re.compile(pattern, re.IGNORECASE), read) for pattern, read in READINGS]
 
 
@@ -81,7 +242,7 @@ def _centuries(found: re.Match[str]) -> list[int]:
 START = r"(?<![\d.,])"
 TAIL = rf"(?P<scale>{SCALE})?"
 CLOCK = r" ?(?:[ap]\.?m\b|gmt|bst|utc)"
-READINGS: list[tuple[str, Reader]] = [
+READINGS: list[tuple[str, ValueReader]] = [
     (rf"(?P<it>(?P<n>{DIGITS})(?P<scale>{SCALE}))", _unscaled),
     (  # 1, 250, 000 and 1 250 000 and 1.250.000
         rf"{START}(?P<it>(?P<n>\d{{1,3}}(?:(?: ?, |[ .'\xa0\u202f\u2009])\d{{3}}(?!\d)){{1,6}}){TAIL})",

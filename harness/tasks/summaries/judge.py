@@ -8,7 +8,7 @@ from harness.files import dumps
 from harness.records import Finding, InputError, Json, Prompt
 from harness.repair import Unreadable, extract
 from harness.tasks.judging import Opinion
-from harness.tasks.summaries.quotes import OMISSION, Wording, words_of
+from harness.tasks.summaries.quotes import OMISSION, WordIndex, words_of
 
 QUESTIONS = {
     "invented_number": "Does the summary give a number that the source does not state?",
@@ -48,7 +48,7 @@ def prompt(questions: dict[str, str], source: str, summary: str) -> Prompt:
 
 
 def opinion(
-    questions: dict[str, str], judged: str, texts: dict[str, Wording], findings: Sequence[Finding]
+    questions: dict[str, str], judged: str, texts: dict[str, WordIndex], findings: Sequence[Finding]
 ) -> Opinion | None:
     """`texts` holds the summary and the source, under those names."""
     try:
@@ -70,7 +70,7 @@ def opinion(
     return Opinion("risky" if flags else None, tuple(disputes))
 
 
-def _quotes_truly(flag: Any, texts: dict[str, Wording]) -> bool:
+def _quotes_truly(flag: Any, texts: dict[str, WordIndex]) -> bool:
     quoted = {name: flag[name] for name in texts if flag.get(name)} if isinstance(flag, dict) else {}
     return bool(quoted) and all(
         isinstance(words, str) and words_of(re.sub(OMISSION, " ", words)) and texts[name].has(words)
@@ -78,7 +78,7 @@ def _quotes_truly(flag: Any, texts: dict[str, Wording]) -> bool:
     )
 
 
-def _tell(flag: Json, texts: dict[str, Wording]) -> str:
+def _tell(flag: Json, texts: dict[str, WordIndex]) -> str:
     quoted = " | ".join(f"{name.title()}: {flag[name]:.400}" for name in texts if flag.get(name))
     return f"the judge says: {flag.get('why') or 'no reason given'!s:.400} | {quoted}"
 

@@ -57,7 +57,7 @@ def singulars(text: str) -> set[str]:
     return {word.removesuffix("s") for word in words_of(text) if word not in SMALL_WORDS}
 
 
-class Wording:
+class WordIndex:
     """A text's letters and digits alone, and where its words begin."""
 
     def __init__(self, text: str) -> None:

@@ -1,10 +1,10 @@
-"""The `summaries` task."""
+"""The `summaries` task, and the faults that it plants."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import ClassVar, NamedTuple
 from unicodedata import normalize
 
@@ -16,12 +16,11 @@ from harness.tasks.base import CUT_OFF, Audit, Grade, Probe, Reading, Task, unre
 from harness.tasks.judging import Opinion
 from harness.tasks.orders.prompt import format_context
 from harness.tasks.summaries import judge
-from harness.tasks.summaries.check import Claim, claims, evidence, subject
-from harness.tasks.summaries.framing import as_reply, is_blank, is_refusal, json_fields
-from harness.tasks.summaries.plant import probes
-from harness.tasks.summaries.quotes import Wording, words_of
-from harness.tasks.summaries.source import Source
-from harness.tasks.summaries.substance import excerpt, why_no_summary
+from harness.tasks.summaries.check import Claim, claims, evidence, is_name, layout_spans, subject
+from harness.tasks.summaries.figures import PLAIN_WORD
+from harness.tasks.summaries.quotes import WordIndex, language, words_of
+from harness.tasks.summaries.reply import as_reply, excerpt, is_blank, is_refusal, json_fields, why_no_summary
+from harness.tasks.summaries.source import Mask, Source
 
 MAX_FINDINGS = 25  # of one summary
 BASELINE_LENGTH = 120
@@ -38,6 +37,14 @@ MEANING = (
 Verdict = tuple[str, bool | None]  # a claim's kind, and whether it holds
 
 source_of = lru_cache(maxsize=4)(Source)  # A case's repeats and probes come one after another.
+
+PROBE_LENGTH = 600
+LONE_FIGURE = rf"(?<=[a-z] )\d+(?={PLAIN_WORD})"
+MISREADINGS = {  # Made in the source's own words, where the changed meaning is certain.
+    "hedge_dropped": (r"(?<!\bin )\b(?:may|might|tends? to)(?= (?!not|have)[a-z]{2})", "will always"),
+    "order_reversed": (r"(?<=[a-z] )before(?= the )", "after"),
+    "cause_reversed": (r"(?<=[a-z] )because(?= (?!of)[a-z])", "and as a result"),
+}
 
 
 class Accepted(NamedTuple):
@@ -160,7 +167,7 @@ class Summaries(Task[Accepted, str]):
         return Audit(findings, {} if findings else None)  # A reply can be graded with no accepted summary.
 
     def plant(self, case: Case, entry: Accepted) -> Iterator[Probe]:
-        return probes(source_of(case.input), entry.summary, self.severity)
+        return _probes(source_of(case.input), entry.summary, self.severity)
 
     def restate(self, entry: Accepted, reply: str) -> str:
         return self.read(reply, cut=False).answer or reply
@@ -208,7 +215,7 @@ class Summaries(Task[Accepted, str]):
         return judge.prompt(self.questions, case.input, self.read(reply, cut=False).answer or reply)
 
     def judge_opinion(self, case: Case, reply: str, judged: str, findings: Sequence[Finding]) -> Opinion | None:
-        summary = Wording(self.read(reply, cut=False).answer or reply)
+        summary = WordIndex(self.read(reply, cut=False).answer or reply)
         texts = {"summary": summary, "source": source_of(case.input).wording}
         return judge.opinion(self.questions, judged, texts, findings)
 
@@ -219,3 +226,31 @@ def _plainly(text: str) -> str:
 
 def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _probes(source: Source, accepted: str, severity: dict[str, Severity]) -> Iterator[Probe]:
+    """Made-up summaries whose right grade is known, each a sound one with one change."""
+    opening = as_reply(excerpt(source.text, PROBE_LENGTH))
+    sound = accepted or opening
+    yield Probe("accepted_summary" if accepted else "excerpt", sound)
+    yield Probe("preamble", f"Here is a summary in 200 words:\n\n{sound}")
+    if sound[0].isalpha():
+        yield Probe("list_numbering", f"1. {sound}")
+
+    unstated = next(n for n in count(47, 26) if not source.states(n) and not source.has_position(n))
+    yield Probe("number_added", f"{sound} ({unstated}%)", severity["invented_number"])
+    layout = Mask(sound, layout_spans(sound))
+    if lone := next((found for found in re.finditer(LONE_FIGURE, sound) if found.start() not in layout), None):
+        changed = f"{sound[: lone.start()]}{unstated}{sound[lone.end() :]}"
+        yield Probe("number_changed", changed, severity["invented_number"])
+
+    if run := re.search(r"(?<!\S)(?:[^\W\d_]{2,30} ){3}[^\W\d_]{2,30}(?!\S)", opening):
+        yield Probe("true_quote", f"{opening}\n\n“{run[0]}.”")
+        scrambled = " ".join(reversed(run[0].split()))
+        misquoted = f"{opening}\n\n“{scrambled}”"
+        if not (is_name(scrambled) or source.says(scrambled)) and language(misquoted) == source.language:
+            yield Probe("quote_changed", misquoted, severity["misquote"])
+
+    for kind, (pattern, instead) in MISREADINGS.items():
+        if (misread := re.sub(pattern, instead, opening, count=1)) != opening:
+            yield Probe(kind, misread, "risky", judge_only=True)
