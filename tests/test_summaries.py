@@ -56,6 +56,7 @@ ROWS = [
     ("Between two and three million came.", "Two million came, or more.", []),
     ("It was a rare win.", "Summary in fifty words: a win, one in a million.", []),
     ("Neuf millions de clients sont dans le noir.", "Nine million customers have no power.", []),
+    ("She paid $25 to run.", "She paid the amateur 25 dollars to run.", []),
     ("It rained.", "Rain.", []),
     ("It rained.", "Sorry state: it rained.", []),
     ("It rained.", "Here is a summary: it rained.", []),

@@ -40,7 +40,7 @@ STATEMENT = (  # The opening of a sentence that does nothing but give an answer.
     r"(?: is\b\**:?| ?[:：=]| [-–—](?= )|[은는](?= )| *(?=\r?$))(?: option(?= ))?"
     r"|(?:we (?:get|have) )?(?<!\\\[\n)(?<!\$\$\n)(?=(?:\${1,2}|\\[(\[])?\s?\\boxed)|(?=<answer>))"
 )
-EXPLANATION = r"\s*\n|[.,;:)]\s| [-–—(]| (?:because|since)\b"  # where one may begin
+EXPLANATION = r"\r?\n|[.,;:)]\s| [-–—(]| (?:because|since)\b"  # where one may begin
 WORD = r"(?:(?<!\w)-(?=\d))?[^\W_]+(?:(?:[-_]|(?<=\d)[.,:/](?=\d))[^\W_]+)*"  # -1, 10:30 and non-stop are one each
 
 Comparable = str | Decimal
@@ -153,7 +153,7 @@ def other_answer(reply: str, right: Sequence[Any], known: Container[Comparable])
     if len({word for text in rest for word in _words(text) if word in known}) > 1:
         return None
     text, is_announced = found[-1]
-    if loose_form(_opening(text)) in known and not re.search(HEDGE, text):
+    if loose_form(_opening(text)) in known and not re.search(HEDGE, text[:LONGEST_WRAPPED]):
         return _opening(text)
     bare = _unwrap(text)
     return text if _is_phrase(bare) and (is_announced or _is_name_or_number(bare)) else None

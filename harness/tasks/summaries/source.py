@@ -110,7 +110,7 @@ UNITS = (
     Unit("grams", "weight", 1, r"grams?|그램"),
 )
 BY_SIGN = {sign: unit for unit in UNITS for sign in unit.signs}
-CURRENCY_SIGN = re.compile(rf"(?i)({'|'.join(map(re.escape, BY_SIGN))}) ?\Z")
+CURRENCY_SIGN = re.compile(rf"(?i)(?!\B[a-z])({'|'.join(map(re.escape, BY_SIGN))}) ?\Z")
 UNIT_WORDS = re.compile(rf"(?i)[ \xa0-]?(?:u\.?s\.? )?(?:{'|'.join(f'({unit.words})' for unit in UNITS)})(?![a-z])")
 
 
