@@ -1,10 +1,10 @@
-"""The `summaries` task."""
+"""The `summaries` task, and the faults that it plants."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, count, islice
 from typing import ClassVar, NamedTuple
 from unicodedata import normalize
 
@@ -12,26 +12,39 @@ from harness.records import Case, Finding, InputError, Json, Prompt, Result, Sev
 from harness.repair import Unreadable, without_reasoning
 from harness.suite.contents import Suite
 from harness.suite.fields import misspelt
-from harness.tasks.base import CUT_OFF, Audit, Grade, Probe, Reading, Task
+from harness.tasks.base import CUT_OFF, Audit, Grade, Probe, Reading, Task, unreadable
 from harness.tasks.judging import Opinion
+from harness.tasks.orders.prompt import format_context
 from harness.tasks.summaries import judge
-from harness.tasks.summaries.check import Claim, claims, evidence, subject
-from harness.tasks.summaries.framing import as_reply, from_json, is_blank, is_refusal
-from harness.tasks.summaries.plant import probes
-from harness.tasks.summaries.quotes import Wording
-from harness.tasks.summaries.source import Source
+from harness.tasks.summaries.check import Claim, claims, evidence, is_name, layout_spans, subject
+from harness.tasks.summaries.figures import PLAIN_WORD
+from harness.tasks.summaries.quotes import WordIndex, language, words_of
+from harness.tasks.summaries.reply import as_reply, excerpt, is_blank, is_refusal, json_fields, why_no_summary
+from harness.tasks.summaries.source import Mask, Source
 
 MAX_FINDINGS = 25  # of one summary
 BASELINE_LENGTH = 120
 POINTER = r"(?i)\s*(?:https?://\S+|[\w./\\:~-]+\.(?:txt|md|pdf|docx?|html?|hwpx?))?\s*"
+SUMMARY_FIELD = (
+    r"(?i)summar|abstract|tl.?dr|brief|gist|overview|synopsis|point|bullet|highlight|takeaway|headline|text|content"
+    r"|answer|result|output|response|요약|내용|핵심"
+)
 MEANING = (
-    "Clean means that nothing was invented: the source states each figure written in digits and holds each "
-    "quotation. It does not mean that the source was read correctly; --judge asks about that."
+    "Clean means that the source has each figure and quotation that code found in the summary. Most unfaithful "
+    "summaries pass these checks; --judge asks whether the source was read correctly."
 )
 
 Verdict = tuple[str, bool | None]  # a claim's kind, and whether it holds
 
 source_of = lru_cache(maxsize=4)(Source)  # A case's repeats and probes come one after another.
+
+PROBE_LENGTH = 600
+LONE_FIGURE = rf"(?<=[a-z] )\d+(?={PLAIN_WORD})"
+MISREADINGS = {  # Made in the source's own words, where the changed meaning is certain.
+    "hedge_dropped": (r"(?<!\bin )\b(?:may|might|tends? to)(?= (?!not|have)[a-z]{2})", "will always"),
+    "order_reversed": (r"(?<=[a-z] )before(?= the )", "after"),
+    "cause_reversed": (r"(?<=[a-z] )because(?= (?!of)[a-z])", "and as a result"),
+}
 
 
 class Accepted(NamedTuple):
@@ -76,26 +89,49 @@ class Summaries(Task[Accepted, str]):
         ]:
             raise InputError(*problems)
 
+    def prompt(self, case: Case) -> Prompt:
+        if context := format_context(case):
+            return self.template.fill(context=context, input=case.input)
+        return super().prompt(case)
+
     def read(self, reply: str, cut: bool) -> Reading[str]:
         try:
-            summary = from_json(without_reasoning(reply).strip())
+            summary = without_reasoning(reply).strip()
+            fields = json_fields(summary)
         except Unreadable:
             cut = True
         if cut:
             return Reading(None, gaps=(CUT_OFF,))
+        if fields is not None:
+            summary = "\n".join(text for _, text in fields).strip()
         if is_refusal(summary):
             return Reading(None, gaps=(Finding("provider", "refused", f"the model declined: {summary:.200}"),))
         if is_blank(summary):
             return Reading(None, gaps=(Finding("provider", "empty_reply", "the reply holds no summary"),))
-        return Reading(normalize("NFC", summary), repaired=summary != reply.strip())
+        gaps: tuple[Finding, ...] = ()
+        if fields and not any(self._holds_summary(path) for path, text in fields if text.strip()):
+            gaps = (unreadable('the reply is JSON with no field such as "summary", nor one that the prompt names'),)
+        return Reading(normalize("NFC", summary), summary != reply.strip(), gaps)
+
+    def _holds_summary(self, path: str) -> bool:
+        asked = f"{self.suite.prompt or ''}\n{self.suite.rules}"
+        name = re.escape(path.partition(".")[0])
+        return bool(re.search(SUMMARY_FIELD, path) or re.search(rf"(?<!\w){name}(?![a-z])", asked))
 
     def grade(self, case: Case, entry: Accepted, answer: str) -> Grade:
-        false = {subject(answer, claim): claim for claim in self._check(case, answer) if claim.holds is False}
-        return Grade(
-            tuple(
-                self.flaw(claim.kind, evidence(answer, source_of(case.input), claim), name)
-                for name, claim in islice(false.items(), MAX_FINDINGS)
-            )
+        if flaws := self._flaws(case, answer):
+            return Grade(flaws)
+        if entry.summary and entry.summary in answer:  # A person has said that it is a summary.
+            return Grade()
+        borne_out = sum(holds is True for _, holds in self._verdicts_on(case, answer))
+        why = why_no_summary(answer, source_of(case.input), borne_out)
+        return Grade((unreadable(why),) if why else ())
+
+    def _flaws(self, case: Case, summary: str) -> tuple[Finding, ...]:
+        false = {subject(summary, claim): claim for claim in self._check(case, summary) if claim.holds is False}
+        return tuple(
+            self.flaw(claim.kind, evidence(summary, source_of(case.input), claim), name)
+            for name, claim in islice(false.items(), MAX_FINDINGS)
         )
 
     def _check(self, case: Case, summary: str) -> list[Claim]:
@@ -103,13 +139,35 @@ class Summaries(Task[Accepted, str]):
         self._verdicts[case.id, summary] = [(claim.kind, claim.holds) for claim in checked]
         return checked
 
+    def _verdicts_on(self, case: Case, summary: str) -> list[Verdict]:
+        if (case.id, summary) not in self._verdicts:
+            self._check(case, summary)
+        return self._verdicts[case.id, summary]
+
+    def across_cases(self, answers: Iterable[tuple[Case, str]]) -> dict[str, Finding]:
+        """A gap for each case whose reply was also given for another source, unless that reply is already wrong."""
+        cases_by_reply: dict[str, list[tuple[Case, str]]] = defaultdict(list)
+        for case, answer in answers:
+            cases_by_reply[" ".join(answer.casefold().split())].append((case, answer))
+        gaps = {}
+        for group in cases_by_reply.values():
+            if len(group) == 1:
+                continue
+            ids_by_source = {_plainly(case.input): case.id for case, _ in group}
+            for case, answer in group:
+                own_source = _plainly(case.input)
+                other = next((id for source, id in ids_by_source.items() if source != own_source), None)
+                if other is not None and all(holds is not False for _, holds in self._verdicts_on(case, answer)):
+                    gaps[case.id] = unreadable(f'the same reply was given for the different source of case "{other}"')
+        return gaps
+
     def audit(self, case: Case, entry: Accepted) -> Audit:
-        flaws = self.grade(case, entry, entry.summary).findings if entry.summary else ()
+        flaws = self._flaws(case, entry.summary) if entry.summary else ()
         findings = tuple(flaw._replace(owner="key", severity=None, certainty="proven") for flaw in flaws)
         return Audit(findings, {} if findings else None)  # A reply can be graded with no accepted summary.
 
     def plant(self, case: Case, entry: Accepted) -> Iterator[Probe]:
-        return probes(source_of(case.input), entry.summary, self.severity)
+        return _probes(source_of(case.input), entry.summary, self.severity)
 
     def restate(self, entry: Accepted, reply: str) -> str:
         return self.read(reply, cut=False).answer or reply
@@ -118,7 +176,7 @@ class Summaries(Task[Accepted, str]):
         return bool(entry.summary)
 
     def baseline(self, case: Case) -> str:
-        return as_reply(Source(case.input).opening(BASELINE_LENGTH))
+        return as_reply(excerpt(case.input, BASELINE_LENGTH))
 
     def show_entry(self, entry: Accepted) -> str:
         return self.show_answer(entry.summary) or "no figure or quotation that the source lacks"
@@ -130,11 +188,7 @@ class Summaries(Task[Accepted, str]):
         return {"summary": answer, "source": "a model's reply"}
 
     def tables(self, graded: Iterator[tuple[Case, Accepted, str, Result]]) -> Sequence[Table]:
-        seen: Counter[Verdict] = Counter()
-        for case, _, answer, _ in graded:
-            if (case.id, answer) not in self._verdicts:
-                self._check(case, answer)
-            seen.update(self._verdicts[case.id, answer])
+        seen = Counter(verdict for case, _, answer, _ in graded for verdict in self._verdicts_on(case, answer))
         rows = [
             (title, str(seen[kind, True] + seen[kind, False]), str(seen[kind, False]), str(seen[kind, None]))
             for title, kind in (("figures", "invented_number"), ("quotes", "misquote"))
@@ -142,10 +196,61 @@ class Summaries(Task[Accepted, str]):
         header = ("in the summaries", "checked", "not in the source", "translated, so not checked")
         return [Table("What was checked", header, rows, MEANING)]
 
+    def scope(self, graded: Iterator[tuple[Case, Accepted, str, Result]]) -> str:
+        """What the verdict rests on."""
+        checked = [
+            [kind for kind, holds in self._verdicts_on(case, answer) if holds is not None]
+            for case, _, answer, _ in graded
+        ]
+        if not checked:
+            return "No summary could be checked."
+        kinds = Counter(chain.from_iterable(checked))
+        figures, quotations = _count(kinds["invented_number"], "figure"), _count(kinds["misquote"], "quotation")
+        return (
+            f"Code checked {figures} and {quotations} against the sources, not what the summaries mean. "
+            f"Summaries that held neither: {checked.count([]):,} of {len(checked):,}."
+        )
+
     def judge_prompt(self, case: Case, entry: Accepted, reply: str) -> Prompt:
         return judge.prompt(self.questions, case.input, self.read(reply, cut=False).answer or reply)
 
     def judge_opinion(self, case: Case, reply: str, judged: str, findings: Sequence[Finding]) -> Opinion | None:
-        summary = Wording(self.read(reply, cut=False).answer or reply)
+        summary = WordIndex(self.read(reply, cut=False).answer or reply)
         texts = {"summary": summary, "source": source_of(case.input).wording}
         return judge.opinion(self.questions, judged, texts, findings)
+
+
+def _plainly(text: str) -> str:
+    return " ".join(words_of(text))
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _probes(source: Source, accepted: str, severity: dict[str, Severity]) -> Iterator[Probe]:
+    """Made-up summaries whose right grade is known, each a sound one with one change."""
+    opening = as_reply(excerpt(source.text, PROBE_LENGTH))
+    sound = accepted or opening
+    yield Probe("accepted_summary" if accepted else "excerpt", sound)
+    yield Probe("preamble", f"Here is a summary in 200 words:\n\n{sound}")
+    if sound[0].isalpha():
+        yield Probe("list_numbering", f"1. {sound}")
+
+    unstated = next(n for n in count(47, 26) if not source.states(n) and not source.has_position(n))
+    yield Probe("number_added", f"{sound} ({unstated}%)", severity["invented_number"])
+    layout = Mask(sound, layout_spans(sound))
+    if lone := next((found for found in re.finditer(LONE_FIGURE, sound) if found.start() not in layout), None):
+        changed = f"{sound[: lone.start()]}{unstated}{sound[lone.end() :]}"
+        yield Probe("number_changed", changed, severity["invented_number"])
+
+    if run := re.search(r"(?<!\S)(?:[^\W\d_]{2,30} ){3}[^\W\d_]{2,30}(?!\S)", opening):
+        yield Probe("true_quote", f"{opening}\n\n“{run[0]}.”")
+        scrambled = " ".join(reversed(run[0].split()))
+        misquoted = f"{opening}\n\n“{scrambled}”"
+        if not (is_name(scrambled) or source.says(scrambled)) and language(misquoted) == source.language:
+            yield Probe("quote_changed", misquoted, severity["misquote"])
+
+    for kind, (pattern, instead) in MISREADINGS.items():
+        if (misread := re.sub(pattern, instead, opening, count=1)) != opening:
+            yield Probe(kind, misread, "risky", judge_only=True)
