@@ -44,7 +44,7 @@ def write_table(path: Path, rows: Iterable[Sequence[str]]) -> None:
     """A CSV in which no cell is a formula to a spreadsheet or a command to a terminal."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_guard, row) for row in rows)
-    files.write_text(path, [text.getvalue()])
+    files.write_text(path, [text.getvalue()], "utf-8-sig")  # Without the BOM, Excel reads an old code page.
 
 
 def _guard(cell: str) -> str:

@@ -13,8 +13,6 @@ from harness.suite.contents import fingerprint
 from harness.tasks.exam import Exam
 from harness.tasks.form import Row
 
-BOM = "\ufeff"  # Without it, Excel reads UTF-8 as the system's old code page.
-
 
 def sort_out(exam: Exam, path: Path, messages: Sequence[Message]) -> tuple[list[Message], list[str]]:
     """The messages that have no entry in the suite yet, and the ids of the others whose answer differs from it."""
@@ -39,7 +37,7 @@ def write_proposals(path: Path, exam: Exam, cases: Sequence[Case], replies: Sequ
     rows = [row for case, reply in zip(cases, replies, strict=True) for row in _rows(exam, case, reply)]
     used = [name for name in ("tags", "note", "context") if any(row.get(name) for row in rows)]
     header = ["id", "message", *exam.task.form().columns, "check", *used]
-    write_table(path, [[BOM + header[0], *header[1:]], *([row.get(name, "") for name in header] for row in rows)])
+    write_table(path, [header, *([row.get(name, "") for name in header] for row in rows)])
     return sum(bool(row.get("check")) for row in rows)
 
 
