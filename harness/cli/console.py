@@ -16,7 +16,13 @@ def prepare() -> None:
     sys.stdout, sys.stderr = (stream or io.StringIO() for stream in (sys.stdout, sys.stderr))  # None if closed
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot hold every character.
+            stream.reconfigure(encoding=_encoding_for(stream), errors="backslashreplace")
+
+
+def _encoding_for(stream: io.TextIOWrapper) -> str:
+    """A pipe on Windows gets the system's old code page. Its reader expects that only if Korean fits in it."""
+    holds_korean = "한".encode(stream.encoding, "ignore")
+    return stream.encoding if holds_korean or stream.isatty() else "utf-8"
 
 
 def _write(stream: TextIO, text: str) -> None:
