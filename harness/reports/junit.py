@@ -2,26 +2,41 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from harness.analysis.summary import Summary
 from harness.records import Finding, Result
 from harness.reports.document import clip, escape
 
 
+class Test(NamedTuple):
+    name: str
+    tag: str  # "failure", "error", or empty if it passes
+    body: str
+    seconds: float = 0.0
+
+
 def render(summary: Summary) -> Iterator[str]:
     """One test for each attempt, and one more for each reason to stop that no attempt shows."""
-    repeated, suite = summary.manifest.plan.repeat > 1, escape(summary.manifest.suite)
-    tests = [(f"{r.id} #{r.repeat}" if repeated else r.id, *_outcome(summary, r)) for r in summary.graded.results]
+    suite = escape(summary.manifest.suite)
+    tests = [_test(summary, result) for result in summary.graded.results]
     if too_little := summary.settled_too_little:
-        tests.append(("settled without asking", "failure", _element("failure", "min_settled", too_little)))
+        tests.append(Test("settled without asking", "failure", _element("failure", "min_settled", too_little)))
     if not summary.self_test.passed:
-        tests.append(("grader self-test", "error", _element("error", "self_test", f"The grader {summary.self_test}.")))
-    tags = Counter(tag for _, tag, _ in tests)
-    counts = f'tests="{len(tests)}" failures="{tags["failure"]}" errors="{tags["error"]}"'
+        message = f"The grader {summary.self_test}."
+        tests.append(Test("grader self-test", "error", _element("error", "self_test", message)))
+    tags, seconds = Counter(test.tag for test in tests), sum(test.seconds for test in tests)
+    counts = f'tests="{len(tests)}" failures="{tags["failure"]}" errors="{tags["error"]}" time="{seconds:.3f}"'
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites {counts}>\n<testsuite name="{suite}" {counts}>\n'
-    for name, _, body in tests:
-        yield f'<testcase classname="{suite}" name="{escape(name)}">{body}</testcase>\n'
+    for name, _, body, seconds in tests:
+        yield f'<testcase classname="{suite}" name="{escape(name)}" time="{seconds:.3f}">{body}</testcase>\n'
     yield "</testsuite>\n</testsuites>\n"
+
+
+def _test(summary: Summary, result: Result) -> Test:
+    name = f"{result.id} #{result.repeat}" if summary.manifest.plan.repeat > 1 else result.id
+    seconds = sum(reply.seconds for reply in summary.graded.saved(result).values())
+    return Test(name, *_outcome(summary, result), seconds)
 
 
 def _outcome(summary: Summary, result: Result) -> tuple[str, str]:
@@ -38,7 +53,8 @@ def _outcome(summary: Summary, result: Result) -> tuple[str, str]:
 
 
 def _element(tag: str, kind: str, message: str, text: str = "") -> str:
-    return f'<{tag} type="{escape(kind)}" message="{escape(message)}">{escape(text)}</{tag}>'
+    """It always has a body, which is all that GitLab shows."""
+    return f'<{tag} type="{escape(kind)}" message="{escape(message)}">{escape(text or message)}</{tag}>'
 
 
 def _tell(finding: Finding) -> str:
