@@ -43,6 +43,7 @@ class Response(NamedTuple):
     delay: float = 0  # seconds before the first byte
     drip: str = ""  # "head" or "body": from there on, one byte every 0.1 s
     hang_up: bool = False  # close the connection afterwards, without saying so
+    before: bytes = b""  # interim responses
 
 
 def completion(path, text, cut=False):
@@ -90,6 +91,11 @@ class Handler(BaseHTTPRequestHandler):
         if response is not None:
             self.send(response)
 
+    def do_GET(self):
+        """Only the server's `pages`. These are not among its calls."""
+        page = self.server.pages.get(self.path)
+        self.send(Response(404) if page is None else Response(200, page))
+
     def send(self, response):
         body = response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()
         headers = {
@@ -98,7 +104,7 @@ class Handler(BaseHTTPRequestHandler):
             **(response.headers or {}),
         }
         lines = [f"{name}: {value}\r\n" for name, value in headers.items() if value is not None]
-        head = f"HTTP/1.1 {response.status} Stub\r\n{''.join(lines)}\r\n".encode()
+        head = response.before + f"HTTP/1.1 {response.status} Stub\r\n{''.join(lines)}\r\n".encode()
         data = head + body
         at_once = {"": len(data), "body": len(head), "head": 0}[response.drip]
         self.server.closing.wait(response.delay)
@@ -129,13 +135,13 @@ def pipe(source, sink):
 class StubServer(ThreadingHTTPServer):
     request_queue_size = 256
 
-    def __init__(self, script, tls=None, host="127.0.0.1"):
-        """`tls` is a server-side SSLContext."""
+    def __init__(self, script, tls=None, host="127.0.0.1", pages=None):
+        """`tls` is a server-side SSLContext. `pages` maps a path to what a GET of it brings."""
         super().__init__((host, 0), Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.url = f"{'https' if tls else 'http'}://{host}:{self.server_address[1]}"
-        self.script, self.calls = script, []
+        self.script, self.calls, self.pages = script, [], pages or {}
         self.closing, self.lock = threading.Event(), threading.Lock()
 
     def server_bind(self):

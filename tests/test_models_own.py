@@ -165,7 +165,7 @@ def test_a_service_gets_its_own_body_and_headers(tmp_path):
         (Response(200, "환불"), "환불"),
         (Response(200, "환불".encode("euc-kr"), {"Content-Type": "text/plain; charset=euc-kr"}), "환불"),
         (Response(200, "환불".encode("euc-kr")), ""),
-        (Response(200, {"error": None}), '{"error": null}'),
+        (Response(200, {"error": None, "answer": None}), '{"error": null, "answer": null}'),
     ],
 )
 def test_a_services_response_is_the_reply(tmp_path, response, reply):

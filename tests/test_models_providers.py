@@ -202,7 +202,7 @@ def candidate(reason, *parts):
 )
 def test_how_a_reply_ended(build, model, body, text, finish):
     with StubServer([Response(200, body)]) as server:
-        opened = build(model, base_url=server.url)
+        opened = build(model, base_url=server.url, retries=0)
         reply = opened.ask(REQUEST)
         opened.close()
     assert (reply.text, reply.finish, bool(reply.error)) == (text, finish, finish != "stop")
@@ -221,7 +221,7 @@ def test_a_limit_spent_on_thinking_names_the_setting_and_is_not_retried(tmp_path
 def test_an_empty_or_unfinished_summary_is_unverified(tmp_path, body):
     cases = write_suite(tmp_path, [{"id": "c0", "input": "The shop opens at nine."}])
     with StubServer([Response(200, body)]) as server:
-        run = Run(cases, "--task", "summaries", "--model", "openai:m", "--base-url", server.url)
+        run = Run(cases, "--task", "summaries", "--model", "openai:m", "--base-url", server.url, "--retries", 0)
     assert (run.code, run.result("c0")["status"], owners(run)) == (3, "unverified", {"provider"})
 
 

@@ -30,7 +30,7 @@ def test_two_503s_and_then_a_right_reply_are_clean(tmp_path):
     "trouble",
     [
         None,
-        Response(103),
+        Response(101),
         Response(200, WHOLE, {"Content-Length": len(WHOLE) + 5}, hang_up=True),
         Response(200, b"ff\r\nhalf", {"Content-Length": None, "Transfer-Encoding": "chunked"}, hang_up=True),
         error(200, code=502, headers=AT_ONCE),

@@ -1,28 +1,27 @@
 """A user's own grader: its grades drive the gate, and it is itself under examination."""
 
-import sys
-from contextlib import redirect_stdout
-from copy import deepcopy
 from typing import Any
 
 from harness.analysis.grader import Grader, GraderCrash, Marks
 from harness.analysis.selftest import probes, sample
 from harness.files import digest
-from harness.models.plugin import describe, load_function
-from harness.models.secrets import Secrets, environment_secrets
-from harness.records import SEVERITIES, Case, Finding, Json, Reply, worst
+from harness.models.plugin import Plugin
+from harness.models.user_code import PluginError
+from harness.records import Case, Finding, Json, Reply, worst
 from harness.tasks.base import Grade
 from harness.tasks.exam import Exam
+
+MAX_HANGS = 3  # A grader that hangs on this many cases, and on most, is not called again.
 
 
 class UserGrader(Grader):
     sample_size = 10
 
-    def __init__(self, exam: Exam, spec: str) -> None:
+    def __init__(self, exam: Exam, spec: str, timeout: float = 120) -> None:
         super().__init__(exam)
-        with redirect_stdout(sys.stderr):
-            self.function = load_function(spec)
-        self._secrets = Secrets(environment_secrets())
+        self._plugin, self._timeout = Plugin(spec, import_timeout=timeout), timeout
+        self._tried: set[str] = set()  # case ids
+        self._hung: set[str] = set()
         self.task.adapt(self._passes_controls)
 
     def _passes_controls(self) -> bool:
@@ -61,29 +60,26 @@ class UserGrader(Grader):
         return (*as_meant, Finding("grader", "form_changes_grade", detail, certainty="proven"))
 
     def _call(self, case: Case, reply: str) -> tuple[Finding, ...]:
+        too_slow = f"within {self._timeout:g} s; raise --timeout if it needs longer"
+        hangs_often = len(self._hung) >= MAX_HANGS and 2 * len(self._hung) > len(self._tried)
+        if hangs_often or case.id in self._hung:
+            raise GraderCrash(f"the grader was not called, since earlier calls did not return {too_slow}")
+        self._tried.add(case.id)
         try:
-            with redirect_stdout(sys.stderr):  # Its prints must not land in our JSON.
-                returned = self.function(deepcopy(case.to_json()), deepcopy(self.exam.truth_json(case.id)), reply)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:  # Not even sys.exit() may end the run.
-            raise GraderCrash(f"the grader raised {describe(error)}") from None
-        if not isinstance(returned, list | tuple) or not all(
-            isinstance(one, dict) and one.get("severity") in SEVERITIES for one in returned
-        ):
-            raise GraderCrash(
-                f"the grader returned {self._secrets.quote(repr(returned))}, not a list of "
-                '{"severity": …, "detail": …} '
-                f"with a severity of {', '.join(SEVERITIES)}"
-            )
-        return tuple(map(self._finding, returned))
+            returned = self._plugin.call("grade", [case.to_json(), self.exam.truth_json(case.id), reply], self._timeout)
+        except PluginError as error:
+            raise GraderCrash(str(error)) from None
+        except TimeoutError:
+            self._hung.add(case.id)
+            raise GraderCrash(f"the grader did not return {too_slow}") from None
+        return tuple(map(_finding, returned))
 
-    def _finding(self, returned: Json) -> Finding:
-        kind = str(returned.get("kind") or f"graded_{returned['severity']}")
-        detail = self._secrets.scrub(str(returned.get("detail", "")))
-        # Without a SKU, only its words tell this finding from another that `--known` must not excuse.
-        subject = str(returned.get("sku") or digest([detail]))
-        return Finding("model", kind, detail, returned["severity"], subject=subject)
+
+def _finding(returned: Json) -> Finding:
+    kind = returned["kind"] or f"graded_{returned['severity']}"
+    # Without a SKU, only its words tell this finding from another that `--known` must not excuse.
+    subject = returned["sku"] or digest([returned["detail"]])
+    return Finding("model", kind, returned["detail"], returned["severity"], subject=subject)
 
 
 def _tell(findings: tuple[Finding, ...]) -> str:

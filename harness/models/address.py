@@ -3,9 +3,10 @@
 import os
 from base64 import b64encode
 from typing import NamedTuple
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
-from harness.models.secrets import Secrets, secrets_in
+from harness.models.credentials import credentials_in, secrets_in
+from harness.models.secrets import Secrets
 from harness.records import InputError
 
 PORTS = {"http": 80, "https": 443}
@@ -57,17 +58,21 @@ class Address(NamedTuple):
 
     @property
     def shown(self) -> str:
-        return self.origin + Secrets(secrets_in(self.path)).scrub(self.path)
+        return self.origin + Secrets(secrets_in(self.path)).scrub_name(self.path)
 
     @property
     def basic_auth(self) -> str:
         return f"Basic {b64encode(self.login.encode()).decode()}"
 
     @property
-    def secrets(self) -> list[str]:
+    def credentials(self) -> list[str]:
         user, _, password = self.login.partition(":")
         login = [password or user, self.basic_auth.removeprefix("Basic ")]
-        return login + [unquote(secret) for secret in secrets_in(self.target)]
+        return [*login, *credentials_in([self.target, dict(parse_qsl(self.query))])]
+
+    @property
+    def suspects(self) -> list[str]:
+        return [unquote(secret) for secret in secrets_in(self.target)]
 
     def proxy(self) -> "Address | None":
         """The proxy that the usual variables name. This machine is always reached directly."""

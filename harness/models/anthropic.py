@@ -6,6 +6,7 @@ from typing import ClassVar
 from harness.models.base import Options
 from harness.models.ollama import OllamaAware
 from harness.models.provider import Completion
+from harness.models.tool_calls import tool_call
 from harness.records import Finish, InputError, Json, Prompt
 
 VERSION = "2026-10-21"
@@ -24,6 +25,7 @@ class Anthropic(OllamaAware):
         "refusal": "refused",
         "schema_enforcement_failed": "failed",
     }
+    calling = ("tool_use",)
 
     def __init__(self, model: str, options: Options) -> None:
         super().__init__(model, options)
@@ -48,13 +50,16 @@ class Anthropic(OllamaAware):
         }
 
     def read(self, document: Json) -> Completion:
-        usage = document.get("usage") or {}
+        blocks, usage = document["content"] or (), document.get("usage") or {}
+        calls = (block for block in blocks if block["type"] in ("tool_use", "mcp_tool_use"))
         return Completion(
-            "".join(block["text"] for block in document["content"] or () if block["type"] == "text"),
+            "".join(block["text"] for block in blocks if block["type"] == "text"),
             document.get("stop_reason"),
             sum(usage.get(name) or 0 for name in _INPUTS),
             usage.get("cache_read_input_tokens"),
             usage.get("output_tokens"),
+            usage.get("cache_creation_input_tokens"),
+            tuple(tool_call(call["name"], call.get("input")) for call in calls),
         )
 
     def is_ollama(self, document: Json) -> bool:

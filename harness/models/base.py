@@ -1,7 +1,7 @@
 """The protocol that every model adapter meets."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 from harness.files import dumps
@@ -26,6 +26,7 @@ class Options(NamedTuple):
     params: Json | None = None  # passed through into the request body
     timeout: float = 120.0
     retries: int = 3
+    reply_fields: Collection[str] = ()  # names that the suite reads or ignores in a reply
 
 
 class Model(ABC):

@@ -5,9 +5,10 @@ is written here once, and goes out with the body in one write.
 """
 
 import ssl
+import zlib
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
-from io import BufferedReader, RawIOBase
+from io import BufferedReader, BytesIO, RawIOBase
 from socket import socket
 from time import monotonic
 from typing import Any
@@ -18,6 +19,7 @@ from harness.models.failures import Cause, Failure, Response
 from harness.models.limits import MAX_REPLY_BYTES, TOO_LARGE, too_slow, within
 
 CONNECT_SECONDS = 15.0
+COMPRESSIONS = ("gzip", "x-gzip", "deflate")  # some gateways compress whatever we ask for
 USUAL_HEADERS = {
     "Content-Type": "application/json",
     "Accept-Encoding": "identity",
@@ -36,6 +38,11 @@ class _Exchange(RawIOBase):
         self._sock.sendall(request)
         response = HTTPResponse(self)  # type: ignore[arg-type]  # all that it asks of a socket is `makefile`
         response.begin()
+        while response.status < 200:  # an interim response, such as 103: the real one follows
+            if response.status == 101:
+                raise HTTPException("the server switched to another protocol")
+            response.headers = None  # type: ignore[assignment]  # so that `begin` reads the next head
+            response.begin()
         return response
 
     def makefile(self, _mode: str) -> BufferedReader:
@@ -56,7 +63,7 @@ class _Exchange(RawIOBase):
 
 
 class Client:
-    """POSTs to one server, from any number of threads."""
+    """Requests to one server, from any number of threads."""
 
     def __init__(self, address: Address, headers: dict[str, str], timeout: float) -> None:
         """`headers` are printable ASCII, as `read_secret` leaves them."""
@@ -72,17 +79,23 @@ class Client:
         if proxy and not self._tls:  # plain HTTP is forwarded; TLS goes through a tunnel
             self._prefix, headers = address.origin, headers | self._proxy_login
         self._headers = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
-        self.secrets = address.secrets + (proxy.secrets if proxy else [])
+        self.credentials = address.credentials + (proxy.credentials if proxy else [])
 
     def post(self, target: str, body: bytes) -> Response:
         """One try. Raises Failure unless a whole response came."""
+        return self._request("POST", target, body)
+
+    def get(self, target: str) -> Response:
+        return self._request("GET", target, b"")
+
+    def _request(self, method: str, target: str, body: bytes) -> Response:
         deadline = monotonic() + self._timeout
-        head = f"POST {self._prefix}{target} HTTP/1.1\r\n{self._headers}Content-Length: {len(body)}\r\n\r\n"
+        head = f"{method} {self._prefix}{target} HTTP/1.1\r\n{self._headers}Content-Length: {len(body)}\r\n\r\n"
         try:
             return self._receive(*self._send(head.encode() + body, deadline))
         except TimeoutError:
             raise Failure(Cause.PASSING, too_slow(self._timeout), wait=0) from None
-        except (OSError, HTTPException, ValueError) as error:
+        except (OSError, HTTPException, ValueError, EOFError, zlib.error) as error:
             raise Failure(Cause.PASSING, "the connection broke", f"{type(error).__name__}: {error}") from None
 
     def close(self) -> None:
@@ -114,11 +127,11 @@ class Client:
             body = response.read(MAX_REPLY_BYTES + 1)
             if len(body) > MAX_REPLY_BYTES:
                 raise Failure(Cause.REJECTED, TOO_LARGE)
-            if response.status < 200:  # the real response is still to come, and would reach another call
-                raise HTTPException(f"unexpected status {response.status}")
             if response.length:
                 raise HTTPException(f"the last {response.length} bytes of the reply never came")
             reusable = not response.will_close
+            if body and response.headers.get("Content-Encoding", "").strip().lower() in COMPRESSIONS:
+                body = _decompress(body)
             return Response(response.status, response.headers, body)
         finally:
             if reusable:
@@ -153,3 +166,22 @@ class Client:
         self.connected = True
         sock: socket = connection.sock
         return sock
+
+
+def _decompress(packed: bytes) -> bytes:
+    """Never unpacks more than a reply may hold, however small the packed body is."""
+    if packed.startswith(b"\x1f\x8b"):
+        from gzip import GzipFile
+
+        body = GzipFile(fileobj=BytesIO(packed)).read(MAX_REPLY_BYTES + 1)
+        is_whole = True  # or it would have raised
+    else:
+        has_header = packed[0] & 0x0F == zlib.DEFLATED  # "deflate" comes with zlib's header, and without
+        stream = zlib.decompressobj(zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
+        body = stream.decompress(packed, MAX_REPLY_BYTES + 1)
+        is_whole = stream.eof
+    if len(body) > MAX_REPLY_BYTES:
+        raise Failure(Cause.REJECTED, TOO_LARGE)
+    if not is_whole:
+        raise EOFError("the compressed body is cut")
+    return body

@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -17,7 +16,8 @@ from typing import IO
 from harness.files import to_bytes
 from harness.models.base import Model, Options, Request
 from harness.models.limits import MAX_REPLY_BYTES, STOPPED, TOO_LARGE, too_slow
-from harness.models.secrets import Secrets, environment_secrets, fingerprint, secrets_in
+from harness.models.processes import kill_tree
+from harness.models.secrets import fingerprint, user_secrets
 from harness.records import InputError, Reply
 
 POLL_SECONDS = 0.02
@@ -35,8 +35,8 @@ class Command(Model):
             shown = re.split("[= ]", words[0])[0]
             raise InputError(f'command: cannot run "{shown}"; name an executable program (there is no shell)')
         self._words, self._timeout = [str(program), *words[1:]], options.timeout
-        self._secrets = Secrets(environment_secrets() + secrets_in(" ".join(words[1:])))
-        self.name = self._secrets.scrub(_name(words))
+        self._secrets = user_secrets(words[1:])
+        self.name = self._secrets.scrub_name(_name(words))
         self._environment = {**os.environ, "PYTHONIOENCODING": "utf-8"}
         self._running: set[subprocess.Popen[bytes]] = set()
         self._lock = Lock()
@@ -50,7 +50,7 @@ class Command(Model):
                 prompt.write(to_bytes(request.prompt.text))
                 prompt.seek(0)
                 error = self._run(prompt, output, log)
-                reply = Reply("", "failed", error) if error else self._read(output)
+                reply = Reply("", "failed", error) if error else self._read(output, request.prompt.text)
         except OSError as problem:
             reply = Reply("", "failed", f"the command could not be run: {problem.strerror}")
         return reply._replace(seconds=monotonic() - began)
@@ -59,7 +59,7 @@ class Command(Model):
         with self._lock:
             self._closed = True
             for process in self._running:
-                _kill(process)
+                kill_tree(process)
 
     def _run(self, prompt: IO[bytes], output: IO[bytes], log: IO[bytes]) -> str:
         """Run the program to its end. Returns what went wrong, if anything."""
@@ -81,7 +81,7 @@ class Command(Model):
             with self._lock:
                 self._running.remove(process)
             if process.poll() is None:
-                _kill(process)
+                kill_tree(process)
                 process.wait()
 
     def _watch(self, process: subprocess.Popen[bytes], output: IO[bytes], log: IO[bytes]) -> str:
@@ -101,10 +101,10 @@ class Command(Model):
         said = self._secrets.quote(log.read(LOG_TAIL_BYTES).decode(errors="replace"), tail=True)
         return f"the command exited with status {process.returncode}" + (f": {said}" if said else "")
 
-    def _read(self, output: IO[bytes]) -> Reply:
+    def _read(self, output: IO[bytes], sent: str) -> Reply:
         output.seek(0)
         try:
-            return Reply(self._secrets.scrub(output.read(MAX_REPLY_BYTES).decode("utf-8-sig")))
+            return Reply(self._secrets.scrub(output.read(MAX_REPLY_BYTES).decode("utf-8-sig"), sent))
         except UnicodeDecodeError:
             return Reply("", "failed", "the command's output is not UTF-8; make it write UTF-8")
 
@@ -128,12 +128,3 @@ def _name(words: list[str]) -> str:
 
 def _size(file: IO[bytes]) -> int:
     return os.fstat(file.fileno()).st_size
-
-
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    """End the program and all that it started."""
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
-    else:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)

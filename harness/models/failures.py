@@ -59,14 +59,20 @@ def error_in(response: Response, document: Any) -> Failure | None:
     if status < 300:
         code = details.get("code")
         what, status = f"{what} with an error", code if isinstance(code, int) and code >= 400 else 500
-    wait = _wait(response, text)
-    cause, fix = _diagnose(status, text, wait)
-    if cause in (Cause.PASSING, Cause.RATE_LIMIT) and response.headers["x-should-retry"] == "false":
+    retry_after = _retry_after(response)
+    wait = _retry_delay(text) if retry_after is None else retry_after
+    cause, fix = _diagnose(status, text, wait, invited=retry_after is not None)
+    should_retry = response.headers.get("x-should-retry", "").lower()  # the server knows better than its status
+    if should_retry == "false" and cause in (Cause.PASSING, Cause.RATE_LIMIT):
         cause = Cause.REJECTED
+    elif should_retry == "true" and status >= 400 and (wait or 0) <= MAX_WAIT:
+        cause = Cause.RATE_LIMIT if status == 429 else Cause.PASSING
     return Failure(cause, what, said, fix, wait)
 
 
-def _diagnose(status: int, text: str, wait: float | None) -> tuple[Cause, str]:
+def _diagnose(status: int, text: str, wait: float | None, invited: bool) -> tuple[Cause, str]:
+    """`invited`: a header says when to come back, as it does under a daily limit that rolls."""
+
     def says(pattern: str) -> bool:
         return re.search(pattern, text, re.IGNORECASE) is not None
 
@@ -85,7 +91,7 @@ def _diagnose(status: int, text: str, wait: float | None) -> tuple[Cause, str]:
         return Cause.FATAL, "check the proxy's user and password"
     if says(_PASSING):
         return Cause.RATE_LIMIT, ""
-    if status == 402 or says(_SPENT) or (status == 429 and says(_DAILY)):
+    if status == 402 or says(_SPENT) or (status == 429 and says(_DAILY) and not invited):
         return Cause.FATAL, "the quota or credit is spent; add to it, or wait until it renews"
     if wait is not None and wait > MAX_WAIT:
         return Cause.FATAL, f"the server asks for a wait of {wait:.0f} s; resume after that"
@@ -94,8 +100,8 @@ def _diagnose(status: int, text: str, wait: float | None) -> tuple[Cause, str]:
     return Cause.PASSING if status in (408, 409) or status >= 500 else Cause.REJECTED, ""
 
 
-def _wait(response: Response, text: str) -> float | None:
-    """How many seconds the server wants before the next try, in any of the four ways to say so."""
+def _retry_after(response: Response) -> float | None:
+    """How many seconds the server's headers ask for before the next try."""
     from email.utils import mktime_tz, parsedate_tz
 
     after = response.headers["retry-after"] or ""
@@ -105,6 +111,11 @@ def _wait(response: Response, text: str) -> float | None:
     if date := parsedate_tz(after):
         with suppress(ValueError, OverflowError):
             return max(0.0, mktime_tz(date) - time.time())
+    return None
+
+
+def _retry_delay(text: str) -> float | None:
+    """Gemini's wait. It is seconds long even when the day's quota is spent."""
     delay = re.search(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"', text)
     return float(delay[1]) if delay else None
 

@@ -7,10 +7,14 @@ from urllib.parse import quote
 
 from harness.models.address import Address
 from harness.models.provider import Completion, Provider, given
+from harness.models.tool_calls import tool_call
 from harness.records import Finish, Json, Prompt
 
 _BLOCKED = "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII ESCALATION MODEL_ARMOR"
-_BROKEN = "OTHER MALFORMED_RESPONSE MALFORMED_FUNCTION_CALL UNEXPECTED_TOOL_CALL PUP_LIMITED_DISABLED"
+_BROKEN = (
+    "OTHER MALFORMED_RESPONSE MALFORMED_FUNCTION_CALL UNEXPECTED_TOOL_CALL TOO_MANY_TOOL_CALLS"
+    " MISSING_THOUGHT_SIGNATURE PUP_LIMITED_DISABLED"
+)
 
 
 class Gemini(Provider):
@@ -30,10 +34,12 @@ class Gemini(Provider):
         if re.search(r"/v\d\w*/?$", base.path):
             return base
         usual = "v1beta" if self.model.endswith("-latest") else "v1"  # aliases exist only in the beta
-        return base.below("/" + quote(os.environ.get("GOOGLE_GENAI_API_VERSION") or usual))
+        version = os.environ.get("GOOGLE_GENAI_API_VERSION", "").strip(" /") or usual
+        return base.below("/" + quote(f"v1{version}" if version.startswith(("alpha", "beta")) else version))
 
     def route(self) -> str:
-        return f"/models/{quote(self.model.removeprefix('models/'), safe='')}:generateContent"
+        collection = "tunedModels/" if self.model.startswith("tunedModels/") else "models/"
+        return f"/{collection}{quote(self.model.removeprefix(collection), safe='')}:generateContent"
 
     def headers(self, key: str) -> dict[str, str]:
         return {"x-goog-api-key": key} if key else {}
@@ -45,12 +51,14 @@ class Gemini(Provider):
     def read(self, document: Json) -> Completion:
         blocked = (document.get("promptFeedback") or {}).get("blockReason")
         candidate: Json = {"finishReason": "PROMPT_BLOCKED"} if blocked else document["candidates"][0]
-        content = candidate.get("content") or {}
+        parts = (candidate.get("content") or {}).get("parts") or ()
+        calls = filter(None, (part.get("functionCall") for part in parts))
         usage = document.get("usageMetadata") or {}
         return Completion(
-            "".join(part.get("text", "") for part in content.get("parts") or () if not part.get("thought")),
+            "".join(part.get("text", "") for part in parts if not part.get("thought")),
             candidate.get("finishReason"),
             usage.get("promptTokenCount"),
             usage.get("cachedContentTokenCount"),
             (usage.get("candidatesTokenCount") or 0) + (usage.get("thoughtsTokenCount") or 0),
+            tool_calls=tuple(tool_call(call["name"], call.get("args")) for call in calls),
         )

@@ -9,6 +9,7 @@ Value = TypeVar("Value")
 
 MAX_REPLY_BYTES = 4 * 2**20
 TOO_LARGE = f"the reply is over the limit of {MAX_REPLY_BYTES >> 20} MB"
+EXIT_SECONDS = 5.0  # for a plug-in to finish once it is no longer needed
 STOPPED = "the run was stopped before this call ended"
 
 

@@ -9,10 +9,13 @@ from harness.models.address import Address
 from harness.models.base import Request
 from harness.models.failures import Cause, Failure, Response, error_in, parse
 from harness.models.provider import Completion, Provider, given
+from harness.models.tool_calls import calls_in
 from harness.records import Finish, Json, Prompt, Reply
 
 PORT = 11434
-DEFAULT_WINDOWS = (2048, 4096)  # of the servers that are too old to know "truncate"
+KNOWS_TRUNCATE = (0, 12, 6)  # the first version that does
+DEFAULT_WINDOWS = (2048, 4096)  # of older ones
+_PADDING = "\n\nand so on" * 4  # makes any prompt some tokens longer
 _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # OLLAMA_HOST is also the server's bind address
 
 
@@ -29,6 +32,21 @@ def _is_overflow(failure: Failure) -> bool:
 
 def _overflow(fix: str) -> Failure:
     return Failure(Cause.REJECTED, "the prompt is longer than Ollama's context window", fix=fix)
+
+
+def _count_tokens(provider: Provider, target: str, body: Json) -> int | None:
+    """How many tokens of this prompt the server reads. None: it refuses the prompt as too long.
+
+    It costs one token, since the server has just read the start of the prompt and still holds it.
+    """
+    response = provider.client.post(target, to_bytes(dumps(body)))
+    document = parse(response.body)
+    if failure := error_in(response, document):
+        if _is_overflow(failure):
+            return None
+        if failure.cause in (Cause.PASSING, Cause.RATE_LIMIT):
+            raise failure  # any other error means that a gateway hides the native API
+    return document.get("prompt_eval_count", 0) if isinstance(document, dict) else 0
 
 
 class Ollama(Provider):
@@ -65,13 +83,36 @@ class Ollama(Provider):
         except Failure as failure:
             raise overflow if _is_overflow(failure) else failure from None
         window = (self.params.get("options") or {}).get("num_ctx")
-        if reply.input_tokens in ((window,) if window else DEFAULT_WINDOWS):  # cut to fit by an old server
+        fills_window = reply.input_tokens in ((window,) if window else DEFAULT_WINDOWS)
+        if fills_window and self._was_cut(request.prompt, reply):
             raise overflow
         return reply
 
+    def _was_cut(self, prompt: Prompt, reply: Reply) -> bool:
+        """Only an old server cuts a prompt to fit, and it then reads no more of a longer one."""
+        if self._version() >= KNOWS_TRUNCATE:
+            return False
+        options = (self.params.get("options") or {}) | {"num_predict": 1}
+        longer = self.params | _chat(self.model, prompt.text + _PADDING, options)
+        tokens = _count_tokens(self, self.address.target, longer)
+        return tokens is not None and tokens <= reply.input_tokens
+
+    def _version(self) -> tuple[int, ...]:
+        """Empty if a gateway hides it."""
+        address = self.address._replace(path=self.address.path.removesuffix("chat") + "version")
+        found = re.search(rb'"version":\s*"(\d+)\.(\d+)\.(\d+)', self.client.get(address.target).body)
+        return tuple(map(int, found.groups())) if found else ()
+
     def read(self, document: Json) -> Completion:
-        text, reason = document["message"].get("content") or "", document.get("done_reason")
-        return Completion(text, reason, document.get("prompt_eval_count"), 0, document.get("eval_count"))
+        message = document["message"]
+        return Completion(
+            message.get("content") or "",
+            document.get("done_reason"),
+            document.get("prompt_eval_count"),
+            0,
+            document.get("eval_count"),
+            tool_calls=calls_in(message),
+        )
 
 
 class OllamaAware(Provider):
@@ -83,8 +124,8 @@ class OllamaAware(Provider):
     def is_ollama(self, document: Json) -> bool:
         """Whether this reply bears Ollama's marks."""
 
-    def decode(self, response: Response, document: Any) -> Reply:
-        reply = super().decode(response, document)
+    def decode(self, request: Request, response: Response, document: Any) -> Reply:
+        reply = super().decode(request, response, document)
         if self.is_ollama(document):
             self._is_ollama = True
         return reply
@@ -92,16 +133,14 @@ class OllamaAware(Provider):
     def attempt(self, request: Request) -> Reply:
         reply = super().attempt(request)
         if self._is_ollama:
-            self._check_fit(request.prompt)
+            self._check_fit(request.prompt, reply)
         return reply
 
-    def _check_fit(self, prompt: Prompt) -> None:
-        """Costs one token, since the server has just read this prompt and still holds it."""
+    def _check_fit(self, prompt: Prompt, reply: Reply) -> None:
+        """The reply must fit too, or the start of the prompt was dropped while it was written."""
         native = self.address._replace(path=self.address.path.rpartition("/v1/")[0] + "/api/chat")
-        body = to_bytes(dumps(_chat(self.model, prompt.text, {"num_predict": 1})))
-        response = self.client.post(native.target, body)
-        failure = error_in(response, parse(response.body))
-        if failure and _is_overflow(failure):
+        both = _chat(self.model, f"{prompt.text}\nReply: {reply.text}", {"num_predict": 1})
+        tokens = _count_tokens(self, native.target, both)
+        was_cut = tokens == reply.input_tokens and tokens in DEFAULT_WINDOWS  # by an old server, both times
+        if tokens is None or was_cut:
             raise _overflow("raise OLLAMA_CONTEXT_LENGTH on the server, or use the ollama: adapter")
-        if failure and failure.cause in (Cause.PASSING, Cause.RATE_LIMIT):
-            raise failure  # any other error means that a gateway hides the native API

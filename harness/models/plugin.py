@@ -1,61 +1,146 @@
-"""Loading a function from the user's own Python file."""
+"""A function from the user's own Python file.
 
+It runs in another process, so that it cannot end this one, choose its exit code, move its folder or hold it up.
+"""
+
+import json
 import os
+import subprocess
 import sys
-from collections.abc import Callable
-from contextlib import chdir
-from functools import cache
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from queue import Empty, SimpleQueue
+from threading import Lock, Thread
+from typing import IO, Any
+from weakref import WeakValueDictionary, finalize
 
-from harness.files import digest, read_bytes
-from harness.models.secrets import Secrets, environment_secrets
-from harness.records import InputError, hint
+from harness.models.limits import EXIT_SECONDS
+from harness.models.processes import kill_tree
+from harness.models.user_code import PluginError
+from harness.records import InputError
 
-
-def load_function(spec: str) -> Callable[..., Any]:
-    """The function that `FILE.py:FUNCTION` names. The file may import its siblings."""
-    file, _, name = spec.rpartition(":")  # the last colon, since a Windows path has its own
-    if not file or not name.isidentifier():
-        raise InputError(f'"{spec}" names no function; write FILE.py:FUNCTION')
-    module, folder = _import(Path(file).expanduser().resolve())
-    function: Callable[..., Any] | None = getattr(module, name, None)
-    if not callable(function):
-        known = [word for word, value in vars(module).items() if callable(value)]
-        raise InputError(f'{file}: has no function "{name}"; {hint(name, known) if known else "define it"}')
-    if folder == Path.cwd():
-        return function
-
-    def in_its_folder(*arguments: Any) -> Any:
-        os.chdir(folder)
-        return function(*arguments)
-
-    return in_its_folder
+_START = (
+    "import sys; file, *sys.path = sys.argv[1:]; "
+    "from pathlib import Path; from harness.models.worker import Worker; Worker(Path(file)).serve()"
+)
 
 
-def describe(error: BaseException) -> str:
-    """What the user's code raised, and where, in one line that holds no secret."""
-    import traceback
+class Plugin:
+    def __init__(self, spec: str, import_timeout: float | None = None) -> None:
+        """`spec` is `FILE.py:FUNCTION`. The file may import its siblings."""
+        file, _, self._name = spec.rpartition(":")  # the last colon, since a Windows path has its own
+        if not file or not self._name.isidentifier():
+            raise InputError(f'"{spec}" names no function; write FILE.py:FUNCTION')
+        path = Path(file).expanduser().resolve()
+        self._import_timeout = import_timeout
+        # A model and a grader from one file share its state, if they would start it alike.
+        self._file = _open_files.setdefault((path, Path.cwd(), *os.environ.items()), _File(path))
+        try:
+            self._file.load(self._name, import_timeout)
+        except PluginError as error:
+            raise InputError(str(error)) from None
 
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    what = Secrets(environment_secrets()).quote(f"{type(error).__name__}: {error}")
-    if isinstance(error, SyntaxError):  # it names its own place
-        return what
-    return f"{what} ({Path(frame.filename).name}, line {frame.lineno})"
+    def call(self, job: str, arguments: list[Any], timeout: float) -> Any:
+        """`job` is a method of UserFunction. Raises PluginError or TimeoutError."""
+        return self._file.load(self._name, self._import_timeout).call(job, self._name, arguments, timeout)
 
 
-@cache  # a model and a grader from one file share its state
-def _import(path: Path) -> tuple[ModuleType, Path]:
-    """The module, and the folder that it moved to. We move back, since our own paths are relative."""
-    source = read_bytes(path)
-    module = ModuleType(f"plugin_{digest([str(path)])}")  # its own name could be that of a loaded module
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    sys.path.insert(0, str(path.parent))
-    try:
-        with chdir(Path.cwd()):
-            exec(compile(source, path, "exec"), vars(module))
-            return module, Path.cwd()
-    except (Exception, SystemExit) as error:
-        raise InputError(f"{path}: cannot be imported: {describe(error)}") from None
+class _File:
+    """Keeps a process running for one file, until nothing uses the file any more."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._process: _Process | None = None
+        self._loaded: set[str] = set()
+        self._lock = Lock()
+
+    def load(self, name: str, timeout: float | None) -> "_Process":
+        with self._lock:
+            if self._process is None or self._process.has_ended:
+                self._process, self._loaded = _Process(self._path), set()
+                finalize(self, self._process.close)
+            if name not in self._loaded:
+                self._import(self._process, name, timeout)
+                self._loaded.add(name)
+            return self._process
+
+    def _import(self, process: "_Process", name: str, timeout: float | None) -> None:
+        try:
+            process.call("ping", name, [], None)  # Python's own start does not count against the timeout
+            process.call("load", name, [], timeout)
+        except TimeoutError:
+            raise PluginError(f"{self._path}: was not imported within {timeout:g} s; raise --timeout") from None
+        except _Ended as error:
+            raise PluginError(f"{self._path}: cannot be imported: {error}") from None
+
+
+_open_files: WeakValueDictionary[tuple[object, ...], _File] = WeakValueDictionary()
+
+
+class _Ended(PluginError):
+    def __init__(self, status: int) -> None:
+        super().__init__(f"the plug-in ended its process, with status {status}")
+
+
+class _Process:
+    """Calls to one worker, from any number of threads. Two more threads read and write, so no call can block."""
+
+    def __init__(self, path: Path) -> None:
+        command = [sys.executable, "-c", _START, str(path), *map(str, sys.path)]
+        self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+        self.has_ended = False
+        self._numbers = count()
+        self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
+        self._waiting: dict[int, SimpleQueue[Any]] = {}
+        Thread(target=self._write, args=[self._child.stdin], daemon=True).start()
+        Thread(target=self._read, args=[self._child.stdout], daemon=True).start()
+
+    def call(self, job: str, name: str, arguments: list[Any], timeout: float | None) -> Any:
+        number = next(self._numbers)
+        inbox = self._waiting[number] = SimpleQueue()
+        self._outbox.put(json.dumps([number, job, name, arguments]).encode() + b"\n")
+        try:
+            outcome = None if self.has_ended else inbox.get(timeout=timeout)
+        except (Empty, KeyboardInterrupt) as error:
+            if job != "answer":  # it holds the worker's main thread; a model's call is only abandoned
+                self._kill()
+            raise TimeoutError if isinstance(error, Empty) else error from None
+        finally:
+            del self._waiting[number]
+        if outcome is None:
+            raise _Ended(self._child.wait())
+        value, problem = outcome
+        if problem is not None:
+            raise PluginError(problem)
+        return value
+
+    def close(self) -> None:
+        """Let it run its exit handlers, but not for ever."""
+        self._outbox.put(None)
+        try:
+            self._child.wait(EXIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._kill()
+
+    def _kill(self) -> None:
+        if self._child.poll() is None:
+            kill_tree(self._child)
+            self._child.wait()
+        self.has_ended = True
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:  # the worker may have ended
+            while line := self._outbox.get():
+                pipe.write(line)
+                pipe.flush()
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        with suppress(ValueError), pipe:  # its last line may be torn
+            for number, *outcome in map(json.loads, pipe):
+                if inbox := self._waiting.get(number):
+                    inbox.put(outcome)
+        self.close()
+        self.has_ended = True
+        for inbox in list(self._waiting.values()):
+            inbox.put(None)

@@ -8,9 +8,9 @@ from typing import Any, ClassVar, NamedTuple
 from harness.files import dumps, to_bytes
 from harness.models.address import Address
 from harness.models.base import Options, Request
+from harness.models.credentials import credentials_in, read_secret, suspects_in
 from harness.models.failures import Cause, Failure, Response
-from harness.models.remote import Remote
-from harness.models.secrets import read_secret, secrets_in
+from harness.models.remote import TOKENS, Remote
 from harness.records import Finish, InputError, Json, Prompt, Reply
 
 _SLOT = os.urandom(16).hex()  # stands for a case's own text, and is in nobody's prompt
@@ -34,31 +34,34 @@ class Completion(NamedTuple):
     input_tokens: int | None
     cached_tokens: int | None
     output_tokens: int | None
+    cache_write_tokens: int | None = 0
+    tool_calls: tuple[Json, ...] = ()
 
 
 class Provider(Remote):
     kind: ClassVar[str]
     home: ClassVar[str]  # the base URL unless the user names another
-    url_variable: ClassVar[str]
-    key_variables: ClassVar[tuple[str, ...]]
+    url_variable: str
+    key_variables: tuple[str, ...]
     finishes: ClassVar[dict[str, Finish]]  # what its finish reasons mean
+    calling: ClassVar[tuple[str, ...]] = ()  # those that promise a tool call
     needs_key: ClassVar[bool] = True  # at home; other servers may do without
     cut_fix: ClassVar[str] = "raise --max-tokens"
 
     def __init__(self, model: str, options: Options) -> None:
         self.model, self.name = model, f"{self.kind}:{model}"
         self.vendor = next((maker for word, maker in _MAKERS.items() if word in model.lower()), self.vendor)
-        self.credentials = self.key_variables[0]
         source = "--base-url" if options.base_url else self.url_variable
         url = options.base_url or os.environ.get(self.url_variable, "").strip() or self.home
         base = self.locate(url, source)
         home = Address.parse(self.home, source)
         self.hosted, self.elsewhere = base.host == home.host, base.origin != home.origin
-        key = read_secret(*self.key_variables)
+        key, self.key_source = read_secret(*self.key_variables), self.key_variables[0]
         if self.needs_key and self.hosted and not key:
-            raise InputError(f"{self.name} needs a key: set {self.credentials}, or --base-url for a local server")
+            raise InputError(f"{self.name} needs a key: set {self.key_source}, or --base-url for a local server")
         self.params = _params(options.params or {})
-        super().__init__(base.below(self.route()), self.headers(key), [key, *secrets_in(dumps(self.params))], options)
+        credentials, suspects = [key, *credentials_in(self.params)], suspects_in(self.params)
+        super().__init__(base.below(self.route()), self.headers(key), options, credentials, suspects)
         self.reframe()
 
     def reframe(self) -> None:
@@ -92,21 +95,24 @@ class Provider(Remote):
         head, _, tail = to_bytes(dumps(body)).partition(_SLOT.encode())
         return head, tail
 
-    def decode(self, response: Response, document: Any) -> Reply:
+    def decode(self, request: Request, response: Response, document: Any) -> Reply:
         try:
-            text, reason, *tokens = self.read(document)
-            finish, error = self._finish(reason, text)
-            sent, cached, written = (int(count or 0) for count in tokens)
-            return Reply(text, finish, error, input_tokens=sent, cached_tokens=cached, output_tokens=written)
+            completion = self.read(document)
+            tokens: Json = {name: int(getattr(completion, name) or 0) for name in TOKENS}
+            finish, error = self._finish(completion)
+            return Reply(completion.text, finish, error, tool_calls=completion.tool_calls, **tokens)
         except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
             said = response.body.decode(errors="replace")
             fix = f"check that the URL serves the {self.kind} API"
-            raise Failure(Cause.REJECTED, "the response holds no reply", said, fix) from None
+            raise Failure(Cause.PASSING, "the response holds no reply", said, fix) from None
 
-    def _finish(self, reason: str | None, text: str) -> tuple[Finish, str]:
-        finish, empty = self.finishes.get(reason or ""), not text.strip()
-        if finish == "stop":
-            return finish, f"the reply is empty; if the model thinks first, {self.cut_fix}" if empty else ""
+    def _finish(self, completion: Completion) -> tuple[Finish, str]:
+        reason, empty = completion.reason, not completion.text.strip() and not completion.tool_calls
+        finish = self.finishes.get(reason or "")
+        if reason in self.calling:
+            finish = "stop" if completion.tool_calls else "failed"
+        if finish == "stop" or (finish is None and empty):
+            return "stop", f"the reply is empty; if the model thinks first, {self.cut_fix}" if empty else ""
         ending = f'finish reason "{self.secrets.quote(reason)}"' if reason else "no finish reason"
         if finish == "length":
             where = "before any text came (thinking counts too)" if empty else "before the reply ended"

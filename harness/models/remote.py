@@ -1,6 +1,8 @@
 """What all models behind HTTP share: retries, the decision to halt, and scrubbing."""
 
+import re
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Iterable
 from itertools import count
 from random import uniform
@@ -11,6 +13,7 @@ from typing import Any
 from harness.models.address import Address
 from harness.models.base import Model, Options, Request
 from harness.models.client import Client
+from harness.models.envelope import check_status
 from harness.models.failures import Cause, Failure, Response, error_in, parse
 from harness.models.limits import STOPPED
 from harness.models.secrets import Secrets
@@ -20,26 +23,38 @@ from harness.records import Halt, Reply
 # The causes worth another try, and how many tries in a row may be lost to each before the run halts.
 # Server errors get the most, since a few cases can cause them every time.
 PATIENCE = {Cause.RATE_LIMIT: 12, Cause.UNREACHABLE: 12, Cause.PASSING: 100}
+# How many calls in a row may be rejected in the same words. After a success, the cases are the likelier cause.
+SAME_REJECTIONS, SAME_REJECTIONS_AFTER_SUCCESS = 10, 100
+TOKENS = ("input_tokens", "cached_tokens", "output_tokens", "cache_write_tokens")
+_ID = r"(?<![\w:.-])(?=[\w:.-]*\d)[\w:.-]{8,}"  # of a request, or a time
 
 
 class Remote(Model):
-    credentials: str  # where the user sets them
+    key_source: str  # where the user sets the credentials
 
-    def __init__(self, address: Address, headers: dict[str, str], secrets: Iterable[str], options: Options) -> None:
+    def __init__(
+        self,
+        address: Address,
+        headers: dict[str, str],
+        options: Options,
+        credentials: Iterable[str],
+        suspects: Iterable[str],
+    ) -> None:
         self.address, self.options = address, options
         self.client = Client(address, headers, options.timeout)
-        self.secrets = Secrets([*secrets, *self.client.secrets])
+        self.secrets = Secrets([*credentials, *self.client.credentials], [*suspects, *address.suspects])
         self._target = address.target
         self._throttle = Throttle()
         self._stopped = Event()
         self._halted = ""
-        self._lost = dict.fromkeys(PATIENCE, 0)
+        self._lost: Counter[Cause | str] = Counter()  # since the last success, by cause or by rejection
+        self._has_succeeded = False
 
     @abstractmethod
     def encode(self, request: Request) -> bytes: ...
 
     @abstractmethod
-    def decode(self, response: Response, document: Any) -> Reply:
+    def decode(self, request: Request, response: Response, document: Any) -> Reply:
         """Read a response that reports no error. `document` is its JSON value, or None."""
 
     def attempt(self, request: Request) -> Reply:
@@ -48,25 +63,31 @@ class Remote(Model):
         document = parse(response.body)
         if failure := error_in(response, document):
             raise failure
-        return self.decode(response, document)
+        check_status(response)
+        return self.decode(request, response, document)
 
     def ask(self, request: Request) -> Reply:
         began = monotonic()
+        blank = Reply("")  # the last try that brought nothing, with the tokens of all such tries
         for tries in count(1):
             if not self._throttle.enter(began):
                 break
-            sent, pause = monotonic(), None
+            sent, pause, wait = monotonic(), None, _backoff(tries)
+            is_last = tries > self.options.retries
             try:
-                reply = self.attempt(request)
+                reply = _add_tokens(self.attempt(request), blank)
             except Failure as failure:
-                wait = _backoff(tries) if failure.wait is None else failure.wait
+                wait = wait if failure.wait is None else failure.wait
                 pause = wait if failure.cause is Cause.RATE_LIMIT else None
-                if failure.cause not in PATIENCE or tries > self.options.retries:
-                    return self._give_up(failure, tries)._replace(seconds=monotonic() - sent)
+                if failure.cause not in PATIENCE or is_last:
+                    reply = _add_tokens(self._give_up(failure, tries), blank)
+                    return reply._replace(seconds=monotonic() - sent)
             else:
-                self._lost = dict.fromkeys(PATIENCE, 0)
-                text = self.secrets.scrub(reply.text)
-                return reply._replace(text=text, tries=tries, seconds=monotonic() - sent)
+                if not reply.is_missing:
+                    self._lost, self._has_succeeded = Counter(), True
+                if not reply.is_missing or is_last:
+                    return self._scrubbed(reply, request)._replace(tries=tries, seconds=monotonic() - sent)
+                blank = reply
             finally:
                 self._throttle.leave(pause)
             if pause is None:  # else the throttle holds this call back with all the others
@@ -80,23 +101,43 @@ class Remote(Model):
         self._throttle.stop()
         self.client.close()
 
+    def _scrubbed(self, reply: Reply, request: Request) -> Reply:
+        def scrub(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {name: scrub(member) for name, member in value.items()}
+            if isinstance(value, list):
+                return [scrub(member) for member in value]
+            return self.secrets.scrub(value, request.prompt.text) if isinstance(value, str) else value
+
+        return reply._replace(text=scrub(reply.text), tool_calls=tuple(map(scrub, reply.tool_calls)))
+
     def _give_up(self, failure: Failure, tries: int) -> Reply:
         cause, said = failure.cause, self.secrets.quote(failure.said)
         error = failure.what + (f": {said}" if said else "")
         if failure.fix:
-            error = f"{error.rstrip('.')}; {failure.fix.format(credentials=self.credentials)}"
+            error = f"{error.rstrip('.')}; {failure.fix.format(credentials=self.key_source)}"
         if cause is Cause.FATAL or (cause is Cause.UNREACHABLE and not self.client.connected):
             self._halt(error)
         if cause in PATIENCE:
             self._lost[cause] += tries
             if self._lost[cause] >= PATIENCE[cause]:
                 self._halt(f"every call is failing, the last with: {error}")
+        elif cause is Cause.REJECTED:
+            words = re.sub(_ID, "", error)
+            self._lost[words] += 1
+            if self._lost[words] >= (SAME_REJECTIONS_AFTER_SUCCESS if self._has_succeeded else SAME_REJECTIONS):
+                self._halt(f"every call is rejected in the same way: {error}")
         return Reply("", "refused" if cause is Cause.FILTERED else "failed", error, tries)
 
     def _halt(self, why: str) -> None:
         self._halted = self._halted or why
         self.close()
         raise Halt(self._halted) from None  # the Failure holds what was not scrubbed
+
+
+def _add_tokens(reply: Reply, earlier: Reply) -> Reply:
+    """An empty reply is billed too."""
+    return reply._replace(**{name: getattr(reply, name) + getattr(earlier, name) for name in TOKENS})
 
 
 def _backoff(tries: int) -> float:

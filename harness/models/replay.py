@@ -8,14 +8,15 @@ from typing import Any, get_args
 
 from harness.files import read_jsonl
 from harness.models.base import Model, Options, Request, as_text
+from harness.models.tool_calls import calls_in
 from harness.records import Finish, InputError, Json, Reply, Step, hint
 from harness.suite import fields
 
 Scope = tuple[int | None, str | None]  # a repeat and a step; None serves them all
 Saved = str | Reply  # a whole reply is kept as its bare text, which takes less memory
 
-FIELDS = ("id", "reply", "repeat", "step", "finish", "error")
-FINISHES, STEPS = get_args(Finish), get_args(Step)
+FIELDS = ("id", "reply", "repeat", "step", "finish", "error", "tool_calls")
+FINISHES, STEPS = (*get_args(Finish), "tool_calls"), get_args(Step)
 
 
 class Replay(Model):
@@ -40,7 +41,7 @@ class Replay(Model):
         id, saved = _id(row), _saved(row)
         scope = self._saved[_repeat(row), _choice(row, "step", STEPS)]
         earlier = scope.get(id, saved)
-        if earlier != saved and (isinstance(earlier, str) or earlier.finish != "failed"):
+        if earlier != saved and not _as_reply(earlier).is_missing:
             raise ValueError(f'"{id}" already has another reply; keep one, or give each its own "repeat"')
         scope[id] = saved
 
@@ -48,8 +49,12 @@ class Replay(Model):
         case, repeat, step, _ = request
         for scope in (repeat, step), (None, step), (repeat, None), (None, None):
             if scope in self._saved and (saved := self._saved[scope].get(case.id)) is not None:
-                return Reply(saved) if isinstance(saved, str) else saved
+                return _as_reply(saved)
         return Reply("", "failed", f"the replay file has no row for this case (repeat {repeat}, step {step})")
+
+
+def _as_reply(saved: Saved) -> Reply:
+    return Reply(saved) if isinstance(saved, str) else saved
 
 
 @cache
@@ -86,8 +91,18 @@ def _choice(row: Json, field: str, choices: tuple[str, ...]) -> Any:
 
 def _saved(row: Json) -> Saved:
     reply, error = row.get("reply"), str(row.get("error") or "")
-    finish: Finish = _choice(row, "finish", FINISHES) or ("failed" if error and not reply else "stop")
-    if "reply" not in row and finish == "stop":
+    calls = _calls(row) if "tool_calls" in row or "function_call" in row else ()
+    finish: Any = _choice(row, "finish", FINISHES) or ("failed" if error and not reply and not calls else "stop")
+    if finish == "tool_calls":
+        finish = "stop" if calls else "failed"
+    if "reply" not in row and finish == "stop" and not calls:
         raise ValueError('the row has no "reply"; add the text that the model gave')
     text = as_text(reply)
-    return text if finish == "stop" and not error else Reply(text, finish, error)
+    return text if finish == "stop" and not error and not calls else Reply(text, finish, error, tool_calls=calls)
+
+
+def _calls(row: Json) -> tuple[Json, ...]:
+    try:
+        return calls_in(row)
+    except (TypeError, AttributeError):
+        raise ValueError('"tool_calls" must be a list of {"name": …, "arguments": …}') from None

@@ -1,43 +1,107 @@
-"""Finding secrets, and keeping them out of everything that is stored or shown."""
+"""Keeping secrets out of everything that is stored or shown."""
 
-import os
 import re
 from collections.abc import Iterable
 
 from harness.files import digest
-from harness.records import InputError
+from harness.models.credentials import (
+    CREDENTIAL_PATTERNS,
+    URL_PASSWORD,
+    credentials_in,
+    environment,
+    has_label,
+    secrets_in,
+    suspects_in,
+)
 
 HIDDEN = "[secret]"
 MAX_QUOTE_CHARS = 400
-_LABEL = r"(?:key|token|secret|password|passwd|auth|authorization|bearer|sig|signature)"
 
 
 class Secrets:
-    def __init__(self, values: Iterable[str]) -> None:
-        longest_first = sorted(set(values), key=len, reverse=True)
-        self._real = [re.compile(_spellings(value)) for value in longest_first if _is_distinctive(value)]
-        self._words = [value for value in longest_first if len(value) > 3 and not _is_distinctive(value)]
+    """A reply is graded, so it loses only what is surely secret. An error loses all that may be."""
 
-    def scrub(self, text: str) -> str:
-        """A reply without secrets. A dummy key such as "test" could be part of the answer, and stays."""
-        for pattern in self._real:
-            text = pattern.sub(HIDDEN, text)
+    def __init__(self, credentials: Iterable[str], suspects: Iterable[str] = ()) -> None:
+        known = set(credentials)
+        distinctive = _longest_first(filter(_is_distinctive, known))
+        self._patterns = {value: re.compile(_spellings(value)) for value in distinctive}
+        self._all = _longest_first(value for value in known.union(suspects) if len(value) > 3)
+
+    def scrub(self, reply: str, sent: str) -> str:
+        """A reply without credentials. What was `sent` to the model is none, and could be part of the answer."""
+        for value, pattern in self._patterns.items():
+            if pattern.search(reply) and value.casefold() not in sent.casefold():
+                reply = pattern.sub(HIDDEN, reply)
+        return _hide(URL_PASSWORD, reply, sent)
+
+    def scrub_prose(self, text: str, sent: str) -> str:
+        """A grader's words, which are not graded and may quote an error."""
+        text = self.scrub(text, sent)
+        for credential in CREDENTIAL_PATTERNS:
+            text = _hide(credential, text, sent)
         return text
+
+    def scrub_name(self, name: str) -> str:
+        """A model's name without suspects either. A word or a number stays."""
+        for value in filter(_is_distinctive, self._all):
+            name = re.sub(_spellings(value), HIDDEN, name)
+        return name
 
     def quote(self, text: str, *, tail: bool = False) -> str:
         """Someone else's words for an error message: one short line, scrubbed before it is clipped."""
-        text = self.scrub(text)
-        for word in self._words:
-            text = re.sub(rf"(?<!\w){_spellings(word)}(?!\w)", HIDDEN, text)
+        for value in self._all:
+            pattern = _spellings(value)
+            text = re.sub(pattern if _is_distinctive(value) else rf"(?<!\w){pattern}(?!\w)", HIDDEN, text)
+        for credential in CREDENTIAL_PATTERNS:  # those that we were never given
+            text = _hide(credential, text)
         text = " ".join(text.split())
         if len(text) <= MAX_QUOTE_CHARS:
             return text
         return f"…{text[-MAX_QUOTE_CHARS:]}" if tail else f"{text[:MAX_QUOTE_CHARS]}…"
 
 
+def user_secrets(arguments: Iterable[str] = ()) -> Secrets:
+    """What the user's own code holds, and may let slip: OPENAI_API_KEY, DATABASE_URL, its arguments."""
+    variables, words = environment(), list(arguments)
+    urls = [value for value in variables.values() if "://" in value]  # a webhook's secret is in its path
+    return Secrets(credentials_in([variables, words]), suspects_in([urls, " ".join(words)]))
+
+
+def holds_secret(text: str) -> bool:
+    """A label is enough, so that no way of quoting or nesting its value can get that stored."""
+    if has_label(text) or secrets_in(text):
+        return True
+    return any(len(secret) > 3 and secret in text for secret in credentials_in(environment()))
+
+
+def concealed(text: str) -> str:
+    """The text or, if it may hold a secret, what stands for it."""
+    return HIDDEN + fingerprint([text]) if holds_secret(text) else text
+
+
+def fingerprint(hidden: Iterable[str]) -> str:
+    """Tells two specs apart by their hidden parts, and is too short to give those away."""
+    return f"#{digest(hidden)[:6]}"
+
+
+def _longest_first(values: Iterable[str]) -> list[str]:
+    return sorted(values, key=len, reverse=True)
+
+
 def _is_distinctive(value: str) -> bool:
     """Whether a reply would not hold this by chance, as it might a word or a number."""
-    return len(value) >= (12 if value.isalpha() or value.isdigit() else 6)
+    is_plain = value.isalpha() or value.replace(".", "", 1).isdigit()
+    return len(value) >= (12 if is_plain else 6)
+
+
+def _hide(credential: str, text: str, sent: str = "") -> str:
+    def without_secret(found: re.Match[str]) -> str:
+        if found["secret"] in sent:
+            return found[0]
+        start, end = found.span("secret")
+        return text[found.start() : start] + HIDDEN + text[end : found.end()]
+
+    return re.sub(credential, without_secret, text)
 
 
 def _spellings(value: str) -> str:
@@ -50,45 +114,3 @@ def _spellings(value: str) -> str:
         return rf"(?:\\{{0,3}}{re.escape(char)}|(?i:\\{{1,2}}u{ord(char):04x}|{percent}))"
 
     return "".join(map(spell, value))
-
-
-def read_secret(*variables: str) -> str:
-    """The first of these environment variables that is set, fit for a header; else nothing."""
-    for variable in variables:
-        if value := os.environ.get(variable, "").strip():
-            if not (value.isascii() and value.isprintable()):
-                raise InputError(f"{variable} holds a line break or a non-ASCII character; set it again")
-            return value
-    return ""
-
-
-def environment_secrets() -> list[str]:
-    """What the user's own code may hold, and let slip: OPENAI_API_KEY, DB_PASSWORD and the like."""
-    labelled = re.compile(f"(?i){_LABEL}$").search
-    return [
-        value.strip()
-        for name, value in os.environ.items()
-        if labelled(name) and (len(value) >= 16 or not name.endswith("KEY") or "API" in name)  # not SORT_KEY
-    ]
-
-
-def secrets_in(text: str) -> list[str]:
-    """What passes for a secret in a command line, a URL or JSON: by its label, its place or its looks."""
-    labelled = re.findall(rf'(?i){_LABEL}(?:=|": *"|:? +|:)(?:bearer +|basic +)?([^\s&"]+)', text)
-    passwords = re.findall(r"://[^\s/:@]*:([^\s/]+)@", text)
-    words = re.findall(r"[\w-]{20,}", text, re.ASCII)
-    return labelled + passwords + [word for word in words if re.search(r"\d", word)]
-
-
-def holds_secret(text: str) -> bool:
-    return bool(secrets_in(text)) or any(secret and secret in text for secret in environment_secrets())
-
-
-def concealed(text: str) -> str:
-    """The text or, if it may hold a secret, what stands for it."""
-    return HIDDEN + fingerprint([text]) if holds_secret(text) else text
-
-
-def fingerprint(hidden: Iterable[str]) -> str:
-    """Tells two specs apart by their hidden parts, and is too short to give those away."""
-    return f"#{digest(hidden)[:6]}"

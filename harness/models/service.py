@@ -3,14 +3,17 @@
 import json
 import os
 import re
+from functools import lru_cache
 from typing import Any
 
 from harness.files import dumps, to_bytes
 from harness.models.address import Address
 from harness.models.base import Options, Request, as_text
-from harness.models.failures import Cause, Failure, Response
+from harness.models.credentials import credentials_in, read_secret, suspects_in
+from harness.models.envelope import check_body
+from harness.models.failures import Cause, Failure, Response, parse
 from harness.models.remote import Remote
-from harness.models.secrets import fingerprint, read_secret, secrets_in
+from harness.models.secrets import fingerprint
 from harness.records import InputError, Json, Reply, hint
 
 HEADER_PREFIX = "HARNESS_HEADER_"
@@ -21,7 +24,7 @@ _placeholder = re.compile(r"\{\{ *(\w+) *\}\}")
 
 class Service(Remote):
     scheme = "http"
-    credentials = f"{HEADER_PREFIX}AUTHORIZATION (or another {HEADER_PREFIX} variable)"
+    key_source = f"{HEADER_PREFIX}AUTHORIZATION (or another {HEADER_PREFIX} variable)"
     own_catalog = True
 
     def __init__(self, rest: str, options: Options) -> None:
@@ -30,7 +33,8 @@ class Service(Remote):
         headers = _headers()
         private = [value for name, value in headers.items() if not name.startswith(("Accept", "Content-"))]
         tokens = [value.partition(" ")[2] or value for value in private]  # a server may echo it without "Bearer"
-        super().__init__(address, headers, private + tokens + secrets_in(options.body or ""), options)
+        credentials = [*credentials_in([headers, self._template]), headers.get("Cookie", "")]
+        super().__init__(address, headers, options, credentials, [*private, *tokens, *suspects_in(self._template)])
         self.name = address.shown
         if self.name != address.origin + address.path or address.query:
             self.name += fingerprint([address.target])
@@ -39,19 +43,37 @@ class Service(Remote):
         values = {**dict.fromkeys(FIELDS), **request.case.visible(), "prompt": request.prompt.text}
         return to_bytes(dumps(_fill(self._template, values)))
 
-    def decode(self, response: Response, document: Any) -> Reply:
+    def decode(self, request: Request, response: Response, document: Any) -> Reply:
+        def is_own(name: str) -> bool:
+            """Whether the suite reads this field, or its prompt asks for it."""
+            return name in self.options.reply_fields or name in _fields_named_in(request.prompt.shared)
+
+        text = _text(response)
+        if document is None:  # JSON may be in another charset
+            document = parse(to_bytes(text))
         if isinstance(document, str):  # how a web framework returns the text of a function
-            return Reply(document)
-        charset = response.headers.get_content_charset("utf-8")
-        try:
-            return Reply(response.body.decode(charset).removeprefix("\ufeff"))
-        except (UnicodeError, LookupError):
-            fix = "send UTF-8, or name the charset in Content-Type"
-            raise Failure(Cause.REJECTED, "the response is not in its charset", charset, fix) from None
+            text, document = document, parse(to_bytes(document))
+        check_body(response, text, document, is_own)
+        return Reply(text)
 
 
 class SecureService(Service):
     scheme = "https"
+
+
+@lru_cache(8)
+def _fields_named_in(instructions: str) -> set[str]:
+    """In quotes, in backticks or as a heading."""
+    return set(re.findall(r'(?m)(?:(?<=["`])|(?<=^### ))[\w-]+(?=["`.]|$| \()', instructions))
+
+
+def _text(response: Response) -> str:
+    charset = response.headers.get_content_charset("utf-8")
+    try:
+        return response.body.decode(charset).removeprefix("\ufeff")
+    except (UnicodeError, LookupError):
+        fix = "send UTF-8, or name the charset in Content-Type"
+        raise Failure(Cause.REJECTED, "the response is not in its charset", charset, fix) from None
 
 
 def _headers() -> dict[str, str]:
