@@ -28,6 +28,7 @@ MEMORY_BYTES, ROUND_SECONDS = 2**30, 10
 SPLINTERS = [
     *"{}[]\",:\\\n\t;'-.0\0\x1b\u2028\ufeff한",
     *("null", "true", "NaN", "1e999", "[]", "{}", '"sku"', '"lines":', "```", "<think>", "</think>", "\\ud83d", "//"),
+    *("[THINK]", "[/THINK]", "<|channel|>final<|message|>", "<channel|>", '"0":', '"note":', " 10 x ", "Thanks! "),
 ]
 SHEET = inline(*(row.split(",") for row in CATALOG.splitlines())) + '<row r="9"><c r="A9" s="1"><v>42</v></c></row>'
 

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from harness.repair import Unreadable, extract, without_reasoning
+from harness.repair import Unreadable, extract, find_answer, unexplained, without_reasoning
 
 
 def is_answer(value):
@@ -93,6 +93,71 @@ def test_reasoning_is_dropped_from_plain_text():
     assert without_reasoning("a <think> tag and its </think> are text") == "a <think> tag and its </think> are text"
     with pytest.raises(Unreadable):
         without_reasoning("<think>never closed")
+
+
+MARKUPS = [
+    "<think>…</think>X",
+    "<seed:think>…</seed:think>X",
+    "<thinking>…<reflection>…</reflection>…</thinking>X",
+    "<think>…</think>\n<answer>X</answer>",
+    "…</think>X",
+    "[THINK]…[/THINK]X",
+    "…[/THINK]X",
+    "◁think▷…◁/think▷X",
+    "<|channel|>analysis<|message|>…<|end|><|start|>assistant<|channel|>final<|message|>X",
+    "<|start|>assistant<|channel|>analysis<|message|>…<|end|><|start|>assistant<|channel|>final<|message|>X<|return|>",
+    "<|channel|>analysis<|message|>…<|end|><|start|>assistant<|channel|>final <|constrain|>json<|message|>X",
+    "<|channel|>final<|message|>X<|return|>",
+    "<|channel|>final<|message|>X<|end|>",
+    "…<|end|><|start|>assistant<|channel|>final<|message|>X",
+    "analysis…assistantfinalX",
+    "<|channel>thought\n…<channel|>X",
+    "Thinking...\n…\n...done thinking.\n\nX",
+    "Thinking...\r\n…\r\n...done thinking.\r\n\r\nX",
+    "<|begin_of_thought|>…<|end_of_thought|>\n<|begin_of_solution|>X<|end_of_solution|>",
+    "<|START_THINKING|>…<|END_THINKING|><|START_RESPONSE|>X<|END_RESPONSE|>",
+    "Here is my thought process:\n…\nHere is my response:\nX",
+]
+DRAFT = 'It is {"answer": 5}, or isn\'t it? They said: "six"'
+
+
+@pytest.mark.parametrize("markup", MARKUPS)
+def test_reasoning_of_any_markup_is_dropped(markup):
+    reply = markup.replace("…", DRAFT)
+    assert without_reasoning(reply.replace("X", "B")).strip() == "B"
+    assert find_answer(reply.replace("X", '{"answer": 6}'), is_answer, cut=True).value == {"answer": 6}
+
+
+@pytest.mark.parametrize("markup", [one for one in MARKUPS if "…" in one[1:] and one[0] not in "…a"])
+def test_reasoning_that_never_closes_holds_no_answer(markup):
+    with pytest.raises(Unreadable) as refusal:
+        extract(markup.partition("…")[0] + DRAFT, is_answer)
+    assert refusal.value.cut
+
+
+@pytest.mark.parametrize("markup", MARKUPS)
+def test_markup_inside_a_string_is_text(markup):
+    for written in (json.dumps({"answer": markup}, ensure_ascii=False), repr({"answer": markup})):
+        assert without_reasoning(written) == written
+        assert extract(f"<think>hm</think>Here: {written}", is_answer).value == {"answer": markup}
+
+
+def test_a_tool_call_between_channels_is_no_reasoning():
+    call = '<|start|>assistant<|channel|>commentary to=order<|message|>{"n": 50}<|call|>'
+    reply = f"<|channel|>analysis<|message|>hm<|end|>{call}<|start|>assistant<|channel|>final<|message|>X"
+    assert call in without_reasoning(reply)
+
+
+def test_all_that_stands_beside_the_answer_is_kept():
+    found = find_answer('<think>hm</think>Sure:\n```json\n{"answer": 6 // or 7\n}\n```\nBye.', is_answer)
+    assert (found.value, found.before, found.after) == ({"answer": 6}, "Sure:", "// or 7\nBye.")
+
+
+def test_prose_may_repeat_one_fact_but_not_mix_two():
+    facts = [["2", "knife"], ["5", "roll"]]
+    assert unexplained("Here are 2 knives and 5 rolls. Anything else?", facts) == ""
+    assert unexplained("Thanks! Here are 5 knives.", facts) == "Here are 5 knives."
+    assert unexplained("Here are 2 knives.") == "Here are 2 knives."
 
 
 def made_up(rng, depth=0):

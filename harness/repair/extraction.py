@@ -1,32 +1,25 @@
 """Finding the one answer among a reply's prose, fences and reasoning."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from json import JSONDecodeError
 from typing import Any, NamedTuple
 
 from harness.files import canonical
-from harness.repair.parser import FENCE, Parser, Path, compiled, parse_strictly
+from harness.repair.parser import FENCE, Parser, Path, Unreadable, compiled, parse_strictly
+from harness.repair.reasoning import without_reasoning
 
 MAX_VALUES = 10_000  # a reply with more brackets at its top level is noise
+NO_ANSWER = "the reply holds no JSON answer of the expected shape"
 
-TAG = r"(?i:think|thinking|thought|reasoning)"
-LANDMARK = rf"[{{\[]|<(?P<closing>/?)(?P<tag>{TAG})>"
 FIELD = r"""(\w{1,60})["']?\s{0,9}:"""
 JSON_START = rf"""[\[\s]*\{{\s*(?:["']|{FIELD})|\[\s*[\[{{]"""
-BRACKET = rf'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|(?P<opens>[{{\[])|(?P<closes>[}}\]])|(?P<tag></{TAG}>)'
+BRACKET = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|(?P<opens>[{\[])|(?P<closes>[}\]])'
 MORE_FIELDS = r"""\s*,\s*["'][^"'\n]{0,60}["']\s*:"""
 CLOSER = r"[\s,]*[}\]]"
+FENCE_MARK = r"(?i)`{3,}(?:json[5c]?|javascript|js|python)?|`+\s*\Z"
 
 Wanted = Callable[[Any], bool]
-
-
-class Unreadable(Exception):
-    """Why a reply has no answer. `cut`: it ended inside an open object or reasoning block."""
-
-    def __init__(self, reason: str, cut: bool = False) -> None:
-        super().__init__(reason)
-        self.cut = cut
 
 
 class Extracted(NamedTuple):
@@ -40,8 +33,46 @@ class Extracted(NamedTuple):
     open_at: Path | None
 
 
+class Found(NamedTuple):
+    """What `Extracted` holds, and all else that the reply says, apart from reasoning and fences."""
+
+    value: Any
+    repaired: bool
+    open_at: Path | None = None
+    awaits_name: bool = False  # at `open_at`, another field had begun
+    before: str = ""
+    after: str = ""  # with any comments inside the JSON
+
+    @property
+    def prose(self) -> str:
+        return f"{self.before}\n{self.after}".strip()
+
+
 def extract(text: str, wanted: Wanted) -> Extracted:
     """The one top-level value that `wanted` finds answer-shaped. Raises Unreadable rather than choose or guess."""
+    return Extracted(*_find(text, wanted)[:3])
+
+
+def find_answer(text: str, wanted: Wanted, cut: bool = False) -> Found:
+    """Like `extract`, for a reply that is to be graded. `cut` says that the provider stopped it early."""
+    found = _find(text, wanted)
+    if cut and found.prose:  # It may be unmarked reasoning, and the JSON only a draft.
+        raise Unreadable("the reply was cut amid prose", cut=True)
+    if found.open_at == () and found.awaits_name:
+        raise Unreadable("the reply ends where another field begins", cut=True)
+    return found
+
+
+def _find(text: str, wanted: Wanted) -> Found:
+    if found := _valid_json(text, wanted):
+        return found
+    text = without_reasoning(text)
+    if found := _valid_json(text, wanted):
+        return found._replace(repaired=True)
+    return _among_prose(text, _search(text, wanted))
+
+
+def _valid_json(text: str, wanted: Wanted) -> Found | None:
     bare = text.strip()
     # One fence around valid JSON is so common that it, too, skips the slow parser.
     if fenced := bare.startswith(FENCE) and bare.endswith(FENCE):
@@ -49,89 +80,62 @@ def extract(text: str, wanted: Wanted) -> Extracted:
     try:
         value = parse_strictly(bare)
     except JSONDecodeError:
-        return _only(_search(text, wanted))
+        return None
     except ValueError as error:
         raise _broken(str(error)) from None
-    return _only([Extracted(value, fenced, None)] if wanted(value) else [])
+    if not wanted(value):
+        raise Unreadable(NO_ANSWER)
+    return Found(value, fenced)
 
 
-def without_reasoning(text: str) -> str:
-    """A plain-text reply from where its reasoning ends. Raises Unreadable if that never does."""
-    if "<" not in text:
-        return text
-    start = 0
-    while opening := compiled(rf"\s*<({TAG})>").match(text, start):
-        start = _end_of_reasoning(text, opening[1], opening.end())
-    if not start and (first := re.search(rf"<(/?){TAG}>", text)) and first[1]:
-        start = first.end()  # The chat template opened the block.
-    return text[start:]
-
-
-def _end_of_reasoning(text: str, tag: str, start: int) -> int:
-    if closing := compiled(f"(?i)</{tag}>").search(text, start):
-        return closing.end()
-    raise Unreadable("the reply ends inside its reasoning block", cut=True)
-
-
-def _only(found: list[Extracted | Unreadable]) -> Extracted:
-    answers = []
-    for one in found:
-        if isinstance(one, Unreadable):
-            raise one
-        answers.append(one)
+def _among_prose(text: str, answers: list[Parser]) -> Found:
     if not answers:
-        raise Unreadable("the reply holds no JSON answer of the expected shape")
-    if len(answers) == 1:
-        return answers[0]
-    if any(answer.open_at is not None for answer in answers):
+        raise Unreadable(NO_ANSWER)
+    if len(answers) > 1 and any(answer.open_at is not None for answer in answers):
         raise Unreadable("the reply holds several answers, and one is unfinished", cut=True)
     if len({canonical(answer.value) for answer in answers}) > 1:
         raise Unreadable("the reply holds several different answers")
-    return answers[0]
+    pieces, at = [], 0
+    for answer in answers:
+        pieces += [text[at : answer.start], *answer.comments]
+        at = answer.at
+    before, *after = (compiled(FENCE_MARK).sub("\n", piece).strip() for piece in (*pieces, text[at:]))
+    first = answers[0]
+    return Found(first.value, True, first.open_at, first.awaits_name, before, "\n".join(after).strip())
 
 
-def _search(text: str, wanted: Wanted) -> list[Extracted | Unreadable]:
-    """Each answer outside the reasoning, and a refusal for each thing that may have been one."""
-    found: list[Extracted | Unreadable] = []
+def _search(text: str, wanted: Wanted) -> list[Parser]:
+    """Each answer in the text. Raises Unreadable for anything that may have been one."""
+    answers: list[Parser] = []
     at, after_break = 0, False
     for _ in range(MAX_VALUES):
-        mark = compiled(LANDMARK).search(text, at)
-        if not mark:
-            return found
-        if mark["closing"]:  # The chat template opened the block, so all so far was reasoning.
-            found, at, after_break = [], mark.end(), False
-        elif mark["tag"]:
-            at = _end_of_reasoning(text, mark["tag"], mark.end())
-        elif (parsed := Parser(text, mark.start())).error:
-            at, after_break = _end_of_broken(text, mark.start(), parsed), after_break or mark[0] == "{"
-            if _may_be_answer(text[mark.start() : at], parsed.value, wanted):
-                found.append(_broken(parsed.error))
+        if not (bracket := compiled(r"[{\[]").search(text, at)):
+            return answers
+        parsed = Parser(text, bracket.start())
+        if parsed.error:
+            at, after_break = _end_of_broken(text, parsed), after_break or bracket[0] == "{"
+            if _may_be_answer(text[parsed.start : at], parsed.value, wanted):
+                raise _broken(parsed.error)
+            continue
+        at = parsed.at
+        if not wanted(parsed.value):
+            if parsed.open_at is not None and "{" in text[parsed.start : at]:
+                raise Unreadable("the reply ends inside an unfinished object", cut=True)
+        elif compiled(MORE_FIELDS).match(text, at) or (after_break and compiled(CLOSER).match(text, at)):
+            raise _broken("what looks like the answer is only a part of a larger object")
         else:
-            at = parsed.at
-            found += _consider(text, mark.start(), parsed, wanted, after_break)
+            answers.append(parsed)
     raise Unreadable(f"the reply holds over {MAX_VALUES:,} bracketed pieces")
 
 
-def _consider(
-    text: str, start: int, parsed: Parser, wanted: Wanted, after_break: bool
-) -> Iterator[Extracted | Unreadable]:
-    if not wanted(parsed.value):
-        if parsed.open_at is not None and "{" in text[start : parsed.at]:
-            yield Unreadable("the reply ends inside an unfinished object", cut=True)
-    elif compiled(MORE_FIELDS).match(text, parsed.at) or (after_break and compiled(CLOSER).match(text, parsed.at)):
-        yield _broken("what looks like the answer is only a part of a larger object")
-    else:
-        yield Extracted(parsed.value, True, parsed.open_at)
-
-
-def _end_of_broken(text: str, start: int, parsed: Parser) -> int:
+def _end_of_broken(text: str, parsed: Parser) -> int:
     """Where broken JSON closes, so that nothing inside it is taken for the answer. Prose ends where it broke."""
-    if not compiled(JSON_START).match(text, start):
+    if not compiled(JSON_START).match(text, parsed.start):
         return parsed.at
     depth = parsed.depth
     for token in compiled(BRACKET).finditer(text, parsed.at):
         depth += bool(token["opens"]) - bool(token["closes"])
-        if token["tag"] or not depth:
+        if not depth:
             return token.start()
     return len(text)
 

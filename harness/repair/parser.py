@@ -27,6 +27,14 @@ NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 Path = tuple[str | int, ...]
 
 
+class Unreadable(Exception):
+    """Why a reply has no answer. `cut`: it ended inside an open object or reasoning block."""
+
+    def __init__(self, reason: str, cut: bool = False) -> None:
+        super().__init__(reason)
+        self.cut = cut
+
+
 def _number(written: str) -> int | float:
     if len(written) > MAX_DIGITS or math.isinf(float(written)):
         raise ValueError(f"the number {written[:12]}… is absurdly long or large")
@@ -96,10 +104,12 @@ class Parser:
     """
 
     def __init__(self, text: str, start: int) -> None:
-        self.text, self.at = text, start
+        self.text, self.start, self.at = text, start, start
         self.value: Any = {} if text[start] == "{" else []
         self.depth = 0  # containers open where it stopped
         self.open_at: Path | None = None  # where the text ended, if it did
+        self.awaits_name = False  # whether another field had begun there, but not shown its name
+        self.comments: list[str] = []
         self.error = ""  # why it stopped, if the text is broken
         self._path: list[str | int] = []
         try:
@@ -124,12 +134,15 @@ class Parser:
                 self._member(container)
             self._path.pop()
             self._separator(closers)
+            self.awaits_name = is_object
+        self.awaits_name = False
         self.at += self.text[self.at] == closers[0]  # Another closer is the parent's.
         self.depth -= 1
 
     def _field(self, fields: Json) -> None:
         name = self._string() if self._peek() in "\"'" else self._take(r"[^\W\d]\w*", "a field's name")
         self._path.append(name)
+        self.awaits_name = False
         earlier = {name: fields.pop(name)} if name in fields else {}  # A repeat that is cut may have differed.
         self._peek()
         self._take(":", "a colon")
@@ -187,7 +200,7 @@ class Parser:
     def _peek(self) -> str:
         """The next character that matters. A closing fence ends the text as well."""
         if self.text[self.at : self.at + 1] not in ('"', ":", ",", "{", "}"):
-            self._take(SPACE, "space")
+            self.comments += self._take(SPACE, "space").strip().splitlines()
         if FENCE.startswith(self.text[self.at : self.at + 3]):
             raise EOFError
         return self.text[self.at]
