@@ -20,6 +20,9 @@ class Pack(NamedTuple):
 
 PIECE = Unit("counter", "piece")
 SELLING_UNIT = Unit("counter", "unit")  # "3 units" of anything
+# What may stand in a reply's unit and add nothing to it.
+FILLERS = frozenset([*"()[]/,.-×x=", "of", "per", "a", "s", "es", "single", "whole", "짜리", "들이", "입", "단위"])
+UNLISTED_COUNTERS = ("no", "nos", "nr", "drink", "order", "slice", "scoop", "glass")
 
 
 @lru_cache(maxsize=4096)
@@ -111,3 +114,68 @@ def _rate(unit: Unit | None, selling: str, pack_cell: str) -> tuple[float, float
     # A generic counter stands for one thing, never for a container of things.
     generic = unit == PIECE or (sold_by in (PIECE, SELLING_UNIT) and unit.name != "pair")
     return (1, 1) if generic and unit.kind == sold_by.kind == "counter" else None
+
+
+@lru_cache(maxsize=4096)
+def plain_unit(item: Item, text: str) -> str | None:
+    """A reply's unit without what only describes the item: "bag" for "10kg bag", and "" for the selling unit.
+
+    None if it says anything else, as "10 bags" and "half bag" do.
+    """
+    atoms = ATOM.findall(fold(text))
+    if atoms in ([], ATOM.findall(fold(item.unit)), ATOM.findall(fold(item.pack))):
+        return ""
+    sizes, words = _sizes_and_words(atoms)
+    named = {stem(word) for word in _words(" ".join([item.label, item.unit, item.pack, *item.aliases]))}
+    if any(not known_unit(word) and stem(word) not in named and word not in UNLISTED_COUNTERS for word in words):
+        return None
+    units = [word for word in words if known_unit(word) or unit_of(word) == unit_of(item.unit)]
+    if len(set(map(unit_of, units))) > 1:
+        return None
+    unit = next(iter(units or words), "")
+    is_selling_unit = selling_quantity(item, 1, unit) == 1
+    for size in sizes:
+        if not unit and len(sizes) == 1 and is_divisible(item) and size.unit:
+            return text  # Goods sold by weight may be counted in "100 g".
+        if not (is_selling_unit and _is_one_unit(item, size)) and not _is_size_of(item, size, alone=not unit):
+            return None
+    return unit
+
+
+def _sizes_and_words(atoms: list[str]) -> tuple[list[Pack], list[str]]:
+    """Each figure with the word that follows it, and the other words. The 1 of "1 bag" adds nothing."""
+    sizes: list[Pack] = []
+    words: list[str] = []
+    awaits_word = False
+    for atom in atoms:
+        word = atom if known_unit(atom) else atom.removesuffix("짜리").removesuffix("들이").removesuffix("입")
+        if (count := figure(atom)) is not None:
+            sizes.append(Pack(count, ""))
+        elif word and word not in FILLERS and awaits_word:
+            sizes[-1] = sizes[-1]._replace(unit=word)
+        elif word and word not in FILLERS:
+            words.append(word)
+        awaits_word = count is not None or (awaits_word and atom == "-")
+    ones = [
+        size for size in sizes if size.count == 1 and (unit_of(size.unit) or PIECE).kind in ("counter", "container")
+    ]
+    return [size for size in sizes if size not in ones], [*(one.unit for one in ones if one.unit), *words]
+
+
+def _is_one_unit(item: Item, size: Pack) -> bool:
+    """Whether this is what one selling unit holds."""
+    pack = pack_of(item)
+    if not pack or not size.unit:
+        return pack is not None and size.count == pack.count
+    return selling_quantity(item, size.count, size.unit) == 1
+
+
+def _is_size_of(item: Item, size: Pack, alone: bool) -> bool:
+    """Whether the catalog gives the item this measure. Alone, it may count what a pack holds."""
+    unit = known_unit(size.unit)
+    if not unit or unit.kind not in ("measure", "label") or (alone and item.pack):
+        return False
+    listed, _ = _sizes_and_words(ATOM.findall(fold(" , ".join([item.label, item.unit, item.pack]))))
+    measures = ((one.count, known_unit(one.unit)) for one in listed)
+    wanted = unit.name, rounded(size.count * unit.scale)
+    return any(other and (other.name, rounded(count * other.scale)) == wanted for count, other in measures)
