@@ -39,11 +39,12 @@ KEYS = {
     "question": ("How much is a utility knife?", order(intent="inquiry")),
     "thanks": ("Thanks!", order(intent="other")),
     "cancel": ("Cancel my order please", order(intent="cancel")),
+    "change": ("Change my order to Friday", order(intent="change")),
     "both": ("Cancel the wrap. Send 1 utility knife", order(confirm("KNIFE", 1), intent=["order", "cancel"])),
 }
 ONE = text(confirm("KNIFE", 1))
 OPEN = '{"intent":"order","lines":[{"verdict":"confirm","sku":"KNIFE",'
-CUT, UNREADABLE, STRAY = ["provider cut_off"], ["model unreadable"], ["grader unread_content"]
+CUT, UNREADABLE, UNREAD = ["provider cut_off"], ["model unreadable"], ["grader unread_content"]
 
 # The key, the reply, and the findings that are right. Those with an owner leave the result unverified.
 REPLIES = {
@@ -80,6 +81,15 @@ REPLIES = {
     "line dropped": ("two items", text(confirm("KNIFE", 2)), ["missed_line"]),
     "ask dropped": ("mixed", text(confirm("KNIFE", 2)), ["missed_line"]),
     "cancellation as chatter": ("cancel", text(intent="other"), ["lost_request"]),
+    "cancellation as an empty order": ("cancel", text(), ["lost_request"]),
+    "cancellation as a question": ("cancel", text(ask(), intent="other"), ["needless_ask", "wrong_intent"]),
+    "a question about the key's own line": ("both", text(ask("KNIFE")), ["needless_ask", "lost_request"]),
+    "a question beyond it": ("both", text(confirm("KNIFE", 1), ask("WRAP")), ["needless_ask", "wrong_intent"]),
+    "change as chatter": ("change", text(intent="inquiry"), ["lost_request"]),
+    "change as cancellation": ("change", text(intent="cancel"), ["false_cancel"]),
+    "order as cancellation": ("one", text(confirm("KNIFE", 1), intent="cancel"), ["false_cancel"]),
+    "a cancellation beside the order": ("one", text(confirm("KNIFE", 1), intent=["order", "cancel"]), ["false_cancel"]),
+    "thanks as a change": ("thanks", text(intent="change"), ["wrong_intent"]),
     "cancellation as change": ("cancel", text(intent="change"), ["wrong_intent"]),
     "one of two intents": ("both", ONE, ["lost_request"]),
     "both intents": ("both", text(confirm("KNIFE", 1), intent=["cancel", "order"]), []),
@@ -95,14 +105,14 @@ REPLIES = {
         ["grader unknown_intent", "grader unknown_verdict"],
     ),
     "unknown intent": ("cancel", text(intent="void"), UNREADABLE),
-    "goods in another list": ("thanks", text(intent="other", extra=[confirm("WRAP", 1)]), STRAY),
-    "goods inside a line": ("one", text(confirm("KNIFE", 1, also=[{"sku": "WRAP"}])), STRAY),
-    "goods by SKU": ("one", text(confirm("KNIFE", 1), add={"WRAP": 2}), STRAY),
-    "other field names": ("one", text({"verdict": "confirm", "code": "KNIFE", "n": 1}), STRAY),
-    "goods in other words": ("thanks", text(intent="other", orders=[{"product": "Knife", "count": 5}]), STRAY),
-    "a unit in another field": ("packs", text(confirm("TAPE-48", 2, uom="rolls")), STRAY),
-    "a second item in a line": ("one", text(confirm("KNIFE", 1, sku2="WRAP")), STRAY),
-    "lines under another name": ("one", '{"intent": "order", "rows": [{"what": "knife", "n": 1}]}', STRAY),
+    "goods in another list": ("thanks", text(intent="other", extra=[confirm("WRAP", 1)]), UNREAD),
+    "goods inside a line": ("one", text(confirm("KNIFE", 1, also=[{"sku": "WRAP"}])), UNREAD),
+    "goods by SKU": ("one", text(confirm("KNIFE", 1), add={"WRAP": 2}), UNREAD),
+    "other field names": ("one", text({"verdict": "confirm", "code": "KNIFE", "n": 1}), UNREAD),
+    "goods in other words": ("thanks", text(intent="other", orders=[{"product": "Knife", "count": 5}]), UNREAD),
+    "a unit in another field": ("packs", text(confirm("TAPE-48", 2, uom="rolls")), UNREAD),
+    "a second item in a line": ("one", text(confirm("KNIFE", 1, sku2="WRAP")), UNREAD),
+    "lines under another name": ("one", '{"intent": "order", "rows": [{"what": "knife", "n": 1}]}', UNREAD),
     "a SKU in the prose": ("one", f'It maps to ["KNIFE"], {{"sku": "KNIFE", "name": "Knife"}}: {ONE}', []),
     "a line in the prose": ("one", f'{ONE} Also {{"sku": "WRAP", "quantity": 2}}', UNREADABLE),
     "too many beside no quantity": (
@@ -122,6 +132,8 @@ REPLIES = {
     "cut after a right line": ("two items", text(confirm("KNIFE", 2))[:-2], CUT),
     "cut after part of an item": ("three", text(confirm("KNIFE", 1))[:-2], CUT),
     "cut in another list": ("one", ONE[:-1] + ', "extra": [{"sk', CUT),
+    "cut in a field's name": ("one", ONE[:-1] + ', "extra_li', CUT),
+    "cut in an unknown field": ("one", ONE[:-1] + ', "final_quantity": 4', CUT),
     "last brace missing": ("one", ONE[:-1], []),
     "exponent": ("forty", OPEN + '"quantity":4e+1}]', []),
     "thousands comma": ("one", OPEN + '"quantity":2,400}]}', UNREADABLE),
@@ -183,8 +195,8 @@ def test_a_hostile_reply_is_unverified_and_the_run_goes_on(results, name):
 def test_severities_are_the_contracts(results):
     found = {(f["kind"], f["severity"]) for result in results.values() for f in result["findings"] if f["severity"]}
     levels = {
-        "critical": ["phantom_order", "wrong_item", "wrong_quantity", "guessed"],
-        "risky": ["misleading_candidates", "lost_request"],
+        "critical": ["phantom_order", "wrong_item", "wrong_quantity", "guessed", "lost_request", "false_cancel"],
+        "risky": ["misleading_candidates"],
         "missed": ["missed_line"],
         "harmless": ["needless_ask", "wrong_intent"],
     }
@@ -209,17 +221,32 @@ def test_a_reply_cut_anywhere_is_never_wrongly_clean_and_a_right_one_never_blame
             assert told(result) in ([], CUT), cuts[result["id"]]
 
 
-def test_a_finish_reason_of_length_matters_only_before_the_answer_is_whole(tmp_path):
-    cases = write_suite(
-        tmp_path,
-        [{"id": id, "input": KEYS["one"][0]} for id in ("whole", "prose")],
-        [{"id": id, **KEYS["one"][1]} for id in ("whole", "prose")],
-        CATALOG,
-    )
-    rows = [{"id": "whole", "reply": ONE + " Let me expl"}, {"id": "prose", "reply": "Let me thi"}]
-    replies = write_jsonl(tmp_path / "cut.jsonl", [row | {"finish": "length"} for row in rows])
-    run = Run(cases, "--model", f"replay:{replies}")
-    assert [told(result) for result in run.results] == [[], CUT]
+WRONG = text(confirm("KNIFE", 9))
+STOPPED_EARLY = {
+    "whole": (ONE, []),
+    "in an open fence": (f"```json\n{ONE}\n`", []),
+    "after closed reasoning": (f"[THINK]{WRONG}? No.[/THINK]\n```json\n{ONE}\n```", []),
+    "at the last brace": (ONE[:-1], []),
+    "a wrong answer": (WRONG, ["wrong_quantity"]),
+    "prose": ("Let me thi", CUT),
+    "a right draft in reasoning": (f"<|channel|>analysis<|message|>Perhaps {ONE}", CUT),
+    "a wrong draft in reasoning": (f"Thinking...\nPerhaps {WRONG}", CUT),
+    "a right draft with no markup": (f"The answer could be {ONE}", CUT),
+    "a wrong draft with no markup": (f"First try: {WRONG} but the", CUT),
+    "second thoughts": (f"{ONE} Wait, that is wrong", CUT),
+    "prose that may go on": (f"{ONE} Let me expl", CUT),
+    "another field": (ONE[:-1] + ', "extra_li', CUT),
+    "a comma": (ONE[:-1] + ",", CUT),
+}
+
+
+def test_a_reply_that_was_stopped_early_is_graded_only_if_it_holds_nothing_but_the_answer(tmp_path):
+    cases = [{"id": id, "input": KEYS["one"][0]} for id in STOPPED_EARLY]
+    key = [{"id": id, **KEYS["one"][1]} for id in STOPPED_EARLY]
+    rows = [{"id": id, "reply": reply, "finish": "length"} for id, (reply, _) in STOPPED_EARLY.items()]
+    replies = write_jsonl(tmp_path / "cut.jsonl", rows)
+    run = Run(write_suite(tmp_path, cases, key, CATALOG), "--model", f"replay:{replies}")
+    assert {result["id"]: told(result) for result in run.results} == {id: row[1] for id, row in STOPPED_EARLY.items()}
     assert "--max-tokens" in run.output
 
 

@@ -1,5 +1,6 @@
 """Parsing a key entry, strictly: a slip here must never read as "no order"."""
 
+from collections.abc import Iterable
 from sys import intern
 
 from harness.files import dumps
@@ -37,6 +38,16 @@ def parse_entry(entry: Json) -> Order:
     if problems:
         raise InputError(*problems)
     return Order(intents, tuple(parsed), own=_own(entry, ENTRY_FIELDS))
+
+
+def own_field_names(entries: Iterable[Json]) -> set[str]:
+    """The names of the user's own fields, in entries and in their lines."""
+    names: set[str] = set()
+    for entry in entries:
+        names.update(entry.keys() - ENTRY_FIELDS)
+        lines = entry["lines"] if isinstance(entry.get("lines"), list) else []
+        names.update(name for line in lines if isinstance(line, dict) for name in line.keys() - LINE_FIELDS)
+    return names
 
 
 def _own(written: Json, known: tuple[str, ...], blank: bool = False) -> str:

@@ -1,18 +1,21 @@
 """Comparing what a reply would ship and ask with what the key expects."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
+from unicodedata import name
 
 from harness.catalog.items import Item
-from harness.catalog.units import selling_quantity
-from harness.files import digest
+from harness.catalog.language import is_hangul
+from harness.catalog.units import plain_unit, selling_quantity
+from harness.files import canonical, digest
 from harness.records import Finding
 from harness.tasks.base import Grade
-from harness.tasks.orders.order import Line, Order
+from harness.tasks.orders.order import REQUESTS, Line, Order
 
-Flaw = Callable[[str, str, str], Finding]
+Flaw = Callable[[str, str, str, str], Finding]
+Fault = tuple[str, str, str]  # a kind, its detail and a SKU
 Amount = dict[str, float]  # by unit: "" is the selling unit, and others could not be converted to it
-REQUESTS = {"change", "cancel"}
+SHIPS_WRONGLY = ("phantom_order", "wrong_item", "wrong_quantity", "guessed")
+MAX_SHOWN_DIGITS = 6  # a longer quantity may be a phone number
 
 
 def shipment(order: Order) -> dict[str, list[Line]]:
@@ -29,17 +32,23 @@ def amount(item: Item | None, lines: list[Line]) -> Amount:
     for line in lines:
         quantity = line.quantity or 0
         # A line of zero or less is kept apart, so that it cannot cancel out another.
-        sold = selling_quantity(item, quantity, line.unit) if item and quantity > 0 else None
+        sold = selling_quantity(item, quantity, _unit(item, line.unit)) if item and quantity > 0 else None
         unit = "" if sold is not None else line.unit.casefold() or "?"
         total[unit] = round(total.get(unit, 0) + (quantity if sold is None else sold), 9)
     return total
+
+
+def _unit(item: Item, written: str) -> str:
+    plain = plain_unit(item, written)
+    return written if plain is None else plain
 
 
 def grade(items: Mapping[str, Item], message: str, key: Order, reply: Order, flaw: Flaw) -> Grade:
     wanted, shipped = shipment(key), shipment(reply)
     expected = [line for line in key.lines if not line.confirmed]
     got = [line for line in reply.lines if not line.confirmed]
-    findings, settled = [], 0
+    faults: list[Fault] = []
+    settled = 0
     for sku, lines in wanted.items():
         if (sent := shipped.pop(sku, None)) is None:
             expected += lines
@@ -51,19 +60,36 @@ def grade(items: Mapping[str, Item], message: str, key: Order, reply: Order, fla
             settled += len(lines)
         elif (surplus := _surplus(have, want)) > 0 and (ask := _asking_about(sku, expected)):
             expected.remove(ask)
-            findings.append(flaw("guessed", f"confirmed more of {sku} where the key says: {ask}", sku))
+            faults.append(("guessed", f"confirmed more of {sku} where the key says: {ask}", sku))
         elif surplus < 0 and (ask := _asking_about(sku, got)) and amount(items.get(sku), [*sent, ask]) == want:
             got.remove(ask)
-            findings.append(flaw("needless_ask", f"asked about part of {sku}, which the key confirms", sku))
+            faults.append(("needless_ask", f"asked about part of {sku}, which the key confirms", sku))
         elif surplus >= 0 or reply.whole:  # What is short may have stood in a line that was cut off.
-            findings.append(flaw("wrong_quantity", f"would ship {_all(sent)}, not {_all(lines)}", sku))
+            faults.append(("wrong_quantity", f"would ship {_all(sent)}, not {_all(lines)}", sku))
     got += [line for lines in shipped.values() for line in lines]
-    if expected or got:
-        faults = (_fault(want, have, items, key, reply) for want, have in _pairs(message, expected, got))
-        findings += dict.fromkeys(flaw(*fault) for fault in faults if fault)
+    pairs = list(_pairs(message, expected, got)) if expected or got else []
+    faults += [fault for want, have in pairs if (fault := _fault(want, have, items, key, reply))]
     if reply.intents and set(reply.intents) != set(key.intents):
-        findings.append(flaw(*_intent_fault(key, reply)))
-    return Grade(tuple(findings), settled, sum(map(len, wanted.values())))
+        asks_more = any(want is None and have and not have.confirmed for want, have in pairs)
+        faults.append(_intent_fault(key, reply, asks_more))
+    due = sum(map(len, wanted.values()))
+    if not faults:
+        return Grade((), settled, due, len(key.lines))
+    findings = tuple(_finding(fault, items, reply, flaw) for fault in dict.fromkeys(faults))
+    return Grade(findings, settled, due, len(key.lines), missed=sum(kind == "missed_line" for kind, _, _ in faults))
+
+
+def _finding(fault: Fault, items: Mapping[str, Item], reply: Order, flaw: Flaw) -> Finding:
+    """Its subject and value reach known.jsonl, which users commit. So what is no SKU or amount is hashed."""
+    kind, detail, sku = fault
+    subject = sku if sku in items or not sku else digest([sku])
+    if kind not in SHIPS_WRONGLY:
+        return flaw(kind, detail, subject, "")
+    total = amount(items.get(sku), [line for line in reply.lines if line.confirmed and line.sku == sku])
+    figure = f"{total['']:f}".rstrip("0").removesuffix(".") if total.keys() == {""} else ""
+    is_plain = 0 < len(figure.replace(".", "")) <= MAX_SHOWN_DIGITS and float(figure) == total[""]
+    hashed = digest([canonical({unit: float(quantity) for unit, quantity in total.items()})])
+    return flaw(kind, detail, subject, figure if is_plain else hashed)
 
 
 def _surplus(have: Amount, want: Amount) -> float:
@@ -115,18 +141,15 @@ def _span(message: str, line: Line) -> range:
     return range(start, start + len(line.text)) if start >= 0 else range(0)
 
 
-def _fault(
-    want: Line | None, have: Line | None, items: Mapping[str, Item], key: Order, reply: Order
-) -> tuple[str, str, str] | None:
-    """The kind, detail and SKU of what is wrong with one pair of lines."""
+def _fault(want: Line | None, have: Line | None, items: Mapping[str, Item], key: Order, reply: Order) -> Fault | None:
+    """What is wrong with one pair of lines."""
     if have is None:
         if want is None or not reply.whole:
             return None
         return "missed_line", f"left out {want}{_quote(want)}", want.sku if want.confirmed else ""
     if have.confirmed:
-        # What is no SKU may be the customer's words, which a subject must not hold.
-        sku = have.sku if have.sku in items or re.fullmatch(r"[!-~]{0,32}", have.sku) else digest([have.sku])
-        item = f"{have} ({items[have.sku].label if have.sku in items else 'not in the catalog'})"
+        sku = have.sku
+        item = f"{have} ({items[sku].label if sku in items else f'not in the catalog{_odd_characters(sku)}'})"
         if want and not want.confirmed:
             return "guessed", f"confirmed {item} where the key says: {want}{_quote(want)}", sku
         if want or (key.lines and have.sku not in items):
@@ -137,7 +160,8 @@ def _fault(
     right = {want.sku} if want.confirmed else set(want.candidates)
     # In a reply that lacks lines, a question with no item in common may be about something else.
     if have.candidates and (omitted := sorted(right - _skus(have))) and (reply.whole or right & _skus(have)):
-        return "misleading_candidates", f"its candidates leave out {', '.join(omitted)}", omitted[0]
+        odd = _odd_characters("".join(sku for sku in have.candidates if sku not in items))
+        return "misleading_candidates", f"its candidates leave out {', '.join(omitted)}{odd}", omitted[0]
     if want.confirmed and (reply.whole or want.sku in _skus(have)):
         return "needless_ask", f"asked where the key confirms {want}", want.sku
     return None
@@ -147,8 +171,18 @@ def _quote(line: Line) -> str:
     return f' for "{line.text}"' if line.text else ""
 
 
-def _intent_fault(key: Order, reply: Order) -> tuple[str, str, str]:
-    meant, read = set(key.intents), set(reply.intents)
-    lost = (meant - read) & REQUESTS and not (read - meant) & {"order", *REQUESTS}
+def _odd_characters(sku: str) -> str:
+    """Names the characters that can make a SKU look like one that it is not."""
+    odd = [one for one in dict.fromkeys(sku) if not (" " <= one <= "~" or is_hangul(one))]
+    named = [f"U+{ord(one):04X} {name(one, '')}".strip() for one in odd[:3]]
+    return f"; written with {', '.join(named)}" if named else ""
+
+
+def _intent_fault(key: Order, reply: Order, asks_more: bool) -> Fault:
+    """`asks_more`: the reply asks about something beyond the key's lines, so a person will look."""
     detail = f"read as {' + '.join(reply.intents)}, but it is {' + '.join(key.intents)}"
-    return "lost_request" if lost else "wrong_intent", detail, ""
+    if "cancel" in reply.intents and "cancel" not in key.intents:
+        return "false_cancel", detail, ""
+    is_absent = not REQUESTS.isdisjoint(key.intents) and REQUESTS.isdisjoint(reply.intents)
+    # In a reply that lacks lines, the question may be among them.
+    return "lost_request" if is_absent and not asks_more and reply.whole else "wrong_intent", detail, ""

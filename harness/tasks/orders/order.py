@@ -4,9 +4,10 @@ import json
 import re
 from typing import NamedTuple
 
-from harness.records import Json
+from harness.records import Finding, Json
 
 INTENTS = ("order", "change", "cancel", "inquiry", "other")
+REQUESTS = frozenset({"change", "cancel"})  # the intents that concern an earlier order
 MAX_QUANTITY = 10**15  # past this, a float no longer holds every whole number
 EMPTY: tuple[object, ...] = ("", [], None)
 NUMBER = r"-?(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,4}|[0-9]{1,15})(?:\.[0-9]+)?"
@@ -21,6 +22,11 @@ def as_quantity(value: object) -> float | None:
     return int(value) if value == int(value) else value
 
 
+def unread(detail: str) -> Finding:
+    """The gap for something in a reply that could change what ships, and that the grader cannot account for."""
+    return Finding("grader", "unread_content", detail, certainty="proven")
+
+
 class Line(NamedTuple):
     confirmed: bool  # otherwise it asks
     sku: str = ""  # on a line that asks, only the likeliest item
@@ -28,7 +34,7 @@ class Line(NamedTuple):
     unit: str = ""  # empty: the catalog's
     text: str = ""
     candidates: tuple[str, ...] = ()
-    own: str = ""  # the key's other fields, as JSON, for a user's grader
+    own: str = ""  # the user's own fields, as JSON; in a reply, those that the key uses too
 
     def __str__(self) -> str:
         amount = f" × {self.quantity} {self.unit}".rstrip() if self.quantity is not None else ""

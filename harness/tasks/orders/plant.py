@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harness.catalog.items import Catalog
 from harness.catalog.units import pack_of, selling_quantity
-from harness.tasks.orders.order import Line, Order
+from harness.tasks.orders.order import REQUESTS, Line, Order
 
 
 def faults(catalog: Catalog, entry: Order, turn: int) -> Iterator[tuple[str, str, Order]]:
@@ -34,6 +34,11 @@ def faults(catalog: Catalog, entry: Order, turn: int) -> Iterator[tuple[str, str
         yield "guess", "guessed", replacing(line, guess)
     if entry.lines:
         yield "line_dropped", "missed_line", replacing(entry.lines[turn % len(entry.lines)])
+    if not REQUESTS.isdisjoint(entry.intents):
+        rest = tuple(intent for intent in entry.intents if intent not in REQUESTS)
+        yield "request_lost", "lost_request", entry._replace(intents=rest or ("other",))
+    if "cancel" not in entry.intents:
+        yield "false_cancel", "false_cancel", entry._replace(intents=("cancel",))
     if stranger and entry.lines:
         yield "extra_line", "phantom_order", with_lines(*entry.lines, Line(True, stranger, 1))
     elif stranger:

@@ -30,8 +30,9 @@ order is free. Compare confirmed lines as what would ship, summed per SKU, after
 prose around the JSON and a missing last brace are no error.
 - phantom_order: confirms goods that were not ordered. wrong_item: another SKU. wrong_quantity: another amount \
 or unit. guessed: confirms where the key asks.
-- misleading_candidates: asks, but its candidates omit a right one. lost_request: a change or cancellation read \
-as chatter.
+- lost_request: the key has a change or a cancellation, and the reply has neither, nor a question beyond the key's \
+own lines. false_cancel: the reply cancels and the key does not.
+- misleading_candidates: asks, but its candidates omit a right one.
 - missed_line: an ordered line is absent.
 - needless_ask: asks where the key confirms, or about nothing ordered. wrong_intent: any other slip of intent."""
 

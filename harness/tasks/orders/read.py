@@ -1,72 +1,125 @@
 """Reading a reply as an order, verdict first. What cannot be read is a gap, never a default."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
 from typing import Any
 from unicodedata import normalize
 
+from harness.catalog.items import Catalog
 from harness.files import dumps
-from harness.records import Finding, Json
-from harness.repair import Extracted, Unreadable, extract
+from harness.records import Finding, InputError, Json
+from harness.repair import Found, Unreadable, find_answer, unexplained
 from harness.suite.fields import as_text
 from harness.tasks.base import CUT_OFF, Reading, unreadable
-from harness.tasks.orders.order import NUMBER, Line, Order, as_quantity
+from harness.tasks.orders.embedded import open_strings
+from harness.tasks.orders.facts import facts_of
+from harness.tasks.orders.fields import Fields, is_remark
+from harness.tasks.orders.mapping import as_toml, holds_an_order, suggest_settings
+from harness.tasks.orders.order import NUMBER, Line, Order, as_quantity, unread
 from harness.tasks.orders.shape import Path, Shape, dig, within, word
-from harness.tasks.orders.strays import Strays
 
 Gaps = list[Finding]
-OpenAt = tuple[str | int, ...]
 
 
 class Reader:
-    def __init__(self, shape: Shape, skus: Container[str], ours: bool) -> None:
-        """`ours`: the prompt and the shape are our own, so the model was told the words to use."""
-        self.ours = ours
-        self.shape, self.paths, self.skus = shape, shape.paths, skus
-        self.strays = Strays(shape, skus)
+    def __init__(self, shape: Shape, catalog: Catalog, ours: bool, keyed: Callable[[], Container[str]]) -> None:
+        """`ours`: the prompt and the shape are our own, so the model was told the words to use.
+
+        `keyed` gives the names of the key's own fields. A reply's fields with those names are kept for grading.
+        """
+        self.shape, self.catalog, self.ours, self.keyed = shape, catalog, ours, keyed
+        self.paths, self.skus = shape.paths, catalog.items
+        self.fields = Fields(shape, catalog)
         self._top_fields = {path[0] for path in shape.graded if path}
 
-    def extract(self, reply: str) -> Extracted:
-        return extract(reply, self._is_answer)
+    def find(self, reply: str, cut: bool = False) -> Found:
+        found = find_answer(reply, self._is_answer, cut)
+        if self.shape.is_flat and isinstance(dig(found.value, self.paths["lines"]), list):
+            return found
+        return open_strings(found, self.shape.containers)
 
     def _is_answer(self, value: Any) -> bool:
-        if not self.paths["lines"]:
-            return isinstance(value, list) and all(isinstance(member, dict) for member in value)
-        return (isinstance(value, dict) and not self._top_fields.isdisjoint(value)) or self.strays.holds_a_line(value)
+        if self.paths["lines"]:
+            has_shape = isinstance(value, dict) and not self._top_fields.isdisjoint(value)
+        else:
+            has_shape = isinstance(value, list) and all(isinstance(member, dict) for member in value)
+        return has_shape or holds_an_order(value, self.shape, self.skus)
 
     def read(self, reply: str, cut: bool) -> Reading[Order]:
         try:
-            value, repaired, open_at = self.extract(reply)
+            found = self.find(reply, cut)
         except Unreadable as why:
             return Reading(None, gaps=(CUT_OFF if cut or why.cut else unreadable(str(why)),))
-        gaps = [] if open_at is None or self._is_whole(value, open_at) else [CUT_OFF]
-        if isinstance(value, dict):
-            gaps += map(_stray, self.strays.in_reply(value))
-        elif self.paths["lines"]:
-            gaps.append(_no_meaning("unread_content", "a reply that is a bare list", 'lines = ""'))
-        members = _members(value, self.paths["lines"], open_at, gaps)
+        order, gaps = self._order(found)
+        if gaps and CUT_OFF not in gaps and (unmapped := self._unmapped(reply, found)):
+            return Reading(None, found.repaired, (unmapped,))
+        # No setting could have read a reply that is cut, or that breaks the shape which we asked for.
+        if CUT_OFF in gaps or (self.ours and any(gap.owner == "model" for gap in gaps)):
+            gaps = [gap for gap in gaps if gap.kind != "unread_content"]
+        return Reading(order, found.repaired, _one_of_each_kind(gaps))
+
+    def _unmapped(self, reply: str, found: Found) -> Finding | None:
+        """The grader's gap, if the reply can be read under other settings."""
+        changes = suggest_settings(found.value, self.shape, self.skus)
+        # A model that was given this very shape, and left a field out, has only itself to blame.
+        was_given_the_shape = self.ours or bool(self.shape.settings)
+        if not changes or (was_given_the_shape and all(name.startswith("default_") for name in changes)):
+            return None
+        settings = self.shape.settings | changes
+        try:
+            reader = Reader(Shape(settings), self.catalog, False, self.keyed)
+            _, gaps = reader._order(reader.find(reply))
+        except (InputError, Unreadable):
+            return None
+        if any(gap.owner == "model" for gap in gaps):
+            return None
+        fix = f"put this at the top of the suite's settings, in place of any [reply]: reply = {as_toml(settings)}"
+        return unread(f"the reply has its order in another shape; {fix}")
+
+    def _order(self, found: Found) -> tuple[Order, Gaps]:
+        value = found.value
+        gaps = [] if found.open_at is None or self._is_whole(found) else [CUT_OFF]
+        fields = self.fields.unread_in_reply(value)
+        own = self._keep_keyed(fields, gaps) if fields else ""
+        members = _members(found, self.paths["lines"], gaps)
         lines = [line for member in members if (line := self.line(member, gaps))]
         for path in self.shape.ask_lists:
-            lines += map(self._question, _members(value, path, open_at, gaps))
+            lines += (
+                self._with_own(member, self._question(member, gaps), gaps) for member in _members(found, path, gaps)
+            )
         intents = self._intents(value, gaps)
-        if self.ours and any(gap.owner == "model" for gap in gaps):  # No setting of ours could have read it.
-            gaps = [gap for gap in gaps if gap.kind != "unread_content"]
         if self.shape.ships is not None and not any(intent in self.shape.ships for intent in intents):
             lines = [line for line in lines if not line.confirmed]
-        return Reading(Order(intents, tuple(lines), not gaps), repaired, _one_of_each_kind(gaps))
+        if found.repaired or found.after:
+            gaps += self._unread_prose(found.prose, Order(intents, tuple(lines)))
+        return Order(intents, tuple(lines), not gaps, own), gaps
 
-    def _is_whole(self, value: Any, open_at: OpenAt) -> bool:
-        """Whether a reply that was left open still has every graded field in full."""
-        graded = self.shape.graded
+    def _unread_prose(self, prose: str, order: Order) -> Gaps:
+        if not prose or self.shape.ignores_prose or not (sentence := unexplained(prose, facts_of(order, self.catalog))):
+            return []
+        fix = 'if your system uses only the JSON, set prose = "ignore" under [reply]'
+        return [unread(f"the text beside the JSON may alter it: {dumps(sentence[:160])}; {fix}")]
+
+    def _keep_keyed(self, fields: dict[Path, Any], gaps: Gaps) -> str:
+        """Those of the unread fields that the key uses too, as JSON. The others are a gap."""
+        own = {path[0]: value for path, value in fields.items() if len(path) == 1 and path[0] in self.keyed()}
+        if names := [".".join(path)[:80] for path in fields if path[0] not in own][:8]:
+            fix = f"if it ships nothing, add ignore = {dumps(names)} under [reply], or else map it there"
+            gaps.append(unread(f"the grader has no meaning for {', '.join(map(dumps, names))} in the reply; {fix}"))
+        return dumps(own) if own else ""
+
+    def _is_whole(self, found: Found) -> bool:
+        """Whether a reply that was left open has every graded field in full, and had begun no unknown one."""
+        graded, open_at = self.shape.graded, tuple(map(str, found.open_at or ()))
         needed = [path for path in graded if self.shape.has_intents or path != self.paths["intent"]]
-        if any(dig(value, path) is None for path in needed) or any(within(open_at, path) for path in graded):
+        if any(dig(found.value, path) is None for path in needed) or any(within(open_at, path) for path in graded):
             return False
         if any(within(open_at, path) for path in self.shape.ignored):
             return True
-        # A comment is a scalar. Another list or object, had it gone on, might have held more goods.
-        parent = max((path[:i] for path in graded for i in range(len(path)) if within(open_at, path[:i])), key=len)
-        rest = open_at[len(parent) :]
-        return not rest or not isinstance(dig(value, (*parent, str(rest[0]))), dict | list)
+        if any(within(path, open_at) for path in graded):
+            return not found.awaits_name
+        # A list or object, had it gone on, might have held more goods.
+        return dig(found.value, open_at) is None and is_remark(open_at, "some text")
 
     def _intents(self, value: Any, gaps: Gaps) -> tuple[str, ...]:
         """Empty where they cannot be known."""
@@ -92,8 +145,10 @@ class Reader:
             return None
         verdict = dig(member, self.paths["verdict"])
         confirmed = self.shape.default_confirmed if verdict is None else self.shape.verdicts.get(word(verdict))
+        if confirmed:
+            return self._confirmation(member, gaps)
         if confirmed is not None:
-            return self._confirmation(member, gaps) if confirmed else self._question(member)
+            return self._with_own(member, self._question(member, gaps), gaps)
         if verdict is None:
             gaps.append(unreadable("a line has no verdict (for a system without any, set default_verdict)"))
         else:  # Any word may ship goods somewhere, so not knowing it is ours.
@@ -103,19 +158,29 @@ class Reader:
         return None
 
     def _confirmation(self, member: Json, gaps: Gaps) -> Line | None:
-        sku = _text(dig(member, self.paths["sku"]))
-        quantity, unit = self._amount(member)
-        if strays := self.strays.in_line(member, has_sku=bool(sku)):
-            gaps += map(_stray, strays)
-        elif quantity is None:
+        sku, gaps_before = _text(dig(member, self.paths["sku"])), len(gaps)
+        line = self._with_own(member, Line(True, sku, *self._amount(member), self._quote(member, gaps)), gaps)
+        if self.paths["candidates"][0] in member:
+            self._candidates(member, gaps)
+        if len(gaps) > gaps_before:  # What the line lacks may be in a field that was not read.
+            return line if sku else None
+        if line.quantity is None:
             gaps.append(unreadable(f"the confirmed line for {sku or 'no SKU'} has no readable quantity"))
-        return Line(True, sku, quantity, unit, _text(dig(member, self.paths["text"]))) if sku or not strays else None
+        return line
 
-    def _question(self, member: Any) -> Line:
-        written = dig(member, self.paths["candidates"]) or []
-        candidates = tuple(filter(None, map(self._candidate, written if isinstance(written, list) else [written])))
+    def _question(self, member: Any, gaps: Gaps) -> Line:
         likeliest = self._candidate(dig(member, self.paths["sku"]))
-        return Line(False, likeliest, *self._amount(member), _text(dig(member, self.paths["text"])), candidates)
+        return Line(False, likeliest, *self._amount(member), self._quote(member, gaps), self._candidates(member, gaps))
+
+    def _with_own(self, member: Any, line: Line, gaps: Gaps) -> Line:
+        fields = self.fields.unread_in_line(member, line) if isinstance(member, dict) else {}
+        return line._replace(own=self._keep_keyed(fields, gaps)) if fields else line
+
+    def _quote(self, member: Any, gaps: Gaps) -> str:
+        written = dig(member, self.paths["text"])
+        if isinstance(written, (dict, list)) and not is_remark(("text",), written):
+            gaps.append(unreadable("a line's text is not the customer's words"))
+        return _text(written)
 
     def _amount(self, member: Any) -> tuple[float | None, str]:
         written, unit = dig(member, self.paths["quantity"]), dig(member, self.paths["unit"])
@@ -125,6 +190,13 @@ class Reader:
         if isinstance(written, str) and (both := re.fullmatch(rf"({NUMBER}) ?([^\W\d]+)", _text(written))):
             return (as_quantity(both[1]), both[2]) if unit in ("", both[2]) else (None, unit)
         return as_quantity(written), unit
+
+    def _candidates(self, member: Any, gaps: Gaps) -> tuple[str, ...]:
+        written = dig(member, self.paths["candidates"]) or []
+        candidates = [self._candidate(one) for one in (written if isinstance(written, list) else [written]) if one]
+        if not all(candidates):
+            gaps.append(unread("a candidate has no SKU; under [reply], set sku to the field that holds it"))
+        return tuple(filter(None, candidates))
 
     def _candidate(self, written: Any) -> str:
         """A candidate's SKU, also out of "SKU name" or an object."""
@@ -136,13 +208,16 @@ class Reader:
         return next((sku for sku in (*reversed(starts), *bracketed) if sku in self.skus), text)
 
 
-def _members(value: Any, path: Path, open_at: OpenAt | None, gaps: Gaps) -> list[Any]:
+def _members(found: Found, path: Path, gaps: Gaps) -> list[Any]:
     """The whole members of the list at `path`."""
-    members = dig(value, path)
+    members = dig(found.value, path)
     if isinstance(members, list):
-        cut_inside = open_at[len(path) :] if open_at and within(open_at, path) else ()
-        return members[: int(cut_inside[0])] if cut_inside else members  # The line at the cut may have gone on.
-    if members is not None and CUT_OFF not in gaps:
+        if found.open_at and len(found.open_at) > len(path) and within(tuple(map(str, found.open_at)), path):
+            return members[: int(found.open_at[len(path)])]  # The line at the cut may have gone on.
+        return members
+    on_the_way = (dig(found.value, path[:depth]) for depth in range(len(path)))
+    is_blocked = any(not isinstance(step, dict | list | None) for step in on_the_way)
+    if (members is not None or is_blocked) and CUT_OFF not in gaps:
         gaps.append(unreadable(f'"{".".join(path)}" is not a list'))
     return []
 
@@ -157,16 +232,8 @@ def _one_of_each_kind(gaps: Gaps) -> tuple[Finding, ...]:
 
 def _unknown(field: str, written: Any, setting: str, is_foreign: bool) -> Finding:
     """The grader's gap if it may be another system's word, and the model's if it is nonsense."""
+    what = f"{field} {dumps(written):.80}"
     if is_foreign:
-        return _no_meaning(f"unknown_{field}", f"the {field} {dumps(written):.80}", setting)
-    return unreadable(f"the prompt offers no {field} {dumps(written):.80} (your own goes under [reply])")
-
-
-def _stray(name: str) -> Finding:
-    settings = "lines, sku, quantity, ask_lists or ignore"
-    return _no_meaning("unread_content", f'the order-like field "{name:.80}"', settings)
-
-
-def _no_meaning(kind: str, what: str, setting: str) -> Finding:
-    detail = f"the grader has no meaning for {what}; give it one under [reply] ({setting})"
-    return Finding("grader", kind, detail, certainty="proven")
+        detail = f"the grader has no meaning for the {what}; give it one under [reply] ({setting})"
+        return Finding("grader", f"unknown_{field}", detail, certainty="proven")
+    return unreadable(f"the prompt offers no {what} (your own goes under [reply])")

@@ -1,16 +1,19 @@
 """Where a reply keeps its order: the `[reply]` settings, and writing an order in that shape."""
 
 import json
+from collections.abc import Iterable
 from itertools import permutations
 from typing import Any
 
+from harness.files import dumps
 from harness.records import InputError, Json, hint
 from harness.tasks.orders.order import INTENTS, Line, Order
 
-Path = tuple[str, ...]
+Path = tuple[str, ...]  # field names, and the places in lists as digits
+Tree = dict[str, "Tree"]  # paths as nested names; one ends where nothing is below it
 PATHS = ("lines", "intent", "verdict", "sku", "quantity", "unit", "candidates", "text")
 SETTINGS: dict[str, type] = {
-    **dict.fromkeys((*PATHS, "default_verdict", "default_intent"), str),
+    **dict.fromkeys((*PATHS, "default_verdict", "default_intent", "prose"), str),
     **dict.fromkeys(("confirm", "ask", "ask_lists", "ignore", "ships"), list),
     "intents": dict,
 }
@@ -24,11 +27,18 @@ def word(value: object) -> str:
 def dig(value: Any, path: Path) -> Any:
     """The value at a path, or None."""
     for name in path:
-        value = value.get(name) if isinstance(value, dict) else None
+        value = (value if isinstance(value, dict) else dict(members_of(value))).get(name)
     return value
 
 
-def within(path: tuple[str | int, ...], outer: Path) -> bool:
+def members_of(value: Any) -> Iterable[tuple[str, Any]]:
+    """What an object or a list holds, each with its name in a path."""
+    if isinstance(value, list):
+        return ((str(place), member) for place, member in enumerate(value))
+    return value.items() if isinstance(value, dict) else ()
+
+
+def within(path: Path, outer: Path) -> bool:
     return path[: len(outer)] == outer
 
 
@@ -48,14 +58,35 @@ def _split(path: object) -> Path:
     return tuple(name for name in str(path).split(".") if name)
 
 
+def _tree(paths: list[Path]) -> Tree:
+    return {
+        first: {} if (first,) in paths else _tree([path[1:] for path in paths if path[:1] == (first,)])
+        for first in {path[0] for path in paths if path}
+    }
+
+
+def _with_lists(value: Any) -> Any:
+    """`put` makes an object for each step of a path, also where the step is a place in a list."""
+    if isinstance(value, dict) and value and all(name.isdecimal() and len(name) < 3 for name in value):
+        return [_with_lists(value.get(str(place), {})) for place in range(max(map(int, value)) + 1)]
+    if isinstance(value, dict):
+        return {name: _with_lists(member) for name, member in value.items()}
+    return list(map(_with_lists, value)) if isinstance(value, list) else value
+
+
 class Shape:
     def __init__(self, settings: Any) -> None:
         if problems := _problems(settings):
             raise InputError(*(f"[reply] {problem}" for problem in problems))
+        self.settings: Json = settings
         self.paths = {name: _split(settings.get(name, name)) for name in PATHS}
         self.ask_lists = [_split(path) for path in settings.get("ask_lists", [])]
         self.graded = [self.paths["lines"], *self.ask_lists, self.paths["intent"]]
         self.ignored = [_split(path) for path in settings.get("ignore", [])]
+        self.ignored += [(path,) for path in settings.get("ignore", []) if "." in str(path)]  # A name may hold dots.
+        self.ignores_prose = settings.get("prose") == "ignore"
+        self._map_fields()
+        self.string_depth: int | None = None  # how far along the path to the lines a written reply turns into a string
         self.ships: list[str] | None = settings.get("ships")  # None: lines ship under every intent
         self.default_confirmed = {"confirm": True, "ask": False}.get(settings.get("default_verdict", ""))
         self.default_intent: str | None = settings.get("default_intent")
@@ -70,12 +101,35 @@ class Shape:
         self.verdicts = _meanings(self._verdict_words)
         self.intents = _meanings(self._intent_words)
 
+    def _map_fields(self) -> None:
+        lines = self.paths["lines"]
+        in_line = [self.paths[name] for name in PATHS[2:]]
+        ignored_in_line = [path[len(lines) :] if within(path, lines) else path for path in self.ignored]
+        self.reply_tree = _tree([*self.graded, *self.ignored])
+        self.line_tree = _tree(in_line + ignored_in_line)
+        # Most replies have only these, and need no walk through the trees.
+        self.plain_reply_fields = {name for name, below in self.reply_tree.items() if not below}
+        self.plain_line_fields = {name for name, below in self.line_tree.items() if not below}
+        self.is_flat = all(len(path) <= 1 for path in (*self.graded, *in_line))
+        self.enters_lists = any(name.isdecimal() for path in (*self.graded, *in_line) for name in path)
+        # Where an object or a list is expected, so that a string there holds JSON.
+        self.containers = [lines, *self.ask_lists, self.paths["intent"][:-1]]
+        self.containers += [(*lines, "*", *path[:-1]) for path in in_line if len(path) > 1]
+
     def can_write(self, order: Order) -> bool:
-        """A system with no verdicts has no way to ask."""
+        """A system with no verdicts has no way to ask, and a bare list has only one intent."""
+        if not self.paths["lines"] and order.intents != (self.default_intent,):
+            return False
         asks = any(not line.confirmed for line in order.lines)
         return not asks or self.has_verdicts or bool(self.ask_lists)
 
     def write(self, order: Order) -> Any:
+        reply = self._write(order)
+        if self.string_depth and (inner := dig(reply, path := self.paths["lines"][: self.string_depth])) is not None:
+            put(reply, path, dumps(_with_lists(inner)))
+        return _with_lists(reply) if self.enters_lists else reply
+
+    def _write(self, order: Order) -> Any:
         apart = [] if self.has_verdicts else [line for line in order.lines if not line.confirmed]
         lines = [self.write_line(line, {}) for line in order.lines if line not in apart]
         if not self.paths["lines"]:
@@ -142,6 +196,8 @@ def _problems(settings: Any) -> list[str]:
     problems += [f'has no intent "{name}"; {hint(name, INTENTS)}' for name in intents if name not in INTENTS]
     if settings.get("default_verdict", "ask") not in ("confirm", "ask"):
         problems.append('default_verdict must be "confirm" or "ask"')
+    if settings.get("prose", "check") not in ("check", "ignore"):
+        problems.append('prose must be "check" or "ignore"')
     if not all(map(_split, [*settings.get("ask_lists", []), *settings.get("ignore", [])])):
         problems.append("ask_lists and ignore cannot hold an empty name")
     if not _split(settings.get("lines", "lines")) and "default_intent" not in settings:

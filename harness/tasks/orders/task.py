@@ -1,7 +1,8 @@
 """The orders task, put together from its parts."""
 
-from collections.abc import Hashable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterator
+from functools import cache, cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, ClassVar
 
 from harness.catalog.items import Catalog
@@ -11,12 +12,13 @@ from harness.suite.contents import Suite
 from harness.tasks.base import Audit, Grade, Probe, Reading, Task
 from harness.tasks.orders import plant
 from harness.tasks.orders.audit import audit
-from harness.tasks.orders.entry import parse_entry
+from harness.tasks.orders.entry import own_field_names, parse_entry
 from harness.tasks.orders.grade import amount, grade, shipment
-from harness.tasks.orders.order import Line, Order, as_quantity
+from harness.tasks.orders.order import REQUESTS, Line, Order, as_quantity
 from harness.tasks.orders.prompt import GRADING_RULES, INSTRUCTIONS, format_catalog, format_context
 from harness.tasks.orders.read import Reader
 from harness.tasks.orders.shape import Shape, dig, put
+from harness.tasks.orders.unchecked import differing_fields, unread_units
 from harness.tasks.template import Template
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 WHOLE_CATALOG_ROWS = 500  # past this, each prompt gets a shortlist
 SHORTLIST_ROWS = 60
+OWN_FIELDS = attrgetter("own")
 
 
 class Orders(Task[Order, Order]):
@@ -34,8 +37,9 @@ class Orders(Task[Order, Order]):
         "wrong_item": "critical",
         "wrong_quantity": "critical",
         "guessed": "critical",
+        "lost_request": "critical",
+        "false_cancel": "critical",
         "misleading_candidates": "risky",
-        "lost_request": "risky",
         "missed_line": "missed",
         "needless_ask": "harmless",
         "wrong_intent": "harmless",
@@ -48,7 +52,10 @@ class Orders(Task[Order, Order]):
         self.catalog = suite.catalog or Catalog({}, ())
         self.shortlisted = len(self.catalog.items) > WHOLE_CATALOG_ROWS
         self.shape = Shape(suite.settings.get("reply", {}))
-        self.reader = Reader(self.shape, self.catalog.items, ours=not suite.prompt and "reply" not in suite.settings)
+        is_ours = not suite.prompt and "reply" not in suite.settings
+        keyed = cache(lambda: own_field_names(row.value for row in suite.key.values()))
+        self.reader = Reader(self.shape, self.catalog, is_ours, keyed)
+        self.has_user_grader = False
 
     def parse(self, entry: Json) -> Order:
         return parse_entry(entry)
@@ -82,7 +89,7 @@ class Orders(Task[Order, Order]):
     def excuse(self, case: Case, entry: Order, findings: tuple[Finding, ...]) -> Reading[tuple[Finding, ...]]:
         absent = sorted(entry.skus.difference(self._shortlist(case))) if self.shortlisted else []
         # Only what the model could have got right without those rows stays its own.
-        own = tuple(f for f in findings if f.kind in ("guessed", "wrong_quantity", "lost_request"))
+        own = tuple(f for f in findings if f.kind in ("guessed", "wrong_quantity", "lost_request", "false_cancel"))
         if not absent or own == findings:
             return Reading(findings)
         detail = f"the prompt's shortlist left out {', '.join(absent)}; add the customer's words as an alias"
@@ -92,15 +99,29 @@ class Orders(Task[Order, Order]):
         return self.reader.read(reply, cut)
 
     def grade(self, case: Case, entry: Order, answer: Order) -> Grade:
-        return grade(self.catalog.items, case.input, entry, answer, self.flaw)
+        graded = grade(self.catalog.items, case.input, entry, answer, self.flaw)
+        if not answer.whole:
+            return graded
+        # A finding with no severity is a gap that only the key can show.
+        gaps = unread_units(self.catalog, entry, answer) if graded.settled else []
+        if not self.has_user_grader and (answer.own or any(map(OWN_FIELDS, entry.lines + answer.lines))):
+            gaps += differing_fields(self.reader.fields, entry, answer)
+        return graded._replace(findings=(*graded.findings, gaps[0])) if gaps else graded
+
+    def adapt(self, passes_controls: Callable[[], bool]) -> None:
+        """A path does not say where a reply holds JSON in a string, so find the place that the user's grader reads."""
+        self.has_user_grader = True
+        if len(self.shape.paths["lines"]) > 1:
+            for depth in (None, *range(1, len(self.shape.paths["lines"]) + 1)):
+                self.shape.string_depth = depth
+                if passes_controls():
+                    return
+            self.shape.string_depth = None
 
     def audit(self, case: Case, entry: Order) -> Audit:
         return audit(self.catalog, case, entry)
 
     def plant(self, case: Case, entry: Order) -> Iterator[Probe]:
-        if (entry.own or any(line.own for line in entry.lines)) and self.read(self._write(entry), False).gaps:
-            # The user's own fields belong in a right reply, unless they would read as more goods.
-            entry = Order(entry.intents, tuple(line._replace(own="") for line in entry.lines))
         for name, kind, order in plant.faults(self.catalog, entry, turn=len(case.input)):
             if self.shape.can_write(order):
                 yield Probe(name, self._write(order), self.severity[kind])
@@ -112,11 +133,14 @@ class Orders(Task[Order, Order]):
                 yield Probe("last_brace_missing", right[:-1])
 
     def sort_of(self, case: Case, entry: Order) -> Hashable:
-        return frozenset(line.confirmed for line in entry.lines), len(entry.lines) > 1
+        has_request = not REQUESTS.isdisjoint(entry.intents)
+        return frozenset(line.confirmed for line in entry.lines), len(entry.lines) > 1, has_request
 
     def restate(self, entry: Order, reply: str) -> str:
         """Bare JSON with plain values, in the key's order. Fields that we do not read stay as they are."""
-        value = self.reader.extract(reply).value
+        value = self.reader.find(reply).value
+        if self.shape.string_depth or self.shape.enters_lists:  # Such a reply cannot be rewritten in place.
+            return reply.strip()
         members = dig(value, self.shape.paths["lines"]) or []
         places = {sku: i for i, line in enumerate(entry.lines) for sku in (line.sku, *line.candidates)}
         keyed = {line.sku: line for line in entry.lines if line.confirmed}
