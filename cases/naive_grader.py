@@ -62,5 +62,6 @@ def compare(key: dict, answer: dict):
     if questions:
         yield "harmless", "asked about something that was not ordered"
     if answer.get("intent") != key["intent"]:
-        lost = key["intent"] in ("change", "cancel") and answer.get("intent") in ("inquiry", "other")
-        yield "risky" if lost else "harmless", f"read as {answer.get('intent')}, but it is {key['intent']}"
+        lost = key["intent"] in ("change", "cancel") and answer.get("intent") not in ("change", "cancel")
+        severity = "critical" if lost or answer.get("intent") == "cancel" else "harmless"
+        yield severity, f"read as {answer.get('intent')}, but it is {key['intent']}"

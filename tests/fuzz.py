@@ -28,6 +28,7 @@ MEMORY_BYTES, ROUND_SECONDS = 2**30, 10
 SPLINTERS = [
     *"{}[]\",:\\\n\t;'-.0\0\x1b\u2028\ufeff한",
     *("null", "true", "NaN", "1e999", "[]", "{}", '"sku"', '"lines":', "```", "<think>", "</think>", "\\ud83d", "//"),
+    *("[THINK]", "[/THINK]", "<|channel|>final<|message|>", "<channel|>", '"0":', '"note":', " 10 x ", "Thanks! "),
 ]
 SHEET = inline(*(row.split(",") for row in CATALOG.splitlines())) + '<row r="9"><c r="A9" s="1"><v>42</v></c></row>'
 
@@ -46,13 +47,17 @@ class Fuzzer:
         self.rng, self.folder = rng, folder
         exams = [Exam.load(ROOT / f"cases/{name}.jsonl") for name in ("orders", "comments", "support", "briefs")]
         self.probes = [
-            [(Grader(exam), case, probe) for case in exam.cases for probe in exam.task.plant(case, exam.truth(case.id))]
+            [
+                (Grader(exam), case, probe)
+                for case in exam.cases
+                for probe in exam.task.plant(case, exam.entries.get(case.id))
+            ]
             for exam in exams
         ]
 
     def reply(self):
         grader, case, probe = self.rng.choice(self.rng.choice(self.probes))
-        self.input, entry = mangle(self.rng, probe.reply), grader.exam.truth(case.id)
+        self.input, entry = mangle(self.rng, probe.reply), grader.exam.entries.get(case.id)
         marks = grader.mark(case, entry, Reply(self.input))
         assert all(gap.kind != "grader_crash" for gap in marks.gaps), marks.gaps
         if probe.kind in ("look_alike", "quantity_off") and not marks.gaps and not marks.grade.findings:
@@ -92,7 +97,7 @@ class Fuzzer:
             exam = Exam.load(cases)
             for case in exam.cases:
                 exam.task.prompt(case), exam.task.baseline(case)
-                if entry := exam.truth(case.id):
+                if entry := exam.entries.get(case.id):
                     list(exam.task.plant(case, entry))
 
     def journal(self):
@@ -100,8 +105,8 @@ class Fuzzer:
         self.input, path = mangle(self.rng, "".join(rows)), self.folder / "replies.jsonl"
         path.write_bytes(self.input.encode())
         with suppress(InputError):
-            replies, length = read_journal(path)
-            assert len(replies) == sum(bool(line.strip()) for line in path.read_bytes()[:length].split(b"\n"))
+            rows = sum(bool(line.strip()) for line in path.read_bytes().split(b"\n"))
+            assert len(read_journal(path)) in (rows, rows - 1)  # Only a torn last row may be left out.
 
 
 def hang(*_):

@@ -19,6 +19,7 @@ WRAP,Bubble wrap,roll,,,
 def environment(**extra):
     """The test's own environment: no key, proxy or model of the person who runs the tests."""
     outside = (
+        "AZURE_",
         "HARNESS_",
         "OPENAI_",
         "ANTHROPIC_",

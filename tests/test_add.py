@@ -119,7 +119,7 @@ def test_replies_that_were_paid_for_survive_a_kill(shop):
         f"    with open({str(asked)!r}, 'a') as log:\n"
         "        log.write(case['input'][0])\n"
         f"    if os.path.getsize({str(asked)!r}) == 3:\n"
-        "        os._exit(130)\n"
+        "        os.kill(os.getppid(), 2); __import__('time').sleep(60)\n"
         f"    return 'no idea' if case['input'][0] == '8' else {json.dumps(order(('KNIFE', 5)))!r}\n"
     )
     arguments = ("--model", f"python:{model}:reply", "--concurrency", 1)

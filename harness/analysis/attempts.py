@@ -1,11 +1,11 @@
 """Grading a run's saved replies, and saying whose each error is."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from harness.analysis.disputes import dispute, hold
-from harness.analysis.grader import Grader
+from harness.analysis.grader import Grader, read_reply
 from harness.files import digest
 from harness.records import Case, Finding, InputError, Json, Judged, Reply, Result, Severity, Status, Step, worst
 from harness.store.folder import Run
@@ -72,7 +72,22 @@ class Grading:
 
     def finish(self) -> Graded:
         exam, repeats = self._grader.exam, range(1, len(self._repeats) + 1)
-        return Graded(self._run, exam, [self.grade(case, repeat) for case in exam.cases for repeat in repeats])
+        results = [self.grade(case, repeat) for case in exam.cases for repeat in repeats]
+        for repeat in repeats:
+            if gaps := exam.task.across_cases(self._answers(results, repeat)):
+                results = [_with_gap(one, gaps.get(one.id)) if one.repeat == repeat else one for one in results]
+        return Graded(self._run, exam, results)
+
+    def _answers(self, results: list[Result], repeat: int) -> Iterator[tuple[Case, Any]]:
+        exam = self._grader.exam
+        for result in results:
+            if result.repeat == repeat and result.status != "unverified":
+                reply = self._run.replies[result.id, repeat]["answer"]
+                yield exam.suite.cases[result.id], read_reply(exam.task, reply).answer
+
+
+def _with_gap(result: Result, gap: Finding | None) -> Result:
+    return result._replace(status="unverified", findings=(*result.findings, gap)) if gap else result
 
 
 def _grade(run: Run, grader: Grader, case: Case, repeat: int) -> Result:

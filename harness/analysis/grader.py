@@ -58,6 +58,9 @@ class Grader:
             grade = Grade() if answer is None or entry is None else self.task.grade(case, entry, answer)
         except Exception as error:  # Our bug must not count against the model, nor end the run.
             return Marks(Grade(), (GraderCrash(f"the grader raised {error!r}").finding,))
+        if late_gaps := tuple(finding for finding in grade.findings if not finding.severity):
+            errors = tuple(finding for finding in grade.findings if finding.severity)
+            return Marks(grade._replace(findings=errors), gaps + late_gaps, repaired)
         return Marks(grade, gaps, repaired)
 
     def probe(self, case: Case, entry: Any, reply: str) -> Marks:
@@ -65,9 +68,9 @@ class Grader:
         return self.mark(case, entry, Reply(reply))
 
 
-def open_grader(exam: Exam, spec: str | None) -> Grader:
+def open_grader(exam: Exam, spec: str | None, timeout: float = 120) -> Grader:
     if spec is None or spec == BUILT_IN:
         return Grader(exam)
     from harness.analysis.user_grader import UserGrader
 
-    return UserGrader(exam, spec)
+    return UserGrader(exam, spec, timeout)

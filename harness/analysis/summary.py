@@ -46,6 +46,8 @@ class Summary:
         failures, doubts = list(self._failures()), [*filter(None, [stopped]), *self._doubts()]
         self.verdict = "fail" if failures else "inconclusive" if doubts else "pass"
         self.reasons = failures + doubts or [self._why_pass()]
+        if scope := graded.exam.task.scope(self._answers()):
+            self.reasons.append(scope)
 
     def _issues(self) -> dict[Owner, list[Issue]]:
         found: dict[tuple[str, Finding], Issue] = {}
@@ -92,7 +94,7 @@ class Summary:
 
     def shortfalls(self) -> dict[str, str]:
         """Why the run fails although no one attempt may, by the setting that decides."""
-        found = {"min_settled": self.settled_too_little, "max_missed": self._missed_too_much()}
+        found = {"min_settled": self._settled_too_little(), "max_missed": self._missed_too_much()}
         return {setting: reason for setting, reason in found.items() if reason}
 
     def _missed_too_much(self) -> str | None:
@@ -109,8 +111,7 @@ class Summary:
             f"--max-missed allows {self.gate.max_missed:g}%."
         )
 
-    @property
-    def settled_too_little(self) -> str | None:
+    def _settled_too_little(self) -> str | None:
         settled = self.figures.settled
         if settled.part * 100 >= self.gate.min_settled * settled.total:
             return None
@@ -127,13 +128,19 @@ class Summary:
         for name, errors in (("answer key", self.errors("key")), ("grader", self.errors("grader"))):
             if errors:
                 yield f"The {name} has {count(len(errors), 'proven error')}."
-        if orphans := self.manifest.orphans:
-            yield (
-                f"The key has {count(orphans, 'entry', 'entries')} with no case, so cases may have been lost; "
-                "restore them, delete the entries, or name the key with --key."
-            )
+        if self.lost_cases:
+            yield self.lost_cases
         if not self.self_test.passed:
             yield f"The grader did not pass its self-test: it {self.self_test}."
+
+    @property
+    def lost_cases(self) -> str | None:
+        if not self.manifest.orphans:
+            return None
+        return (
+            f"The key has {count(self.manifest.orphans, 'entry', 'entries')} with no case, so cases may have been "
+            "lost; restore them, delete the entries, or name the key with --key."
+        )
 
     def _why_pass(self) -> str:
         new = "new " if any(issue.known for issue in self.issues["model"]) else ""

@@ -17,7 +17,7 @@ MAX_HANGS = 3  # A grader that hangs on this many cases, and on most, is not cal
 class UserGrader(Grader):
     sample_size = 10
 
-    def __init__(self, exam: Exam, spec: str, timeout: float = 120) -> None:
+    def __init__(self, exam: Exam, spec: str, timeout: float) -> None:
         super().__init__(exam)
         self._plugin, self._timeout = Plugin(spec, import_timeout=timeout), timeout
         self._tried: set[str] = set()  # case ids

@@ -1,10 +1,6 @@
 """A catalog in memory."""
 
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from harness.reader.index import Index
+from typing import NamedTuple
 
 
 class Item(NamedTuple):
@@ -26,12 +22,6 @@ class Catalog:
         self.items = items  # by SKU
         self.attributes = attributes  # the headers of the columns that tell items apart
         self.notes = notes  # what loading decided, for the user to see
-
-    @cached_property
-    def index(self) -> "Index":
-        from harness.reader.index import Index
-
-        return Index(self)
 
     @property
     def header(self) -> list[str]:

@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     exam = options.load_exam(args)
-    grader = open_grader(exam, args.grader)
+    grader = open_grader(exam, args.grader, args.timeout)
     check = (
         _with_models(args, grader) if args.judge or args.second_reader else Check(grader, None, None, bool(args.key))
     )

@@ -108,6 +108,7 @@ def call_options(args: Namespace, exam: Exam) -> Options:
         params,
         args.timeout,
         args.retries,
+        reply_fields=exam.task.reply_fields(),
     )
 
 

@@ -38,7 +38,7 @@ def main(args: Namespace) -> int:
     old = open_run(args.folder)
     require_grader(old.manifest.plan.grader, args.grader)
     exam = open_exam(old, _overrides(args, old))
-    grader = open_grader(exam, args.grader)
+    grader = open_grader(exam, args.grader, args.timeout)
     models = cast(None, None, args.judge, args.second_reader, options.call_options(args, exam))
     plan = old.manifest.plan._replace(grader=grader_name(args.grader))
     if judge := models.get("judge"):

@@ -43,7 +43,7 @@ def resume(args: Namespace) -> int:
         _recall(args, stored)
         models = cast(args.model, args.reviewer, args.judge, args.second_reader, options.call_options(args, exam))
         check_plan(stored, plan_of(args, models, args.pipeline[0] if args.pipeline else stored.pipeline))
-        grader = open_grader(exam, args.grader)
+        grader = open_grader(exam, args.grader, args.timeout)
         if (gate := options.gate(args, run.manifest.gate)) != run.manifest.gate:
             run = run._replace(manifest=run.manifest._replace(gate=gate))
             run.manifest.save(run.folder)

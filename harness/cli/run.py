@@ -81,7 +81,7 @@ def main(args: Namespace) -> int:
 
 def _examine(args: Namespace, exam: Exam, entrants: list[tuple[str, str]], gate: Gate) -> int:
     """One run for each model and pipeline, and past one, their comparison."""
-    grader, calls = open_grader(exam, args.grader), options.call_options(args, exam)
+    grader, calls = open_grader(exam, args.grader, args.timeout), options.call_options(args, exam)
     casts = {spec: cast(spec, args.reviewer, args.judge, args.second_reader, calls) for spec in dict(entrants)}
     for models in casts.values():
         if "second_reader" in models:

@@ -4,12 +4,13 @@ from collections import Counter
 from functools import lru_cache
 from heapq import nsmallest
 from itertools import chain, islice, zip_longest
+from weakref import WeakKeyDictionary
 
 from harness.catalog.items import Catalog
 from harness.catalog.language import is_hangul
 from harness.reader.grammar import Grammar
 from harness.reader.lexicon import Lexicon
-from harness.reader.mentions import Mention, Reader
+from harness.reader.mentions import Mention, MessageReader
 
 MAX_LOOK_ALIKES = 12
 SAMPLE = 48  # how many items of a long list are weighed as look-alikes
@@ -19,7 +20,7 @@ class Index:
     def __init__(self, catalog: Catalog) -> None:
         self.items = catalog.items
         self.lexicon = Lexicon(catalog)
-        self.read = Reader(self.lexicon)
+        self.read = MessageReader(self.lexicon)
         self.grammar = Grammar(self.lexicon)
         self.look_alikes = lru_cache(maxsize=4096)(self._look_alikes)
 
@@ -67,3 +68,11 @@ class Index:
     def _variants(self, mention: Mention, size: int) -> list[str]:
         families = {id(family): family for family in map(self.lexicon.family, nsmallest(size, mention.match.best))}
         return list(islice(chain.from_iterable(families.values()), size))
+
+
+_indexes: WeakKeyDictionary[Catalog, Index] = WeakKeyDictionary()
+
+
+def index_of(catalog: Catalog) -> Index:
+    """Built when it is first needed, and kept for as long as the catalog is."""
+    return _indexes.get(catalog) or _indexes.setdefault(catalog, Index(catalog))

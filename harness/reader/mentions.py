@@ -87,7 +87,7 @@ class Message(NamedTuple):
         return {token.role for token in self.tokens}
 
 
-class Reader:
+class MessageReader:
     def __init__(self, lexicon: Lexicon) -> None:
         self.items = lexicon.items
         self.tokenize = Tokenizer(lexicon)

@@ -8,6 +8,8 @@ from harness.analysis.summary import Summary
 from harness.records import Finding, Result
 from harness.reports.document import clip, escape
 
+SHORTFALLS = {"min_settled": "settled without asking", "max_missed": "lines left out"}
+
 
 class Test(NamedTuple):
     name: str
@@ -20,8 +22,10 @@ def render(summary: Summary) -> Iterator[str]:
     """One test for each attempt, and one more for each reason to stop that no attempt shows."""
     suite = escape(summary.manifest.suite)
     tests = [_test(summary, result) for result in summary.graded.results]
-    if too_little := summary.settled_too_little:
-        tests.append(Test("settled without asking", "failure", _element("failure", "min_settled", too_little)))
+    for setting, reason in summary.shortfalls().items():
+        tests.append(Test(SHORTFALLS[setting], "failure", _element("failure", setting, reason)))
+    if summary.lost_cases:
+        tests.append(Test("every entry has its case", "error", _element("error", "lost_cases", summary.lost_cases)))
     if not summary.self_test.passed:
         message = f"The grader {summary.self_test}."
         tests.append(Test("grader self-test", "error", _element("error", "self_test", message)))
@@ -45,7 +49,7 @@ def _outcome(summary: Summary, result: Result) -> tuple[str, str]:
         return "", ""
     told = "\n".join(map(_tell, result.findings))
     failing = [finding for finding in result.findings if summary.fails(result, finding)]
-    trouble = [f for f in result.findings if not f.severity and f.certainty != "suspected"]
+    trouble = [finding for finding in result.findings if finding.leaves_open]
     for tag, found in (("failure", failing), ("error", trouble)):
         if found:
             return tag, _element(tag, found[0].kind, _tell(found[0]), told)

@@ -54,7 +54,7 @@ def _meaning(exam: Exam, id: str, reply: Reply) -> tuple[str, Json | None]:
         return NO_ENTRY, None
     if not (errors := task.grade(case, exam.entries[id], answer).findings):
         return WITH_KEY, None
-    if (fix := task.propose(answer)) is None:
+    if not all(error.severity for error in errors) or (fix := task.propose(answer)) is None:
         return NO_ENTRY, None
     fitted = task.parse(fix)
     if [error.kind for error in task.grade(case, fitted, answer).findings] == [error.kind for error in errors]:

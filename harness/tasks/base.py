@@ -1,7 +1,7 @@
 """The protocol that every task meets: prompt, read, grade, audit the key, plant faults."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeVar
 
@@ -114,6 +114,18 @@ class Task(ABC, Generic[Entry, Answer]):
     def witness(self, case: Case, entry: Entry, answer: Answer) -> Audit:
         """Where the case itself sides with an answer against its entry: why, and the entry that concedes it."""
         return Audit()
+
+    def reply_fields(self) -> set[str]:
+        """Names that the suite reads or ignores in a reply, so that a service's `status` may be part of its answer."""
+        return set()
+
+    def across_cases(self, answers: Iterable[tuple[Case, Answer]]) -> dict[str, Finding]:
+        """Gaps, by case, that show only when replies are seen side by side. Each is read again only if iterated."""
+        return {}
+
+    def scope(self, graded: Iterator[tuple[Case, Entry, Answer, Result]]) -> str:
+        """What a verdict rests on, where the grader reads less than the whole meaning of a reply."""
+        return ""
 
     def dump(self, entry: Entry) -> Json:
         """Those fields of an entry that people write in several ways, in the one that a user's grader gets."""

@@ -211,7 +211,7 @@ def audit(schema: Schema, target: Target) -> Audit:
     for path, expected in target.items():
         instead = {as_text(problem.value): problem.instead for at, problem in decisive if at == path}
         corrected[path] = _corrected(expected, instead)
-    return Audit(findings, {"target": assemble(corrected)})
+    return Audit(findings, {"target": assemble(corrected)}, settled=bool(proven))
 
 
 def _problems(schema: Schema, path: FieldPath, expected: OneOf | Members) -> Iterator[KeyProblem]:

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from harness.files import dumps
 from harness.records import Case, Finding, Json, Prompt, Result, Severity, Table
-from harness.repair import Unreadable, extract, without_reasoning
+from harness.repair import Unreadable, find_answer, unexplained, without_reasoning
 from harness.stats import rate
 from harness.suite.contents import Suite
 from harness.tasks import judging
@@ -73,6 +73,7 @@ class Labels(Task[Target, Answer]):
         "needless_abstention": "harmless",
         "format_only": "harmless",
     }
+    cosmetic_kinds = ("format_only",)
     own_settings = ("abstain", "labels", "fields")
 
     def __init__(self, suite: Suite) -> None:
@@ -98,7 +99,7 @@ class Labels(Task[Target, Answer]):
         try:
             text = without_reasoning(reply).strip()
             if OBJECT.search(text) and text not in self.schema.used.get((), ()):
-                return self._read_object(reply)
+                return self._read_object(reply, cut)
             if cut or not text:
                 raise Unreadable("the reply holds reasoning but no answer")
             if self.top_fields and () not in self.schema.used and not self.schema.abstains(text, ()):
@@ -113,9 +114,13 @@ class Labels(Task[Target, Answer]):
         fields = ", ".join(f'"{name}": …' for name in sorted(self.top_fields))
         return " or ".join([*plain, f"{{{fields}}}"] if fields else plain)
 
-    def _read_object(self, reply: str) -> Reading[Answer]:
+    def _read_object(self, reply: str, cut: bool) -> Reading[Answer]:
         names = self.top_fields | {"answer"}
-        found, repaired, open_at = extract(reply, lambda one: isinstance(one, dict) and not names.isdisjoint(one))
+        within = find_answer(reply, lambda one: isinstance(one, dict) and not names.isdisjoint(one), cut)
+        found, repaired, open_at = within.value, within.repaired, within.open_at
+        # Working may come before an answer. What comes after it may take it back.
+        if within.after and (sentence := unexplained(within.after, [[as_text(value) for value in found.values()]])):
+            raise Unreadable(f"the text after the JSON may alter it: {dumps(sentence[:160])}")
         root: FieldPath = ("answer",) if self.top_fields.isdisjoint(found) else ()
         value = value_at(found, root)
         graded = [root + path for path in self.schema.fields] if isinstance(value, dict) else [root]
@@ -164,6 +169,12 @@ class Labels(Task[Target, Answer]):
 
     def audit(self, case: Case, entry: Target) -> Audit:
         return audit(self.schema, entry)
+
+    def outline(self, entry: Json) -> Json:
+        return {"target": entry["target"]}
+
+    def reply_fields(self) -> set[str]:
+        return set(self.top_fields)
 
     def plant(self, case: Case, entry: Target) -> Iterator[Probe]:
         right = {path: right_value(expected) for path, expected in entry.items()}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from harness.catalog.items import Catalog
 from harness.catalog.language import fold
+from harness.reader.index import index_of
 from harness.reader.mentions import Mention
 from harness.records import DISPUTED, Case, Finding
 from harness.tasks.base import Audit
@@ -17,7 +18,7 @@ SOUND = Audit()
 def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
     proven = list(proofs.against_catalog(catalog, entry))
     misquoted = list(_misquotations(case, entry))
-    if parse := catalog.index.grammar.parse(case.input):
+    if parse := index_of(catalog).grammar.parse(case.input):
         proven += proofs.against_message(catalog, case, parse, entry)
         plain = proofs.settled_entry(catalog, case, parse)
         if plain and not proven and _agrees(catalog, plain, entry):
@@ -25,7 +26,7 @@ def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
         if plain and proven:
             fix = _mended(catalog, entry, plain, {proof.subject for proof in proven})
             return Audit((*proven, *misquoted), _unquoted(case, fix).to_json(), settled=True)
-    doubts = _worth_telling(Doubts(catalog, catalog.index.read(case.input, case.aliases), entry))
+    doubts = _worth_telling(Doubts(catalog, index_of(catalog).read(case.input, case.aliases), entry))
     told = {proof.subject for proof in proven}
     suspected = [_suspicion(doubt) for doubt in doubts if not (doubt.line and doubt.line.sku in told)]
     if not (findings := (*proven, *suspected, *misquoted)):
@@ -114,7 +115,7 @@ def _unquoted(case: Case, entry: Order) -> Order:
 
 def witness(catalog: Catalog, case: Case, entry: Order, reply: Order) -> Audit:
     """Weigh the lines on which an entry and a reply differ, one mention at a time."""
-    message = catalog.index.read(case.input, case.aliases)
+    message = index_of(catalog).read(case.input, case.aliases)
     key, other = Doubts(catalog, message, entry), Doubts(catalog, message, reply)
     against_key, against_reply = _weights(key), _weights(other)
     answering = {mention: line for line, some in zip(key.lines, key.answered, strict=True) for mention in some}

@@ -5,6 +5,7 @@ from collections import Counter
 from harness.catalog.items import Catalog, Item
 from harness.catalog.language import stem
 from harness.catalog.units import PIECE, can_ship, pack_of, rounded, selling_amount, unit_of
+from harness.reader.index import index_of
 from harness.reader.lexicon import MAX_RIVALS, Skus
 from harness.reader.mentions import Mention, Message
 from harness.reader.tokens import Token
@@ -15,7 +16,7 @@ NOT_ORDERS = ("cancel", "change", "inquiry")
 
 
 def read_order(catalog: Catalog, case: Case) -> Order:
-    message = catalog.index.read(case.input, case.aliases)
+    message = index_of(catalog).read(case.input, case.aliases)
     others = _other_intents(message)
     confirmed = confirmations(catalog, message)
     wanted = (mention for mention in message.mentions if _is_wanted(mention, others))

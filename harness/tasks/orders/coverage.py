@@ -1,6 +1,7 @@
 """What an exam leaves untested."""
 
 from harness.catalog.items import Catalog
+from harness.reader.index import index_of
 from harness.records import Case
 from harness.tasks.orders.evidence import SHOWN
 from harness.tasks.orders.order import Order
@@ -25,7 +26,7 @@ def untested(catalog: Catalog, cases: dict[str, Case], entries: dict[str, Order]
 
 
 def _untouched(catalog: Catalog, keyed: set[str]) -> list[str]:
-    groups = catalog.index.groups()
+    groups = index_of(catalog).groups()
     untouched = sorted((group for group in groups if keyed.isdisjoint(group)), key=len, reverse=True)
     gaps = [
         f"No case touches the look-alike group {catalog.items[group[0]].name}: "
@@ -38,5 +39,5 @@ def _untouched(catalog: Catalog, keyed: set[str]) -> list[str]:
 
 
 def _corrects_itself(catalog: Catalog, case: Case) -> bool:
-    mentions = catalog.index.read(case.input, case.aliases).mentions
+    mentions = index_of(catalog).read(case.input, case.aliases).mentions
     return any(mention.withdrawn or mention.opener == "correction" for mention in mentions)

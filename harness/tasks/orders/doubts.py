@@ -6,6 +6,7 @@ from typing import NamedTuple
 from harness.catalog.items import Catalog, Item
 from harness.catalog.language import fold
 from harness.catalog.units import can_ship, pack_of, rounded, selling_amount
+from harness.reader.index import index_of
 from harness.reader.lexicon import MAX_RIVALS
 from harness.reader.mentions import Mention, Message
 from harness.reader.tokens import Token
@@ -100,7 +101,7 @@ class Doubts:
 
     def _could_be_its_own(self, term: Token, item: Item) -> bool:
         """Whether a term is a size, or fits one of the item's other sizes or colours."""
-        lexicon = self.catalog.index.lexicon
+        lexicon = index_of(self.catalog).lexicon
         if term.value:
             return any(size.unit == term.unit for size in lexicon.sizes_of(item))
         return not term.skus.isdisjoint(lexicon.family(item.sku)) or "colour" in term.cues
@@ -132,7 +133,7 @@ class Doubts:
                 yield number.value / pack.count
             if not plainest or not can_ship(item, plainest):  # A unit that does not convert may be slang.
                 yield number.value
-            for size in self.catalog.index.lexicon.sizes_of(item):  # 40 kg is two bags of 20 kg.
+            for size in index_of(self.catalog).lexicon.sizes_of(item):  # 40 kg is two bags of 20 kg.
                 if number.unit and size.unit and number.unit.name == size.unit.name:
                     yield rounded(number.value * number.unit.scale / size.base)
         if mention.amounts:  # "500 g, 3 bags"

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from harness.catalog.items import Catalog
 from harness.catalog.units import pack_of, selling_quantity
-from harness.tasks.orders.order import Line, Order
+from harness.reader.index import index_of
+from harness.tasks.orders.order import REQUESTS, Line, Order
 
 
 def faults(catalog: Catalog, entry: Order, turn: int) -> Iterator[tuple[str, str, Order]]:
@@ -21,7 +22,7 @@ def faults(catalog: Catalog, entry: Order, turn: int) -> Iterator[tuple[str, str
     stranger = next((sku for sku in catalog.items if sku not in named), None)
     if confirmed := [line for line in entry.lines if line.confirmed]:
         line = confirmed[turn % len(confirmed)]
-        rivals = catalog.index.look_alikes(line.sku) if line.sku in catalog.items else []
+        rivals = index_of(catalog).look_alikes(line.sku) if line.sku in catalog.items else []
         if rival := next((sku for sku in rivals if sku not in named), stranger):
             yield "look_alike", "wrong_item", replacing(line, line._replace(sku=rival))
         yield ("quantity_off", "wrong_quantity", replacing(line, line._replace(quantity=(line.quantity or 0) + 1)))
@@ -34,6 +35,11 @@ def faults(catalog: Catalog, entry: Order, turn: int) -> Iterator[tuple[str, str
         yield "guess", "guessed", replacing(line, guess)
     if entry.lines:
         yield "line_dropped", "missed_line", replacing(entry.lines[turn % len(entry.lines)])
+    if not REQUESTS.isdisjoint(entry.intents):
+        rest = tuple(intent for intent in entry.intents if intent not in REQUESTS)
+        yield "request_lost", "lost_request", entry._replace(intents=rest or ("other",))
+    if "cancel" not in entry.intents:
+        yield "false_cancel", "false_cancel", entry._replace(intents=("cancel",))
     if stranger and entry.lines:
         yield "extra_line", "phantom_order", with_lines(*entry.lines, Line(True, stranger, 1))
     elif stranger:

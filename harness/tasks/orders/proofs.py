@@ -5,6 +5,7 @@ from collections.abc import Iterator, Set
 from harness.catalog.items import Catalog
 from harness.catalog.units import rounded, selling_quantity
 from harness.reader.grammar import PlainLine
+from harness.reader.index import index_of
 from harness.records import Case, Finding
 from harness.tasks.orders import evidence
 from harness.tasks.orders.order import Line, Order, as_quantity
@@ -37,7 +38,7 @@ def totals(catalog: Catalog, entry: Order) -> dict[str, float]:
 
 def against_message(catalog: Catalog, case: Case, parse: Parse, entry: Order) -> Iterator[Finding]:
     """A proof for each confirmation that is in none of the message's readings."""
-    family = catalog.index.lexicon.family
+    family = index_of(catalog).lexicon.family
     # A customer's own names are outside the grammar.
     aliased = {sku for named in (case.aliases or {}).values() if named in catalog.items for sku in family(named)}
     shipped = totals(catalog, entry)
@@ -82,7 +83,7 @@ def settled_entry(catalog: Catalog, case: Case, parse: Parse) -> Order | None:
     skus = [sku for line in settled for sku in (line.sku, *line.candidates) if sku]
     if len(settled) < len(lines) or len(set(skus)) < len(skus):
         return None
-    return None if case.aliases or catalog.index.grammar.is_a_question(case.input) else Order(("order",), settled)
+    return None if case.aliases or index_of(catalog).grammar.is_a_question(case.input) else Order(("order",), settled)
 
 
 def _settled_line(catalog: Catalog, readings: list[PlainLine]) -> Line | None:
