@@ -50,7 +50,9 @@ def test_junit_is_red_whenever_the_run_is(tmp_path):
 def test_known_findings_warn_new_ones_fail_and_fixed_ones_are_listed(tmp_path):
     cases = knife_exam(tmp_path, 6)
     known = sit(cases, "first", "xx....").folder / "known.jsonl"
-    assert read_jsonl(known) == [{"id": id, "kind": "wrong_quantity", "sku": "KNIFE"} for id in ("c1", "c2")]
+    assert read_jsonl(known) == [
+        {"id": f"c{n}", "kind": "wrong_quantity", "sku": "KNIFE", "value": f"900{n}"} for n in (1, 2)
+    ]
     same = sit(cases, "same", "x.....", options=["--known", known])
     assert (same.code, outcomes(same)["c1"]) == (0, ["system-out"])
     assert "known, so only a warning" in same.output

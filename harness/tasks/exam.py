@@ -12,7 +12,6 @@ from harness.suite.contents import KeyRow, Suite, fingerprint
 from harness.suite.load import Overrides, gathering, load_suite
 from harness.suite.save import hashes
 from harness.suite.settings import COMMON
-from harness.suite.timeline import rechained
 from harness.tasks import DEFAULT_TASK, TASKS, find_task
 from harness.tasks.base import Audit, Task
 
@@ -78,6 +77,8 @@ class Exam:
 
     def _part(self, chosen: Sequence[Case]) -> Suite:
         """The suite without the words of other customers. Identical cases stay, since their entries may conflict."""
+        from harness.suite.timeline import rechained
+
         suite, seen = self.suite, set(map(fingerprint, chosen))
         cases = {id: case for id, case in suite.cases.items() if fingerprint(case) in seen}
         outlines = ((id, self.task.outline(row.value)) for id, row in suite.key.items() if id not in cases)
