@@ -1,8 +1,9 @@
 """Where a catalog lies in a table, and which of its columns to keep."""
 
 from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from harness.catalog import headers
 from harness.catalog.headers import ROLES
@@ -10,23 +11,54 @@ from harness.catalog.table import Rows
 from harness.files import dumps
 from harness.records import InputError, Json, hint
 
+if TYPE_CHECKING:
+    from harness.catalog.layouts import Layout
+
 REQUIRED = ("sku", "name")
+TOTALS = ("total", "totals", "subtotal", "grand total", "합계", "총계", "소계", "계")
 MAX_TITLE_ROWS = 30
 WIDE = 12  # columns; past this, a column must earn its place
 MAX_ATTRIBUTE_CHARS = 80  # on average; longer cells are prose
+
+
+class Unreadable(str):
+    """A workbook's cell whose value cannot be told. That is a problem only where the cell is kept."""
+
+    problem: str
+
+    def __new__(cls, text: str, problem: str) -> Self:
+        cell = super().__new__(cls, text)
+        cell.problem = problem
+        return cell
 
 
 class Sheet(NamedTuple):
     path: Path
     line: int  # the header's
     header: list[str]
-    rows: Rows
+    rows: Rows  # Several may come from one line of an export.
+    remarks: Mapping[str, list[int]] = {}  # what was done to get these rows, and to which lines
+    # Of a platform's export:
+    platform: str = ""
+    roles: Mapping[str, str] = {}  # the headers of the roles that it fixes
+    options: Collection[int] = ()  # the columns that were made of its options
+    ignored: Collection[int] = ()  # the columns that describe no item
 
     def column(self, index: int) -> list[str]:
         return [cells[index] if index < len(cells) else "" for _, cells in self.rows]
 
     def problem(self, text: str) -> str:
         return f"{self.path}:{self.line}: {text}"
+
+    def overflow_problem(self) -> str:
+        return f"the row has more cells than the {len(self.header)} headers; put a cell with a comma in quotes"
+
+    def holds_no_item(self, sku: str, name: str, cells: list[str]) -> bool:
+        """Whether a row is a section's heading, a total, a footnote or the header again."""
+        if sku and name:
+            return cells == self.header
+        lone = len(self.header) > 2 and len(cells) - cells.count("") == 1
+        return lone or (sku or name).casefold().rstrip(":") in ("", *TOTALS)
 
 
 def find_sheet(path: Path, sheets: dict[str, Rows], mapping: Json) -> Sheet:
@@ -37,26 +69,51 @@ def find_sheet(path: Path, sheets: dict[str, Rows], mapping: Json) -> Sheet:
         sheets = {mapping["sheet"]: sheets[mapping["sheet"]]}
     if not sheets:
         raise InputError(f"{path}: the catalog is empty; it needs a header with sku and name, and a row an item")
-    found = {name: _below_titles(path, rows, mapping) for name, rows in sheets.items()}
-    fitting = [name for name, sheet in found.items() if _has_required(sheet.header, mapping)]
+    found = {name: _below_titles(path, rows, mapping, merged=bool(name)) for name, rows in sheets.items()}
+    fitting = [name for name, sheet in found.items() if _is_header(sheet.header, mapping)]
     if len(fitting) > 1:
         cause = f"the sheets {_listed(fitting)} each look like a catalog"
         raise InputError(f"{path}: {cause}; {_setting(mapping | {'sheet': fitting[0]})}")
     return found[fitting[0]] if fitting else max(found.values(), key=lambda sheet: len(sheet.rows))
 
 
-def _below_titles(path: Path, rows: Rows, mapping: Json) -> Sheet:
+def _below_titles(path: Path, rows: Rows, mapping: Json, merged: bool) -> Sheet:
     """The header is the first row that names the required columns, or else the first that is nearly full."""
     top = [cells for _, cells in rows[: MAX_TITLE_ROWS + 1]]
-    at = next((at for at, cells in enumerate(top) if _has_required(cells, mapping)), None)
+    at = next((at for at, cells in enumerate(top) if _is_header(cells, mapping)), None)
     if at is None:
         filled = [len(cells) - cells.count("") for cells in top]
         at = next(at for at, count in enumerate(filled) if count >= 0.75 * max(filled))
+    if merged:
+        return _with_merges(path, rows, at, mapping)
     return Sheet(path, rows[at][0], [" ".join(cell.split()) for cell in top[at]], rows[at + 1 :])
 
 
-def _has_required(header: list[str], mapping: Json) -> bool:
-    return all(_claims(role, header, mapping) for role in REQUIRED)
+def _with_merges(path: Path, rows: Rows, at: int, mapping: Json) -> Sheet:
+    """A workbook's sheet, in which the header at row `at` and each item may take several rows."""
+    from harness.catalog.merges import join_rows, split_header
+
+    line, cells = rows[at]
+    header, body = split_header(rows, at, [column for role in REQUIRED for column in _claims(role, cells, mapping)])
+    if not (skus := _claims("sku", header, mapping)):
+        return Sheet(path, line, header, body)
+    body, joined = join_rows(body, skus[0], _claims("aliases", header, mapping))
+    return Sheet(path, line, header, body, {"rows under a merged SKU were joined to the item above": joined})
+
+
+def _is_header(cells: list[str], mapping: Json) -> bool:
+    return all(_claims(role, cells, mapping) for role in REQUIRED) or bool(recognise(cells, mapping))
+
+
+def recognise(header: list[str], mapping: Json) -> "Layout | None":
+    """The platform whose export has this header. A catalog that we saved is none, whatever columns it kept."""
+    saved = tuple(cell.removesuffix(" (catalog)") for cell in header[: len(ROLES)]) == ROLES
+    marked = set(headers.PLATFORM_HEADERS.split()).intersection(map(headers.plain, header))
+    if saved or not marked or mapping.get("plain"):
+        return None
+    from harness.catalog.layouts import find_layout
+
+    return find_layout(header)
 
 
 def _claims(role: str, header: list[str], mapping: Json) -> list[int]:
@@ -69,10 +126,10 @@ def _claims(role: str, header: list[str], mapping: Json) -> list[int]:
 
 
 def _named(name: str, header: list[str]) -> list[int]:
-    return [column for column, cell in enumerate(header) if cell and _fold(cell) == _fold(name)]
+    return [column for column, cell in enumerate(header) if cell and fold_header(cell) == fold_header(name)]
 
 
-def _fold(header: str) -> str:
+def fold_header(header: str) -> str:
     return " ".join(header.casefold().split())
 
 
@@ -80,7 +137,9 @@ def find_roles(sheet: Sheet, mapping: Json) -> dict[str, int]:
     """The column of each role that has one. Where that is in doubt, the user gets a setting to paste."""
     if problems := _header_problems(sheet, mapping):
         raise InputError(*problems)
-    claims = {role: _claims(role, sheet.header, mapping) for role in ROLES}
+    unclaimed = ["" if at in sheet.options else name for at, name in enumerate(sheet.header)]
+    settled = {**sheet.roles, **mapping}
+    claims = {role: _claims(role, sheet.header if role in settled else unclaimed, settled) for role in ROLES}
     roles = {role: columns[0] for role, columns in claims.items() if len(columns) == 1}
     causes, proposed = [], {}
     for role, columns in claims.items():
@@ -100,7 +159,7 @@ def find_roles(sheet: Sheet, mapping: Json) -> dict[str, int]:
 
 
 def _header_problems(sheet: Sheet, mapping: Json) -> list[str]:
-    counts = Counter(_fold(cell) for cell in sheet.header if cell)
+    counts = Counter(fold_header(cell) for cell in sheet.header if cell)
     named = [(role, mapping[role]) for role in ROLES if mapping.get(role)]
     named += [("attributes", name) for name in mapping.get("attributes", ())]
     return [
@@ -110,7 +169,7 @@ def _header_problems(sheet: Sheet, mapping: Json) -> list[str]:
     ] + [
         sheet.problem(f'[catalog] {setting} names "{name}", which is no header here; {hint(name, counts)}')
         for setting, name in named
-        if _fold(name) not in counts
+        if fold_header(name) not in counts
     ]
 
 
@@ -136,14 +195,16 @@ def find_attributes(sheet: Sheet, roles: dict[str, int], mapping: Json) -> list[
     """The columns that tell items apart: those that the user names, or else all that are safe and of use."""
     if "attributes" in mapping:
         return list(dict.fromkeys(_named(name, sheet.header)[0] for name in mapping["attributes"]))
+    options = [at for at in sheet.options if at not in roles.values()]
     safe = [
         at
         for at, name in enumerate(sheet.header)
-        if at not in roles.values()
+        if at not in (*roles.values(), *sheet.options, *sheet.ignored)
         and not (headers.is_private(name) or headers.is_clerical(name))
         and _describes(name, set(sheet.column(at)) - {""})
     ]
-    return safe if len(sheet.header) - sheet.header.count("") <= WIDE else _deciding(sheet, roles, safe)
+    width = len(sheet.header) - sheet.header.count("") - len(sheet.options)
+    return options + (safe if width <= WIDE else _deciding(sheet, roles, options, safe))
 
 
 def _describes(header: str, values: set[str]) -> bool:
@@ -160,16 +221,35 @@ def _is_money(cell: str) -> bool:
     return not amount.strip("0123456789., ") and (amount != cell or "." in cell[-3:-2] or "," in cell[-4:-2])
 
 
-def _deciding(sheet: Sheet, roles: dict[str, int], columns: list[int]) -> list[int]:
-    """Of a wide export, the traits such as size, and any worded column that parts items still alike."""
+def _deciding(sheet: Sheet, roles: dict[str, int], options: list[int], columns: list[int]) -> list[int]:
+    """Of a wide export, the traits such as size, and any column that parts items still alike."""
     kept = [at for at in columns if headers.is_trait(sheet.header[at])]
-    known = [*(at for role, at in roles.items() if role != "sku"), *kept]
-    looks = list(zip(*map(sheet.column, known), strict=True))
+    cells = {at: sheet.column(at) for at in (*roles.values(), *options, *columns)}
     # A column with few values is a property; one with many is more likely a text about each item.
-    for at in sorted(set(columns) - set(kept), key=lambda at: (len(set(sheet.column(at))), at)):
-        cells = sheet.column(at)
-        worded = {(look, cell) for look, cell in zip(looks, cells, strict=True) if cell[1:] and _is_words(cell)}
-        if len(worded) > len({look for look, _ in worded}):
-            kept.append(at)
-            looks = [(*look, cell) for look, cell in zip(looks, cells, strict=True)]
+    others = sorted(set(columns) - set(kept), key=lambda at: (len(set(cells[at])), at))
+    others = [at for at in others if not _is_status(sheet.header[at], cells[at])]
+    named = [roles["name"], *options]
+    described = [*(at for role, at in roles.items() if role != "sku"), *options]
+    # The likeliest first: headers that speak of a trait, then words, then whatever else differs.
+    for known, candidates in (
+        (named, {at: cells[at] for at in others if headers.mentions_trait(sheet.header[at])}),
+        (described, {at: [cell if cell[1:] and _is_words(cell) else None for cell in cells[at]] for at in others}),
+        (described, {at: cells[at] for at in others}),
+    ):
+        looks = list(zip(*(cells[at] for at in (*known, *kept)), strict=True))
+        for at, values in candidates.items():
+            if _parts(looks, values):
+                kept.append(at)
+                looks = [(*look, cell) for look, cell in zip(looks, cells[at], strict=True)]
     return sorted(kept)
+
+
+def _is_status(header: str, cells: list[str]) -> bool:
+    withdrawing = headers.withdrawing_values(header)
+    return bool(withdrawing) and any(headers.plain(cell) in withdrawing for cell in set(cells))
+
+
+def _parts(looks: list[tuple[str, ...]], values: Sequence[str | None]) -> bool:
+    """Whether two rows that look alike have different values. None is no value."""
+    pairs = {(look, value) for look, value in zip(looks, values, strict=True) if value is not None}
+    return len(pairs) > len({look for look, _ in pairs})

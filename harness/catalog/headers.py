@@ -32,6 +32,12 @@ SYNONYMS = {
     "aliases": ("alias synonyms othernames alsoknownas aka nicknames 별칭 별명 약칭 동의어 다른이름",),
 }
 
+# Each layout in `layouts.py` is marked by one of these, so a table with none is read without loading them.
+PLATFORM_HEADERS = (
+    "handle urlhandle parent attribute1values 상위 부모 속성1값 variationname internalreference defaultcode 내부참조 "
+    "variantvalues producttemplatevariantvalueids 옵션입력 옵션형태"
+)
+
 # What a customer says to pick one item of a kind.
 TRAITS = (
     "size sizes packagesize dimensions width length height depth thickness diameter gauge weight "
@@ -67,7 +73,8 @@ CLERICAL_WORDS = "id upc ean gtin url link handle date active note notes memo se
 # Whether an item is for sale. "On sale" is not among the headers: as often as not, it means a discount.
 OFFERED = (
     "status productstatus itemstatus salestatus salesstatus stockstatus active isactive enabled published available "
-    "availability instock forsale sellable 판매상태 판매여부 판매 진열상태 진열여부 노출여부 사용여부 상품상태 상태"
+    "availability instock forsale sellable 판매상태 판매여부 판매 진열상태 진열여부 노출여부 사용여부 상품상태 상태 "
+    "사용 publishedononlinestore"
 )
 WITHDRAWN = (
     "discontinued inactive archived disabled unavailable soldout outofstock 단종 품절 일시품절 판매중지 판매중단"
@@ -104,6 +111,12 @@ def columns_for(role: str, header: list[str]) -> list[int]:
 
 def is_trait(header: str) -> bool:
     return plain(header.partition("(")[0]) in TRAITS.split()
+
+
+def mentions_trait(header: str) -> bool:
+    """Whether a trait is part of it: "Bag size", "규격정보". Korean words run together."""
+    korean = " ".join(trait for trait in TRAITS.split() if len(trait) > 1 and not trait.isascii())
+    return _mentions(header, korean, TRAITS)
 
 
 def is_private(header: str) -> bool:

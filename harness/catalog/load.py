@@ -3,17 +3,21 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.catalog.columns import Sheet, find_attributes, find_roles, find_sheet
+from harness.catalog.columns import Sheet, Unreadable, find_attributes, find_roles, find_sheet, recognise
 from harness.catalog.headers import ROLES, plain, withdrawing_values
 from harness.catalog.items import Catalog, Item
 from harness.catalog.table import CONTROLS, read_sheets, write_table
 from harness.records import InputError, Json, hint
 
-SETTINGS = (*ROLES, "attributes", "sheet")
-TOTALS = ("total", "totals", "subtotal", "grand total", "합계", "총계", "소계", "계")
+SETTINGS = (*ROLES, "attributes", "sheet", "plain")
+FORMULA_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
 MAX_LISTED = 20
+MAX_LINES_NAMED = 20
 MAX_NAMELESS_SHARE = 0.1
 DAMAGE = "a spreadsheet damaged a long number; format the SKU column as text, and export it from the source again"
+ALIKE = "nothing but the SKU tells these items from another; name a column that does in [catalog] attributes"
+
+ItemRows = dict[int, Item]  # each row that stands for an item, by its place among the sheet's rows
 
 
 def load_catalog(path: Path, mapping: Json, encoding: str | None) -> Catalog:
@@ -24,14 +28,20 @@ def load_catalog(path: Path, mapping: Json, encoding: str | None) -> Catalog:
 def open_sheet(path: Path, mapping: Json, encoding: str | None) -> Sheet:
     if problems := [f"{path}: the setting {problem}" for problem in _mapping_problems(mapping)]:
         raise InputError(*problems)
-    return find_sheet(path, read_sheets(path, encoding), mapping)
+    sheet = find_sheet(path, read_sheets(path, encoding), mapping)
+    if layout := recognise(sheet.header, mapping):
+        from harness.catalog.exports import read_export
+
+        return read_export(sheet, layout, mapping)
+    return sheet
 
 
 def to_catalog(sheet: Sheet, mapping: Json) -> Catalog:
     roles = find_roles(sheet, mapping)
     attributes = find_attributes(sheet, roles, mapping)
     rows = _read_rows(sheet, roles, attributes)
-    if faults := sorted(_row_problems(sheet, rows)):
+    kept = [*roles.values(), *attributes]
+    if faults := sorted(set(_cell_problems(sheet, rows, kept))) or sorted(_row_problems(sheet, rows)):
         raise _refusal(sheet, faults)
     items = {item.sku: item if item.name else item._replace(name=item.sku) for item in rows.values()}
     notes = (*_column_notes(sheet, roles, attributes), *_row_notes(sheet, rows))
@@ -71,6 +81,9 @@ def _mapping_problems(mapping: object) -> Iterator[str]:
         elif name == "attributes":
             if not (isinstance(value, list) and all(isinstance(header, str) for header in value)):
                 yield '[catalog] attributes must be a list of headers, such as ["size", "color"]'
+        elif name == "plain":
+            if not isinstance(value, bool):
+                yield "[catalog] plain must be true or false, without quotes"
         elif not isinstance(value, str):
             yield f"[catalog] {name} must be one name, in quotes"
 
@@ -84,36 +97,51 @@ def _tidy(cell: str) -> str:
     return " ".join(cell.split())
 
 
-def _read_rows(sheet: Sheet, roles: dict[str, int], attributes: list[int]) -> dict[int, Item]:
-    """Each row that stands for an item, by its line. Its SKU or its name may be missing."""
+def _read_rows(sheet: Sheet, roles: dict[str, int], attributes: list[int]) -> ItemRows:
+    """An item's SKU or its name may be missing."""
+    blank = [""] * len(sheet.rows)
+    skus, names, units, packs, aliases = (
+        _tidy_column(sheet, roles[role]) if role in roles else blank for role in ROLES
+    )
+    others = {cell: tuple(filter(None, map(str.strip, cell.split("|")))) for cell in set(aliases)}
+    values = zip(*(_tidy_column(sheet, at) for at in attributes), strict=True) if attributes else [()] * len(blank)
+    items = map(Item, skus, names, units, packs, map(others.__getitem__, aliases), values)
     width = len(sheet.header)
-    columns = [*(roles.get(role, width) for role in ROLES), *attributes]  # The cell at `width` is blank.
-    # Shopify names a product on its first row only; its other variants share that row's handle.
-    handle = sheet.header.index("Handle") if "Handle" in sheet.header else None
-    names: dict[str, str] = {}
-    rows = {}
-    for line, cells in sheet.rows:
-        cells = cells + [""] * (width + 1 - len(cells))
-        sku, name, unit, pack, aliases, *values = [_tidy(cells[at]) for at in columns]
-        if handle is not None and sku:
-            name = names[cells[handle]] = name or names.get(cells[handle], "")
-        if not _is_layout(sku, name, cells[:width], sheet.header):
-            others = tuple(filter(None, map(str.strip, aliases.split("|"))))
-            rows[line] = Item(sku, name, unit, pack, others, tuple(values))
-    return rows
+    return {
+        place: item
+        for place, (item, (_, cells)) in enumerate(zip(items, sheet.rows, strict=True))
+        if not sheet.holds_no_item(item.sku, item.name, cells[:width])
+    }
 
 
-def _row_problems(sheet: Sheet, rows: dict[int, Item]) -> Iterator[tuple[int, str]]:
+def _tidy_column(sheet: Sheet, at: int) -> list[str]:
+    cells = sheet.column(at)
+    tidied = {cell: _tidy(str(cell)) for cell in set(cells)}  # Most columns repeat a few values.
+    return [tidied[cell] for cell in cells]
+
+
+def _cell_problems(sheet: Sheet, rows: ItemRows, kept: list[int]) -> Iterator[tuple[int, str]]:
+    if sheet.path.suffix.lower() == ".csv":  # Its cells are only text.
+        return
+    for place in rows:
+        line, cells = sheet.rows[place]
+        yield from (
+            (line, cell.problem) for at, cell in enumerate(cells) if isinstance(cell, Unreadable) and at in kept
+        )
+
+
+def _row_problems(sheet: Sheet, rows: ItemRows) -> Iterator[tuple[int, str]]:
     width = len(sheet.header)
     for line, cells in sheet.rows:
         if any(cells[width:]):
-            yield line, f"the row has more cells than the {width} headers; put a cell with a comma in quotes"
+            yield line, sheet.overflow_problem()
     if not rows:
         yield sheet.line, "there is no item under the header; add a row for each"
     # A large export always has a few nameless rows. Many mean a wrong column, or blanks that say "ditto".
     too_many_nameless = sum(not item.name for item in rows.values()) > MAX_NAMELESS_SHARE * len(rows)
     first: dict[str, int] = {}
-    for line, item in rows.items():
+    for place, item in rows.items():
+        line = sheet.rows[place][0]
         if not item.sku:
             yield line, f'"{item.name}" has no SKU; give it one, or delete the row'
         elif first.setdefault(item.sku, line) != line:
@@ -123,24 +151,33 @@ def _row_problems(sheet: Sheet, rows: dict[int, Item]) -> Iterator[tuple[int, st
             yield line, f'"{item.sku}" has no name; fill it in, or set [catalog] name to another column'
 
 
-def _row_notes(sheet: Sheet, rows: dict[int, Item]) -> Iterator[str]:
-    damaged = [line for line, item in rows.items() if _is_damaged(item.sku)]
+def _row_notes(sheet: Sheet, rows: ItemRows) -> Iterator[str]:
+    damaged = [place for place, item in rows.items() if "+" in item.sku and _is_damaged(item.sku)]
     remarks = {
         "headings, totals and other rows with no item were left out": [
-            line for line, _ in sheet.rows if line not in rows
+            place for place in range(len(sheet.rows)) if place not in rows
         ],
-        "items with no name go by their SKU": [line for line, item in rows.items() if not item.name],
+        "items with no name go by their SKU": [place for place, item in rows.items() if not item.name],
         f"in the SKU {rows[damaged[0]].sku if damaged else ''}, {DAMAGE}": damaged,
+        "a formula's error, such as #N/A, stands in place of a value; mend it in the spreadsheet": [
+            place for place, item in rows.items() if not FORMULA_ERRORS.isdisjoint(item[:4] + item.attributes)
+        ],
+        ALIKE: _alike(rows),
     }
-    return (f"{sheet.path.name}, {_places(lines)}: {remark}" for remark, lines in remarks.items() if lines)
+    lines = {remark: [sheet.rows[place][0] for place in places] for remark, places in remarks.items()}
+    for remark, found in {**sheet.remarks, **lines}.items():
+        if found:
+            yield f"{sheet.path.name}, {_places(found)}: {remark}"
 
 
-def _is_layout(sku: str, name: str, cells: list[str], header: list[str]) -> bool:
-    """Whether a row is a section's heading, a total, a footnote or the header again."""
-    if sku and name:
-        return cells == header
-    lone = len(header) > 2 and cells.count("") == len(cells) - 1
-    return lone or (sku or name).casefold().rstrip(":") in ("", *TOTALS)
+def _alike(rows: ItemRows) -> list[int]:
+    """The rows that differ from another in nothing but their SKU."""
+    first: dict[tuple[object, ...], int] = {}
+    alike: set[int] = set()
+    for place, item in rows.items():
+        if item.name and (earlier := first.setdefault(item[1:], place)) != place:
+            alike.update((earlier, place))
+    return sorted(alike)
 
 
 def _is_damaged(sku: str) -> bool:
@@ -156,13 +193,16 @@ def _refusal(sheet: Sheet, problems: list[tuple[int, str]]) -> InputError:
 
 
 def _places(lines: list[int]) -> str:
-    more = f" and {len(lines) - 3:,} more" if len(lines) > 3 else ""
-    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:3]))}{more}"
+    lines = list(dict.fromkeys(lines))
+    more = f" and {len(lines) - MAX_LINES_NAMED:,} more" if len(lines) > MAX_LINES_NAMED else ""
+    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:MAX_LINES_NAMED]))}{more}"
 
 
 def _column_notes(sheet: Sheet, roles: dict[str, int], attributes: list[int]) -> Iterator[str]:
     """Which columns were kept, unless all were and each goes by its own name."""
     header = sheet.header
+    if sheet.platform:
+        yield f"{sheet.path.name}: read as an export from {sheet.platform}"
     kept = [header[at] if header[at].casefold() == role else f"{header[at]} ({role})" for role, at in roles.items()]
     left = len(header) - header.count("") - len({*roles.values(), *attributes})
     if left or not set(kept) <= set(header):

@@ -5,21 +5,24 @@ import posixpath
 import re
 import zlib
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from pathlib import Path
 from unicodedata import normalize
 from xml.etree.ElementTree import Element, ParseError, iterparse
 from zipfile import BadZipFile, ZipFile
 
 from harness import files
+from harness.catalog.columns import Unreadable
+from harness.catalog.merges import Position, mark_merged
+from harness.catalog.number_formats import BUILT_IN, UnknownFormatError, show_number, show_text
+from harness.catalog.table import Rows
 from harness.records import InputError
 
 MAX_UNPACKED_BYTES = 128 * 2**20
 MAX_CELLS = 10_000_000  # blank ones included: a few far-flung cells pack small and unfold large
-LITERAL = r'(?:"[^"]*"|\\.|_.|[ $₩€£])*'
-NUMBER_FORMAT = re.compile(rf"({LITERAL})(General|G/표준|[#,0]+)(?:\.(0+))?({LITERAL})")
 
 
-def read_workbook(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
+def read_workbook(path: Path) -> dict[str, Rows]:
     try:
         with ZipFile(io.BytesIO(files.read_bytes(path))) as archive:
             book = Workbook(path, archive)
@@ -42,10 +45,13 @@ class Workbook:
                 "save the catalog's sheet as CSV"
             )
         self.strings = [_text(string) for string in self.find("xl/sharedStrings.xml", "si")]
-        codes = {f.get("numFmtId"): f.get("formatCode", "") for f in self.find("xl/styles.xml", "numFmt")}
-        self.formats = [
-            codes.get(style.get("numFmtId"), "") for styles in self.find("xl/styles.xml", "cellXfs") for style in styles
-        ]
+        self.codes: dict[str, str] = {}
+        for number_format in self.find("xl/styles.xml", "numFmt"):  # Conditional formats come last, and reuse ids.
+            self.codes.setdefault(number_format.attrib["numFmtId"], number_format.get("formatCode", ""))
+        self.codes = BUILT_IN | self.codes
+        self.format_ids = [style.get("numFmtId", "0") for xfs in self.find("xl/styles.xml", "cellXfs") for style in xfs]
+        options = self.find("xl/workbook.xml", "workbookPr")
+        self.from_1904 = any(option.get("date1904") in ("1", "true") for option in options)
 
     def find(self, part: str, *tags: str) -> Iterator[Element]:
         """A part's elements with these tags, one at a time, so that no sheet is ever whole in memory."""
@@ -67,33 +73,64 @@ class Workbook:
             if fields.get("state", "visible") == "visible":
                 yield normalize("NFC", fields["name"]), targets[fields["id"]]
 
-    def rows(self, part: str) -> list[tuple[int, list[str]]]:
-        rows: dict[int, list[str]] = {}
+    def rows(self, part: str) -> Rows:
+        found: dict[int, list[str]] = {}
+        merges = []
         line = width = 0
         for element in self.find(part, "row", "mergeCell"):
             if element.tag == "mergeCell":
-                _fill_down(rows, element.attrib["ref"])
+                first, _, last = element.attrib["ref"].partition(":")
+                merges.append((_position(first), _position(last or first)))
                 continue
             line = int(element.get("r", line + 1))
-            if cells := self.cells(element):
-                rows[line], width = cells, max(width, len(cells))
-            if len(rows) * width > MAX_CELLS:
-                raise InputError(
-                    f"{self.path}:{line}: the sheet is over the limit of {MAX_CELLS:,} cells; "
-                    "delete the columns that the catalog does not need"
-                )
-        return [(line, cells + [""] * (width - len(cells))) for line, cells in rows.items()]
+            if cells := self.cells(element, line):
+                found[line], width = cells, max(width, len(cells))
+            self.check_size(len(found) * width, line)
+        rows = [(line, found[line] + [""] * (width - len(found[line]))) for line in sorted(found)]
+        covered = 0
+        for corners in merges:
+            covered += mark_merged(rows, *corners)
+            self.check_size(covered, line)
+        return rows
 
-    def cells(self, row: Element) -> list[str]:
+    def check_size(self, cells: int, line: int) -> None:
+        if cells > MAX_CELLS:
+            raise InputError(
+                f"{self.path}:{line}: the sheet is over the limit of {MAX_CELLS:,} cells; "
+                "delete the columns that the catalog does not need"
+            )
+
+    def cells(self, row: Element, line: int) -> list[str]:
         cells: list[str] = []
         column = -1
         for cell in row.findall("c"):
             column = _position(cell.attrib["r"])[0] if "r" in cell.attrib else column + 1
-            if text := self.value(cell).strip():
+            if text := self.shown(cell, (column, line)):
                 cells += [*[""] * (column - len(cells)), text]
         return cells
 
-    def value(self, cell: Element) -> str:
+    def shown(self, cell: Element, position: Position) -> str:
+        value = self.value(cell)
+        if value == "":
+            return ""
+        if cell.get("t") == "e":
+            problem = f"the cell {_reference(position)} holds the error {value}; mend its formula, or type the value in"
+            return Unreadable(str(value), problem)
+        format_id = self.format_ids[int(cell.get("s", 0))] if self.format_ids else "0"
+        code = self.codes.get(format_id)
+        if isinstance(value, str) and code in (None, "General"):
+            return value.strip()
+        try:
+            if code is None:
+                raise UnknownFormatError
+            shown = show_text(value, code) if isinstance(value, str) else show_number(value, code, self.from_1904)
+        except UnknownFormatError:
+            name = f"the number format {code[:60]}" if code else f"the regional number format {format_id}"
+            problem = f"the cell {_reference(position)} has {name}, which cannot be read; save the sheet as CSV"
+            return Unreadable(value if isinstance(value, str) else f"{value:.15g}", problem)
+        return shown.strip()
+
+    def value(self, cell: Element) -> str | float:
         kind, stored = cell.get("t", "n"), cell.findtext("v")
         if not stored:
             return "".join(map(_text, cell.findall("is")))
@@ -101,9 +138,10 @@ class Workbook:
             return self.strings[int(stored)]
         if kind == "b":
             return "TRUE" if stored == "1" else "FALSE"
-        if kind == "n":
-            return _shown(float(stored), self.formats[int(cell.get("s", 0))] if self.formats else "")
-        return normalize("NFC", stored)
+        if kind == "d" and "-" in stored:
+            epoch = datetime(1904, 1, 1) if self.from_1904 else datetime(1899, 12, 30)
+            return (datetime.fromisoformat(stored).replace(tzinfo=None) - epoch) / timedelta(days=1)
+        return float(stored) if kind == "n" else normalize("NFC", stored)
 
 
 def _text(string: Element) -> str:
@@ -112,18 +150,7 @@ def _text(string: Element) -> str:
     return normalize("NFC", re.sub(r"_x(00[0-9A-F]{2})_", lambda code: chr(int(code[1], 16)), text))
 
 
-def _shown(number: float, code: str) -> str:
-    """A number with the zeros and the unit that its format adds (0042, 50매), and all of its digits."""
-    digits = f"{number:.0f}" if number.is_integer() else f"{number:.15g}"
-    if not (parts := NUMBER_FORMAT.fullmatch(code.partition(";")[0])):
-        return digits
-    before, width, places, after = parts.groups("")
-    whole, _, fraction = digits.partition(".")
-    digits = f"{whole.zfill(width.count('0'))}.{fraction.ljust(len(places), '0')}".rstrip(".")
-    return re.sub(r'_.|["\\]', "", before + digits + after)
-
-
-def _position(reference: str) -> tuple[int, int]:
+def _position(reference: str) -> Position:
     """The column (from 0) and the line of a cell such as B7."""
     letters = reference.rstrip("0123456789")
     column = 0
@@ -132,14 +159,10 @@ def _position(reference: str) -> tuple[int, int]:
     return column - 1, int(reference[len(letters) :])
 
 
-def _fill_down(rows: dict[int, list[str]], merged: str) -> None:
-    """A cell merged over several rows, such as one name beside three sizes, belongs to each of them."""
-    first, _, last = merged.partition(":")
-    (column, top), (_, bottom) = _position(first), _position(last or first)
-    if not (value := rows.get(top, [])[column : column + 1]):
-        return
-    for line in range(top + 1, bottom + 1):
-        if line not in rows:
-            return
-        rows[line] += [""] * (column - len(rows[line]))
-        rows[line][column : column + 1] = value
+def _reference(position: Position) -> str:
+    column, line = position
+    letters = ""
+    while column >= 0:
+        letters = chr(ord("A") + column % 26) + letters
+        column = column // 26 - 1
+    return f"{letters}{line}"

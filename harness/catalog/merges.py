@@ -1,0 +1,100 @@
+"""Merged cells: a header of several rows, and an item that takes several."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from itertools import pairwise
+
+from harness.catalog.columns import Unreadable
+from harness.catalog.headers import is_private
+from harness.catalog.table import Rows
+
+Position = tuple[int, int]  # the column, from 0, and the line
+
+
+class Below(str):
+    """A cell that is merged with the one above it, and repeats its text."""
+
+
+class Beside(str):
+    """A blank cell that is merged with the one to its left."""
+
+
+def mark_merged(rows: Rows, first: Position, last: Position) -> int:
+    """Marks the cells that one merge covers, and returns how many. One name beside three sizes belongs to each."""
+    (left, top), (right, bottom) = first, last
+    start, end = bisect_left(rows, top, key=_line), bisect_right(rows, bottom, key=_line)
+    if start >= end or rows[start][0] != top or not 0 <= left < len(rows[start][1]):
+        return 0
+    if not (text := rows[start][1][left]):
+        return 0
+    beside = [Beside()] * (min(right, len(rows[start][1]) - 1) - left)
+    for line, cells in rows[start:end]:
+        cells[left] = text if line == top or isinstance(text, Unreadable) else Below(text)
+        cells[left + 1 : left + 1 + len(beside)] = beside
+    return (end - start) * (1 + len(beside))
+
+
+def _line(row: tuple[int, list[str]]) -> int:
+    return row[0]
+
+
+def split_header(rows: Rows, at: int, key_columns: list[int]) -> tuple[list[str], Rows]:
+    """The header of which row `at` is a part, as one row, and the rows under it."""
+    start, end = at, at + 1
+    while start and any(isinstance(cell, Below) for cell in rows[start][1]):
+        start -= 1
+    while end < len(rows) and any(isinstance(rows[end][1][column], Below) for column in key_columns):
+        end += 1
+    body = rows[end:]
+    levels = [_spread(cells) for _, cells in rows[start:end]]
+    labels = [list(dict.fromkeys(filter(None, column))) for column in zip(*levels, strict=True)]
+    for column, own in enumerate(rows[end - 1][1]):
+        if isinstance(own, Beside) and not any(cells[column] for _, cells in body):
+            labels[column] = []  # The merge only widens its neighbour.
+    return _name_columns(labels), body
+
+
+def _spread(cells: list[str]) -> list[str]:
+    spread: list[str] = []
+    for cell in cells:
+        spread.append(spread[-1] if isinstance(cell, Beside) else " ".join(cell.split()))
+    return spread
+
+
+def _name_columns(labels: list[list[str]]) -> list[str]:
+    """A column goes by its lowest label, unless that is not its own or would hide a group such as "Cost"."""
+    lowest = Counter(column[-1] for column in labels if column)
+    names = [
+        " ".join(column if column and (lowest[column[-1]] > 1 or _is_private_group(column)) else column[-1:])
+        for column in labels
+    ]
+    numbered, place = names[:1], 1
+    for before, name in pairwise(names):
+        place = place + 1 if name == before else 1
+        numbered.append(f"{name} ({place})" if name and place > 1 else name)
+    return numbered
+
+
+def _is_private_group(labels: list[str]) -> bool:
+    return any(map(is_private, labels[:-1]))
+
+
+def join_rows(rows: Rows, sku_column: int, aliases_columns: list[int]) -> tuple[Rows, list[int]]:
+    """Each run of rows under one merged SKU as one row, and the lines that were joined to the row above."""
+    runs: list[Rows] = []
+    for row in rows:
+        if runs and isinstance(row[1][sku_column], Below):
+            runs[-1].append(row)
+        else:
+            runs.append([row])
+    joined = [_join_run(run, aliases_columns) if len(run) > 1 else run[0] for run in runs]
+    return joined, [line for run in runs for line, _ in run[1:]]
+
+
+def _join_run(run: Rows, aliases_columns: list[int]) -> tuple[int, list[str]]:
+    joined = []
+    for at, cells in enumerate(zip(*(cells for _, cells in run), strict=True)):
+        unreadable = [cell for cell in cells if isinstance(cell, Unreadable)]
+        separator = "|" if at in aliases_columns else " "
+        joined.append(unreadable[0] if unreadable else separator.join(dict.fromkeys(filter(None, cells))))
+    return run[0][0], joined
