@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from harness.catalog import headers
 from harness.catalog.headers import ROLES
-from harness.catalog.table import Rows
+from harness.catalog.table import CONTROLS, Rows
 from harness.files import dumps
 from harness.records import InputError, Json, hint
 
@@ -55,10 +55,23 @@ class Sheet(NamedTuple):
 
     def holds_no_item(self, sku: str, name: str, cells: list[str]) -> bool:
         """Whether a row is a section's heading, a total, a footnote or the header again."""
+        width = len(self.header)
         if sku and name:
-            return cells == self.header
-        lone = len(self.header) > 2 and len(cells) - cells.count("") == 1
+            return cells[0] == self.header[0] and cells[:width] == self.header
+        lone = width > 2 and sum(map(bool, cells[:width])) == 1
         return lone or (sku or name).casefold().rstrip(":") in ("", *TOTALS)
+
+
+def tidy(cell: str) -> str:
+    """One line, with single spaces and nothing invisible."""
+    if is_tidy(cell):
+        return cell
+    cell = cell.translate(CONTROLS).replace("\u200b", "").replace("\ufeff", "")
+    return " ".join(cell.split())
+
+
+def is_tidy(text: str) -> bool:
+    return text.isprintable() and "  " not in text
 
 
 def find_sheet(path: Path, sheets: dict[str, Rows], mapping: Json) -> Sheet:
@@ -196,10 +209,11 @@ def find_attributes(sheet: Sheet, roles: dict[str, int], mapping: Json) -> list[
     if "attributes" in mapping:
         return list(dict.fromkeys(_named(name, sheet.header)[0] for name in mapping["attributes"]))
     options = [at for at in sheet.options if at not in roles.values()]
+    spoken_for = {*roles.values(), *sheet.options, *sheet.ignored}
     safe = [
         at
         for at, name in enumerate(sheet.header)
-        if at not in (*roles.values(), *sheet.options, *sheet.ignored)
+        if at not in spoken_for
         and not (headers.is_private(name) or headers.is_clerical(name))
         and _describes(name, set(sheet.column(at)) - {""})
     ]

@@ -7,7 +7,7 @@ from itertools import count, product, takewhile
 from math import prod
 from typing import NamedTuple
 
-from harness.catalog.columns import Sheet, Unreadable, fold_header
+from harness.catalog.columns import Sheet, Unreadable, fold_header, tidy
 from harness.catalog.headers import plain
 from harness.catalog.layouts import Cells, Layout, spellings
 from harness.catalog.options import SYNTAXES, Options, OptionSyntaxError
@@ -164,7 +164,7 @@ class Export:
     def is_item(self, cells: list[str], parent: list[str], has_options: bool) -> bool:
         sku, name = cells[self.sku], cells[self.name]
         if parent is cells:
-            return not self.sheet.holds_no_item(sku, name, cells[: len(self.sheet.header)])
+            return not self.sheet.holds_no_item(sku, name, cells)
         # A product's further row, with neither a code nor an option, only adds an image.
         is_further_row = self.cell(cells, self.layout.parent) == self.cell(parent, self.layout.parent)
         return bool(sku) or has_options or not is_further_row
@@ -189,7 +189,7 @@ class Export:
                 except OptionSyntaxError as fix:
                     raise self.refusal(line, f'the options in "{self.header[value_at]}" are unclear; {fix}') from None
         options = options or [("", [self.read(line, cells, self.find(self.layout.variant_name))])]
-        tidied = [(" ".join(name.split()), _distinct(values)) for name, values in options]
+        tidied = [(tidy(name).strip(), _distinct(values)) for name, values in options]
         return [(name, values) for name, values in tidied if values]
 
     def choices(self, line: int, cells: list[str]) -> list[list[tuple[str, str]]]:
@@ -243,15 +243,15 @@ class Export:
 
 def _code(cell: str) -> str:
     """A code without the apostrophe that keeps a spreadsheet from dropping its zeros."""
-    return " ".join(re.sub(r"^'(?=\d)", "", cell).split())
+    return re.sub(r"^'(?=\d)", "", tidy(cell))
 
 
 def _distinct(values: list[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(str.strip, values))))
+    return list(dict.fromkeys(filter(None, (tidy(value).strip() for value in values))))
 
 
 def _slug(text: str) -> str:
-    return "-".join(re.findall(r"\w+(?:[.,]\d+)*", text.lower())) or text
+    return "-".join(re.findall(r"\w+(?:\.\w+)*", text.lower())) or text
 
 
 def _option_columns(variants: list[Variant], reserved: set[str]) -> tuple[list[str], list[list[str]]]:

@@ -1,12 +1,13 @@
 """From the user's table to a catalog, and back to a CSV of only the columns that were kept."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from pathlib import Path
 
-from harness.catalog.columns import Sheet, Unreadable, find_attributes, find_roles, find_sheet, recognise
+from harness.catalog.columns import Sheet, Unreadable, find_attributes, find_roles, find_sheet, is_tidy, recognise, tidy
 from harness.catalog.headers import ROLES, plain, withdrawing_values
 from harness.catalog.items import Catalog, Item
-from harness.catalog.table import CONTROLS, read_sheets, write_table
+from harness.catalog.table import read_sheets, write_table
 from harness.records import InputError, Json, hint
 
 SETTINGS = (*ROLES, "attributes", "sheet", "plain")
@@ -45,14 +46,14 @@ def to_catalog(sheet: Sheet, mapping: Json) -> Catalog:
         raise _refusal(sheet, faults)
     items = {item.sku: item if item.name else item._replace(name=item.sku) for item in rows.values()}
     notes = (*_column_notes(sheet, roles, attributes), *_row_notes(sheet, rows))
-    return Catalog(items, tuple(_tidy(sheet.header[at]) for at in attributes), notes)
+    return Catalog(items, tuple(tidy(sheet.header[at]) for at in attributes), notes)
 
 
 def not_for_sale(sheet: Sheet, mapping: Json) -> dict[str, str]:
     """The SKUs that a status column takes off sale, each with that column's header."""
     skus = sheet.column(find_roles(sheet, mapping)["sku"])
     return {
-        _tidy(sku): header
+        tidy(sku): header
         for at, header in enumerate(sheet.header)
         if (values := withdrawing_values(header))
         for sku, cell in zip(skus, sheet.column(at), strict=True)
@@ -88,36 +89,20 @@ def _mapping_problems(mapping: object) -> Iterator[str]:
             yield f"[catalog] {name} must be one name, in quotes"
 
 
-def _tidy(cell: str) -> str:
-    """One line, with single spaces and nothing invisible."""
-    if not cell.isprintable():
-        cell = cell.translate(CONTROLS).replace("\u200b", "").replace("\ufeff", "")
-    elif "  " not in cell:
-        return cell
-    return " ".join(cell.split())
-
-
 def _read_rows(sheet: Sheet, roles: dict[str, int], attributes: list[int]) -> ItemRows:
     """An item's SKU or its name may be missing."""
-    blank = [""] * len(sheet.rows)
-    skus, names, units, packs, aliases = (
-        _tidy_column(sheet, roles[role]) if role in roles else blank for role in ROLES
-    )
-    others = {cell: tuple(filter(None, map(str.strip, cell.split("|")))) for cell in set(aliases)}
-    values = zip(*(_tidy_column(sheet, at) for at in attributes), strict=True) if attributes else [()] * len(blank)
-    items = map(Item, skus, names, units, packs, map(others.__getitem__, aliases), values)
     width = len(sheet.header)
-    return {
-        place: item
-        for place, (item, (_, cells)) in enumerate(zip(items, sheet.rows, strict=True))
-        if not sheet.holds_no_item(item.sku, item.name, cells[:width])
-    }
-
-
-def _tidy_column(sheet: Sheet, at: int) -> list[str]:
-    cells = sheet.column(at)
-    tidied = {cell: _tidy(str(cell)) for cell in set(cells)}  # Most columns repeat a few values.
-    return [tidied[cell] for cell in cells]
+    pick = itemgetter(*(roles.get(role, width) for role in ROLES), *attributes)  # The cell at `width` is blank.
+    rows = {}
+    for place, (_, cells) in enumerate(sheet.rows):
+        kept = pick(cells[:width] + [""] * max(1, width + 1 - len(cells)))
+        if not is_tidy("|".join(kept)):  # Nearly every row is, and one look at it all is quicker.
+            kept = tuple(map(tidy, kept))
+        sku, name, unit, pack, aliases = kept[: len(ROLES)]
+        if not sheet.holds_no_item(sku, name, cells):
+            others = tuple(filter(None, map(str.strip, aliases.split("|")))) if aliases else ()
+            rows[place] = Item(sku, name, unit, pack, others, kept[len(ROLES) :])
+    return rows
 
 
 def _cell_problems(sheet: Sheet, rows: ItemRows, kept: list[int]) -> Iterator[tuple[int, str]]:
@@ -133,7 +118,7 @@ def _cell_problems(sheet: Sheet, rows: ItemRows, kept: list[int]) -> Iterator[tu
 def _row_problems(sheet: Sheet, rows: ItemRows) -> Iterator[tuple[int, str]]:
     width = len(sheet.header)
     for line, cells in sheet.rows:
-        if any(cells[width:]):
+        if len(cells) > width and any(cells[width:]):
             yield line, sheet.overflow_problem()
     if not rows:
         yield sheet.line, "there is no item under the header; add a row for each"
@@ -159,8 +144,8 @@ def _row_notes(sheet: Sheet, rows: ItemRows) -> Iterator[str]:
         ],
         "items with no name go by their SKU": [place for place, item in rows.items() if not item.name],
         f"in the SKU {rows[damaged[0]].sku if damaged else ''}, {DAMAGE}": damaged,
-        "a formula's error, such as #N/A, stands in place of a value; mend it in the spreadsheet": [
-            place for place, item in rows.items() if not FORMULA_ERRORS.isdisjoint(item[:4] + item.attributes)
+        "a formula's error, such as #N/A, stands for a SKU or a name; mend it in the spreadsheet": [
+            place for place, item in rows.items() if item.sku in FORMULA_ERRORS or item.name in FORMULA_ERRORS
         ],
         ALIKE: _alike(rows),
     }

@@ -41,6 +41,7 @@ BUILT_IN = {
     "48": "##0.0E+0",
     "49": "@",
 }
+EPOCH_1900, EPOCH_1904 = datetime(1899, 12, 30), datetime(1904, 1, 1)  # day 0 of the two calendars
 MAX_CODE_CHARS = 255  # a spreadsheet's own limit
 TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|general|g/표준|am/pm|e[+-]|y+|m+|d+|h+|s+|a{3,}|.', re.I | re.S)
 COLOR = re.compile(r"\[(black|blue|cyan|green|magenta|red|white|yellow|color ?\d+)\]", re.I)
@@ -93,14 +94,16 @@ def show_text(text: str, code: str) -> str:
     return _substitute(last, "@G", text)
 
 
-def show_number(value: float, code: str, from_1904: bool = False) -> str:
+def show_number(value: float, code: str, epoch: datetime = EPOCH_1900) -> str:
     # A spreadsheet keeps 15 digits; a longer whole number is a code that another program wrote.
     number = Decimal(f"{value:.0f}" if value.is_integer() else f"{value:.15g}")
+    if not number.is_finite():
+        raise UnknownFormatError
     section, sign = _choose_section(_parse(code), number)
-    if "X" in section.shape or not number.is_finite():
+    if "X" in section.shape:
         raise UnknownFormatError
     if "D" in section.shape:
-        return _date(section, number, from_1904)
+        return _date(section, number, epoch)
     shown = _number(section, abs(number))
     if "0" in section.shape and shown == _number(section, Decimal(0)):
         sign = ""  # It was rounded to zero.
@@ -144,7 +147,7 @@ def _classify(token: str) -> tuple[str, str]:
 
 def _choose_section(sections: list[Section], number: Decimal) -> tuple[Section, str]:
     """The section that shows a number, and the sign to put before it."""
-    numeric = [section for section in sections[:3] if "@" not in section.shape] or sections[:1]
+    numeric = [section for section in sections[:3] if "@" not in section.shape] or _parse("General")
     if any(section.condition for section in numeric):
         return _meeting_condition(numeric, number), ""
     if number.is_zero() and len(numeric) == 3:
@@ -172,8 +175,8 @@ def _number(section: Section, number: Decimal) -> str:
     tokens, shape = section.tokens, section.shape
     number = number.scaleb(2 * shape.count("%"))
     if "0" not in shape:
-        return _substitute(section, "@G", f"{number.normalize():f}")
-    if "G" in shape or "@" in shape:
+        return _substitute(section, "G", f"{number.normalize():f}")
+    if "G" in shape:
         raise UnknownFormatError
     if "E" in shape:
         return _scientific(tokens, shape, number)
@@ -224,7 +227,7 @@ def _scientific(tokens: list[str], shape: str, number: Decimal) -> str:
     power = number.adjusted() // step * step if number else 0
     if _round(number.scaleb(-power), decimals.count("0")) >= 10**step:
         power += step
-    letter, plus = tokens[at]
+    letter, plus = tokens[at][0], tokens[at][1]
     sign = "-" if power < 0 else plus.strip("-")
     exponent = _fill_whole(tokens[at + 1 :], shape[at + 1 :], str(abs(power)))
     return _decimal(tokens[:at], shape[:at], number.scaleb(-power)) + letter + sign + exponent
@@ -232,7 +235,7 @@ def _scientific(tokens: list[str], shape: str, number: Decimal) -> str:
 
 def _fraction(tokens: list[str], shape: str, number: Decimal) -> str:
     parts = re.fullmatch(r"([^./]*?)(0+)/([0L]+)", shape)
-    if not parts:
+    if not parts or tokens[parts.end(2) + 1] == "0":
         raise UnknownFormatError
     start, slash = parts.span(2)
     below = "".join(tokens[slash + 1 :])
@@ -251,14 +254,15 @@ def _fraction(tokens: list[str], shape: str, number: Decimal) -> str:
     return f"{before}{rest}/{denominator}{suffix}"
 
 
-def _date(section: Section, days: Decimal, from_1904: bool) -> str:
-    if set(section.shape) & set("0GE@") or not 0 <= days < 2_957_000:  # The calendar ends with the year 9999.
+def _date(section: Section, days: Decimal, epoch: datetime) -> str:
+    if set(section.shape) & set("0GE") or not 0 <= days < 2_957_000:  # The calendar ends with the year 9999.
         raise UnknownFormatError
     seconds = int(_round(days * 86400, 0))
-    # The 1900 calendar counts a 29 February that never was, as day 60.
-    epoch = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30 if days >= 60 else 31)
     moment = epoch + timedelta(seconds=seconds)
     codes = [token.lower() for token, shape in section.parts() if shape == "D"]
+    # Spreadsheets count a 29 February 1900 that never was, so their earlier days are no real dates.
+    if moment < datetime(1900, 3, 1) and any(code[0] in "yd" for code in codes):
+        raise UnknownFormatError
     if not section.english and any(code.startswith(("mmm", "ddd", "am")) for code in codes):
         raise UnknownFormatError
     fields = (_date_field(codes, at, moment, seconds) for at in range(len(codes)))

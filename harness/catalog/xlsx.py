@@ -14,7 +14,7 @@ from zipfile import BadZipFile, ZipFile
 from harness import files
 from harness.catalog.columns import Unreadable
 from harness.catalog.merges import Position, mark_merged
-from harness.catalog.number_formats import BUILT_IN, UnknownFormatError, show_number, show_text
+from harness.catalog.number_formats import BUILT_IN, EPOCH_1900, EPOCH_1904, UnknownFormatError, show_number, show_text
 from harness.catalog.table import Rows
 from harness.records import InputError
 
@@ -51,7 +51,7 @@ class Workbook:
         self.codes = BUILT_IN | self.codes
         self.format_ids = [style.get("numFmtId", "0") for xfs in self.find("xl/styles.xml", "cellXfs") for style in xfs]
         options = self.find("xl/workbook.xml", "workbookPr")
-        self.from_1904 = any(option.get("date1904") in ("1", "true") for option in options)
+        self.epoch = EPOCH_1904 if any(option.get("date1904") in ("1", "true") for option in options) else EPOCH_1900
 
     def find(self, part: str, *tags: str) -> Iterator[Element]:
         """A part's elements with these tags, one at a time, so that no sheet is ever whole in memory."""
@@ -123,7 +123,7 @@ class Workbook:
         try:
             if code is None:
                 raise UnknownFormatError
-            shown = show_text(value, code) if isinstance(value, str) else show_number(value, code, self.from_1904)
+            shown = show_text(value, code) if isinstance(value, str) else show_number(value, code, self.epoch)
         except UnknownFormatError:
             name = f"the number format {code[:60]}" if code else f"the regional number format {format_id}"
             problem = f"the cell {_reference(position)} has {name}, which cannot be read; save the sheet as CSV"
@@ -139,8 +139,7 @@ class Workbook:
         if kind == "b":
             return "TRUE" if stored == "1" else "FALSE"
         if kind == "d" and "-" in stored:
-            epoch = datetime(1904, 1, 1) if self.from_1904 else datetime(1899, 12, 30)
-            return (datetime.fromisoformat(stored).replace(tzinfo=None) - epoch) / timedelta(days=1)
+            return (datetime.fromisoformat(stored).replace(tzinfo=None) - self.epoch) / timedelta(days=1)
         return float(stored) if kind == "n" else normalize("NFC", stored)
 
 
