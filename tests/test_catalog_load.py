@@ -269,3 +269,11 @@ def test_input_past_a_limit_is_refused(refusal):
     size = bomb.index(b"PK\x01\x02") + 24  # where the zip's directory states a part's unpacked size
     bomb[size : size + 4] = (xlsx.MAX_UNPACKED_BYTES + 1).to_bytes(4, "little")
     assert "unpacked, the workbook is over the limit" in refusal(bytes(bomb), "items.xlsx")
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("lines", [4, 100])
+def test_delimiters_inside_a_cell_of_many_lines_do_not_win_the_guess(load, delimiter, lines):
+    markup = "\n".join(['<li style="color: red; margin: 0;">one,\ttwo</li>'] * lines)
+    rows = [["sku", "name", "description"], *([f"A{n}", f"Mug {n}", markup] for n in range(6))]
+    assert len(load(as_csv(rows, delimiter=delimiter)).items) == 6

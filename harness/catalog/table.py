@@ -15,6 +15,7 @@ Rows = list[tuple[int, list[str]]]  # each row that holds anything, with its lin
 MAX_LINE_CHARS = 1_000_000
 MAX_LINES = 1_000_000
 DELIMITERS = ",;\t"
+SAMPLE_LINES = 40  # by which the delimiter is guessed
 FORMULA_STARTS = ("=", "+", "-", "@")
 OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".json", ".jsonl", ".gz", ".zip")
 ENCODING_FIX = "save it as CSV UTF-8, or name its encoding: --encoding cp949 (Korean Excel) or cp1252 (Western)"
@@ -78,7 +79,7 @@ def _read_csv(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]
         for row in reader:
             if reader.line_num > line and _swallows_rows(row, delimiter):
                 raise csv.Error
-            cells = [_unguard(cell) if cell.startswith(("'", "=")) else cell for cell in map(str.strip, row)]
+            cells = [_unguard(cell) if cell and cell[0] in "'=" else cell for cell in map(str.strip, row)]
             if any(cells):
                 yield line, cells
             line = reader.line_num + 1
@@ -90,9 +91,17 @@ def _read_csv(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]
 
 
 def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:
-    """How many of the first rows this delimiter splits alike, and into how many cells."""
-    rows = islice(csv.reader(filter(None, lines), delimiter=delimiter, skipinitialspace=True), 40)
-    widths = Counter(len(row) for row in rows if len(row) > 1)
+    """How many of the first lines lie in rows that this delimiter splits, and into how many cells most often.
+
+    Lines are counted, and not rows, since a wrong delimiter makes many rows of one quoted cell of many lines.
+    """
+    reader = csv.reader(islice(filter(None, lines), SAMPLE_LINES), delimiter=delimiter, skipinitialspace=True)
+    widths: Counter[int] = Counter()
+    start = 0
+    for row in reader:
+        if len(row) > 1:
+            widths[len(row)] += reader.line_num - start
+        start = reader.line_num
     return widths.total(), max(widths, key=widths.__getitem__, default=0)
 
 
