@@ -7,7 +7,7 @@ from itertools import count, product, takewhile
 from math import prod
 from typing import NamedTuple
 
-from harness.catalog.columns import Sheet, Unreadable, fold_header, tidy
+from harness.catalog.columns import TOTALS, Sheet, Unreadable, fold_header, tidy
 from harness.catalog.headers import plain
 from harness.catalog.layouts import Cells, Layout, spellings
 from harness.catalog.options import SYNTAXES, Options, OptionSyntaxError
@@ -164,7 +164,9 @@ class Export:
     def is_item(self, cells: list[str], parent: list[str], has_options: bool) -> bool:
         sku, name = cells[self.sku], cells[self.name]
         if parent is cells:
-            return not self.sheet.holds_no_item(sku, name, cells)
+            # A platform writes no headings, so a name alone is a product that has no code.
+            is_named = bool(name) and name.casefold().rstrip(":") not in TOTALS
+            return (is_named and not sku) or not self.sheet.holds_no_item(sku, name, cells)
         # A product's further row, with neither a code nor an option, only adds an image.
         is_further_row = self.cell(cells, self.layout.parent) == self.cell(parent, self.layout.parent)
         return bool(sku) or has_options or not is_further_row
