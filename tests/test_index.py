@@ -1,8 +1,9 @@
 from harness.catalog.items import Catalog, Item
+from harness.reader.index import index_of
 
 from trade import ALIASES, CATALOG
 
-INDEX = CATALOG.index
+INDEX = index_of(CATALOG)
 
 
 def test_look_alikes_put_variants_before_other_kin():
@@ -27,7 +28,7 @@ def test_a_shortlist_keeps_look_alikes_and_what_was_corrected():
 
 def test_a_crowd_of_twins_does_not_push_another_mention_off_a_shortlist():
     twins = {str(sku): Item(str(sku), "Potato chips") for sku in range(100_000, 105_000)}
-    index = Catalog({**twins, "Z": Item("Z", "Salsa")}, ()).index
+    index = index_of(Catalog({**twins, "Z": Item("Z", "Salsa")}, ()))
     shortlist = index.shortlist("3 potato chips and 2 salsa and 1 of item 104321", None, 20)
     assert len(shortlist) == 20 and {"Z", "104321"} <= set(shortlist)
     assert len(index.look_alikes("104321")) <= 12

@@ -7,6 +7,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -83,6 +84,15 @@ class _Ended(PluginError):
         super().__init__(f"the plug-in ended its process, with status {status}")
 
 
+def _receive(inbox: SimpleQueue[Any], timeout: float | None) -> Any:
+    """It waits in short spells, since one long wait can sleep through Ctrl-C."""
+    started = time.monotonic()
+    while timeout is None or time.monotonic() - started < timeout:
+        with suppress(Empty):
+            return inbox.get(timeout=0.05)
+    raise Empty
+
+
 class _Process:
     """Calls to one worker, from any number of threads. Two more threads read and write, so no call can block."""
 
@@ -101,7 +111,7 @@ class _Process:
         inbox = self._waiting[number] = SimpleQueue()
         self._outbox.put(json.dumps([number, job, name, arguments]).encode() + b"\n")
         try:
-            outcome = None if self.has_ended else inbox.get(timeout=timeout)
+            outcome = None if self.has_ended else _receive(inbox, timeout)
         except (Empty, KeyboardInterrupt) as error:
             if job != "answer":  # it holds the worker's main thread; a model's call is only abandoned
                 self._kill()

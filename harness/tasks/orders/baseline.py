@@ -76,7 +76,8 @@ def _other_intents(message: Message) -> list[str]:
     others = sorted(message.cues.intersection(NOT_ORDERS), key=NOT_ORDERS.index)
     # A correction at the very start corrects something that this message does not hold.
     amends = any(mention.opener == "correction" and not mention.has_noun for mention in message.mentions[:1])
-    return others or ["change"] * amends
+    amends_the_past = {"correction", "past"} <= message.cues
+    return others or ["change"] * (amends or amends_the_past)
 
 
 def _has_a_stray_number(message: Message) -> bool:
