@@ -24,8 +24,8 @@ def faults(catalog: Catalog, entry: Order, turn: int) -> Iterator[tuple[str, str
         line = confirmed[turn % len(confirmed)]
         rivals = index_of(catalog).look_alikes(line.sku) if line.sku in catalog.items else []
         if rival := next((sku for sku in rivals if sku not in named), stranger):
-            unit = catalog.items[rival].unit if line.unit else ""
-            yield "look_alike", "wrong_item", replacing(line, line._replace(sku=rival, unit=unit))
+            its_unit = catalog.items[rival].unit if line.unit else ""
+            yield "look_alike", "wrong_item", replacing(line, line._replace(sku=rival, unit=its_unit))
         yield ("quantity_off", "wrong_quantity", replacing(line, line._replace(quantity=(line.quantity or 0) + 1)))
         if unit := _other_unit(catalog, line):
             yield "wrong_unit", "wrong_quantity", replacing(line, line._replace(unit=unit))
