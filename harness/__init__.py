@@ -1,3 +1,44 @@
-"""An exam for a language model, and an exam for the exam."""
+"""An exam for a language model, and an exam for the exam.
 
-__version__ = "0.1.0"
+report = harness.run("cases/orders.jsonl", model=my_function)
+assert report.verdict == "pass", report
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from harness.records import InputError
+from harness.version import __version__
+
+if TYPE_CHECKING:
+    from harness.api.checks import CheckReport, check
+    from harness.api.comparisons import ComparisonReport, compare
+    from harness.api.runs import Report, dry_run, load, merge, regrade, run
+
+_MODULES = {
+    "runs": ("Report", "dry_run", "load", "merge", "regrade", "run"),
+    "checks": ("CheckReport", "check"),
+    "comparisons": ("ComparisonReport", "compare"),
+}
+__all__ = [
+    "CheckReport",
+    "ComparisonReport",
+    "InputError",
+    "Report",
+    "__version__",
+    "check",
+    "compare",
+    "dry_run",
+    "load",
+    "merge",
+    "regrade",
+    "run",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Each part is imported when it is first used, which is most of why a small exam is quick."""
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"harness.api.{module}"), name)
+    raise AttributeError(f"module 'harness' has no attribute '{name}'")

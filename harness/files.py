@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
+from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 from unicodedata import is_normalized, normalize
@@ -152,3 +153,9 @@ def _explain(error: Exception) -> str:
         near = error.doc[max(error.pos - 20, 0) : error.pos + 10]
         return f"not valid JSON ({error.msg.removesuffix(' at')} near {near!r}); write one JSON object a line"
     return "the record is nested too deeply" if isinstance(error, RecursionError) else str(error)
+
+
+def resolve_name(name: str) -> Any:
+    """What MODULE:NAME stands for. Importing `pkgutil` for its call of this name would slow every command."""
+    module, _, attribute = name.partition(":")
+    return getattr(import_module(module), attribute)

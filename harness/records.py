@@ -14,10 +14,12 @@ Certainty = Literal["proven", "suspected"]
 Status = Literal["clean", "flawed", "unverified"]
 Finish = Literal["stop", "length", "refused", "failed"]
 Judged = Literal["agrees", "disputes", "unchecked"]
+Role = Literal["user", "assistant"]
 Step = Literal["draft", "review", "answer", "judge", "second_reader"]
 
 OWNERS: tuple[Owner, ...] = ("model", "key", "grader", "provider")
 SEVERITIES: tuple[Severity, ...] = ("critical", "risky", "missed", "harmless")  # worst first
+ANSWERING: tuple[Step, ...] = ("draft", "review", "answer")  # the other steps only advise
 DISPUTED = "disputed_entry"  # the kind of key finding that a witness raises
 BUILT_IN = "builtin"  # the name of a task's own grader
 BASELINE = "baseline"  # the name of the built-in reader, as a model
@@ -44,6 +46,30 @@ def hint(word: object, known: Iterable[str]) -> str:
     return f"use one of: {', '.join(choices[:20])}"
 
 
+class Facts(dict[str, Any]):
+    """Something to tell the user, not yet in any language. `topic` names its phrase in `reports/wording/`.
+
+    A fact is a text, a number, other facts, or a tuple of those. Facts are never changed, and so can be hashed.
+    """
+
+    __slots__ = ()
+
+    def __init__(self, topic: str, **facts: object) -> None:
+        super().__init__(topic=topic, **facts)
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(tuple(self.values()))
+
+    @classmethod
+    def from_json(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return cls(**{name: cls.from_json(member) for name, member in value.items()})
+        return tuple(map(cls.from_json, value)) if isinstance(value, list) else value
+
+
+Text = str | Facts  # a plain text is someone's own words, and is shown as it is
+
+
 class Case(NamedTuple):
     id: str
     input: str
@@ -67,19 +93,16 @@ class Case(NamedTuple):
 
     def to_json(self) -> Json:
         private = {"tags": list(self.tags), "note": self.note}
-        return {
-            "id": self.id,
-            **self.visible(),
-            **{k: v for k, v in private.items() if v},
-            **(self.extra or {}),
-        }
+        given = {name: value for name, value in private.items() if value}
+        return {"id": self.id, **self.visible(), **given, **(self.extra or {})}
 
 
-class Prompt(NamedTuple):
-    """A prompt, split where the part that all cases share (and a provider can cache) ends."""
+class Message(NamedTuple):
+    """One message to a model, split where the part that all cases share (and a provider can cache) ends."""
 
-    shared: str
+    role: Role
     own: str
+    shared: str = ""
 
     @property
     def text(self) -> str:
@@ -106,11 +129,32 @@ class Reply(NamedTuple):
         is_empty = self.finish == "stop" and not self.text.strip() and not self.tool_calls
         return is_empty or self.finish == "failed"
 
+    @property
+    def is_usable(self) -> bool:
+        """Whether a later step can build on it."""
+        return self.finish in ("stop", "length") and bool(self.text.strip())
+
+
+class Call(NamedTuple):
+    """One saved call. Its messages stay on disk until a report shows them."""
+
+    step: Step
+    digest: str  # of its messages; empty if the release that made the call did not record them
+    reply: Reply
+    offset: int  # of its line in the journal
+
+
+Transcript = Sequence[Call]  # of one attempt, in order
+
+
+def reply_to(transcript: Transcript, step: Step) -> Reply | None:
+    return next((call.reply for call in reversed(transcript) if call.step == step), None)
+
 
 class Finding(NamedTuple):
     owner: Owner
     kind: str
-    detail: str  # evidence that a person can check in ten seconds
+    facts: Facts  # evidence that a person can check in ten seconds
     severity: Severity | None = None  # the model's findings
     certainty: Certainty | None = None  # the key's and the grader's
     subject: str = ""  # the SKU, field or figure concerned, or a hash; never a customer's words
@@ -126,10 +170,14 @@ def worst(findings: Iterable[Finding]) -> Severity | None:
     return min((f.severity for f in findings if f.severity), key=SEVERITIES.index, default=None)
 
 
+def is_proven(findings: Iterable[Finding]) -> bool:
+    return any(finding.certainty == "proven" for finding in findings)
+
+
 class Hold(NamedTuple):
     """How an attempt whose key entry is in dispute would fare under it, and under the proposed fix."""
 
-    under_entry: str  # the worst severity, or "clean"
+    under_entry: str  # the worst severity, or else the status
     under_fix: str | None
     fix_text: str  # as JSON, which takes less memory
 
@@ -149,18 +197,18 @@ class Result(NamedTuple):
     findings: tuple[Finding, ...]
     settled: int = 0  # how many of `due` the model got right without asking
     due: int = 0  # the key's confirmed lines or non-null targets
+    lines: int = 0  # in the key's entry
+    missed: int = 0  # how many of `lines` the reply leaves out in silence
     draft_right: bool | None = None  # None: there was no draft to grade
     review_right: bool | None = None  # whether the reviewer judged the draft rightly
     judged: Judged | None = None  # None: no judge was asked
-    lines: int = 0  # in the key's entry
-    missed: int = 0  # how many of `lines` the reply leaves out in silence
     held: Hold | None = None
 
 
-class Table(NamedTuple):
-    """Figures for any report format. A table with no rows is a titled remark."""
+class FigureTable(NamedTuple):
+    """A task's own figures. A table with no rows is a titled remark."""
 
-    title: str
-    header: Sequence[str] = ()
-    rows: Sequence[Sequence[str]] = ()
-    remark: str = ""
+    title: Text
+    header: Sequence[Text] = ()
+    rows: Sequence[Sequence[Text]] = ()
+    remark: Text = ""

@@ -15,11 +15,11 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from harness.analysis.grader import Grader
+from harness.grading.grader import Grader
 from harness.catalog.load import load_catalog, save_catalog
 from harness.records import InputError, Reply
 from harness.store.journal import format_row, read_journal
-from harness.tasks.exam import Exam
+from harness.grading.exam import Exam
 
 from support import CATALOG, ROOT, write_suite
 from test_catalog_load import inline, workbook
@@ -50,7 +50,7 @@ class Fuzzer:
             [
                 (Grader(exam), case, probe)
                 for case in exam.cases
-                for probe in exam.task.plant(case, exam.entries.get(case.id))
+                for probe in exam.task.probes(case, exam.entries.get(case.id))
             ]
             for exam in exams
         ]
@@ -98,7 +98,7 @@ class Fuzzer:
             for case in exam.cases:
                 exam.task.prompt(case), exam.task.baseline(case)
                 if entry := exam.entries.get(case.id):
-                    list(exam.task.plant(case, entry))
+                    list(exam.task.probes(case, entry))
 
     def journal(self):
         rows = (format_row((str(n), 1), "answer", Reply(json.dumps({"n": n}), seconds=0.5)) for n in range(3))

@@ -1,1 +1,1 @@
-"""Everything after the save: grading, attribution, the verdict and comparisons. It calls no model."""
+"""From graded attempts to figures, a verdict, and comparisons between runs."""

@@ -6,33 +6,34 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.analysis.attempts import open_exam
 from harness.analysis.figures import Figures, by_case, outcome
-from harness.records import SEVERITIES, InputError, Json, Result, Severity
+from harness.grading.exam import Exam, open_copy
+from harness.records import SEVERITIES, Facts, InputError, Json, Result, Severity
 from harness.stats import ALPHA, cases_to_decide, holm, sign_test
-from harness.store.folder import Run, open_run, peek_run
+from harness.store.folder import Run, open_run
+from harness.store.journal import Journal
 from harness.store.results import read_results
 from harness.suite.contents import fingerprint
-from harness.tasks.exam import Exam
 
 WON, LOST, TIED = "won", "lost", "tied"
-LEFT_OUT = {
-    "missing": "missing from one run",
-    "case_differs": "the case differs",
-    "key_differs": "the key differs",
-    "grader_differs": "the grader differs",
-    "unverified": "unverified",
-}
+LEFT_OUT = ("missing", "case_differs", "key_differs", "grader_differs", "unverified")  # why a case is not paired
 
 
-class Paper(NamedTuple):
+class ExamOutline(NamedTuple):
     """The little of an exam that a comparison needs."""
 
     severity: dict[str, Severity]
     cases: dict[str, tuple[int, int]]  # a hash of what the model saw, and one of its entry
 
+    @classmethod
+    def of(cls, exam: Exam) -> "ExamOutline":
+        meanings = {id: hash(exam.task.meaning(entry)) for id, entry in exam.entries.items()}
+        return cls(
+            exam.task.severity, {case.id: (hash(fingerprint(case)), meanings.get(case.id, 0)) for case in exam.cases}
+        )
 
-class Record(NamedTuple):
+
+class CaseRecord(NamedTuple):
     """How one run did on one case."""
 
     question: int  # a hash of what the model saw
@@ -41,15 +42,15 @@ class Record(NamedTuple):
     outcomes: tuple[str, ...]
 
 
-class Entrant:
+class ComparedRun:
     """The little of a run that a comparison needs, so that large runs need not be in memory together."""
 
-    def __init__(self, name: str, run: Run, results: Sequence[Result], paper: Paper) -> None:
+    def __init__(self, name: str, run: Run, journal: Journal, results: Sequence[Result], outline: ExamOutline) -> None:
         self.name, self.folder, self.manifest = name, run.folder, run.manifest
-        self.figures = Figures(run, results)
-        self.severity = paper.severity
+        self.figures = Figures(run, journal, results)
+        self.severity = outline.severity
         self.disputed = any(f.certainty == "proven" for result in results for f in result.findings)
-        self.records = dict(_records(run, by_case(results), paper))
+        self.records = dict(_records(run, by_case(results), outline))
 
     def to_json(self) -> Json:
         figures, plan = self.figures, self.manifest.plan
@@ -74,26 +75,22 @@ class Entrant:
         }
 
 
-def _records(run: Run, attempts: dict[str, list[Result]], paper: Paper) -> Iterator[tuple[str, Record]]:
-    for id, (question, entry) in paper.cases.items():
+def _records(run: Run, attempts: dict[str, list[Result]], outline: ExamOutline) -> Iterator[tuple[str, CaseRecord]]:
+    for id, (question, entry) in outline.cases.items():
         if len(results := attempts[id]) != run.manifest.plan.repeat:
             raise InputError(f'{run.folder}: its results do not fit case "{id}"; `harness regrade` it')
         clean = tuple(None if result.status == "unverified" else result.status == "clean" for result in results)
-        yield id, Record(question, entry, clean, tuple(map(outcome, results)))
+        yield id, CaseRecord(question, entry, clean, tuple(map(outcome, results)))
 
 
-def paper_of(exam: Exam) -> Paper:
-    show, entries = exam.task.show_entry, exam.entries
-    cases = {c.id: (hash(fingerprint(c)), hash(show(entries[c.id])) if c.id in entries else 0) for c in exam.cases}
-    return Paper(exam.task.severity, cases)
-
-
-def open_entrants(folders: Sequence[Path]) -> list[Entrant]:
+def open_compared(folders: Sequence[Path]) -> list[ComparedRun]:
     """Each exam is read once, and let go before any replies are: a large run cannot afford both."""
-    runs = [peek_run(folder) for folder in folders]
-    papers = {version: paper_of(open_exam(run)) for version, run in {_version(run): run for run in runs}.items()}
+    runs = [open_run(folder) for folder in folders]
+    outlines = {
+        version: ExamOutline.of(open_copy(run)) for version, run in {_version(run): run for run in runs}.items()
+    }
     return [
-        Entrant(name, open_run(run.folder), read_results(run.folder), papers[_version(run)])
+        ComparedRun(name, run, run.read_journal(), read_results(run.folder), outlines[_version(run)])
         for name, run in zip(_names(folders), runs, strict=True)
     ]
 
@@ -122,7 +119,7 @@ def _names(folders: Sequence[Path]) -> list[str]:
 class Pair:
     """Two runs. A case is won or lost from the side of the first."""
 
-    def __init__(self, first: Entrant, second: Entrant) -> None:
+    def __init__(self, first: ComparedRun, second: ComparedRun) -> None:
         self.first, self.second = first, second
         self.cases: dict[str, list[str]] = defaultdict(list)  # ids, by `result`
         for id in first.records | second.records:
@@ -147,14 +144,14 @@ class Pair:
         leads = [a - b for a, b in zip(ours.clean, theirs.clean, strict=False) if a is not None and b is not None]
         return "unverified" if not leads else WON if sum(leads) > 0 else LOST if sum(leads) < 0 else TIED
 
-    def lead(self, run: Entrant) -> int:
+    def lead(self, run: ComparedRun) -> int:
         """How many more cases `run` won than it lost."""
         return self.wins - self.losses if run is self.first else self.losses - self.wins
 
-    def rival(self, run: Entrant) -> Entrant:
+    def rival(self, run: ComparedRun) -> ComparedRun:
         return self.second if run is self.first else self.first
 
-    def misfires(self, run: Entrant) -> int:
+    def misfires(self, run: ComparedRun) -> int:
         """The run's critical attempts, among those that its rival made too."""
         rival = self.rival(run)
         shared = (record for id, record in run.records.items() if id in rival.records)
@@ -171,7 +168,7 @@ class Pair:
 
 
 class Comparison:
-    def __init__(self, runs: Iterable[Entrant]) -> None:
+    def __init__(self, runs: Iterable[ComparedRun]) -> None:
         self.runs = list(runs)
         self.pairs = [Pair(*two) for two in combinations(self.runs, 2)]
         for pair, corrected in zip(self.pairs, holm([pair.p_value for pair in self.pairs]), strict=True):
@@ -189,7 +186,7 @@ class Comparison:
         self.winner = self.leader if self.p_value < ALPHA else None
         self.alpha = ALPHA / len(self.pairs)
 
-    def pairs_of(self, run: Entrant) -> list[Pair]:
+    def pairs_of(self, run: ComparedRun) -> list[Pair]:
         return [pair for pair in self.pairs if run in (pair.first, pair.second)]
 
     @property
@@ -206,61 +203,55 @@ class Comparison:
         flawed = [id for run in self.runs for id, record in run.records.items() if not all(record.clean)]
         return list(dict.fromkeys([*flipped, *left_out, *flawed, *self.runs[0].records]))
 
-    def better(self, id: str) -> list[Entrant]:
+    def better(self, id: str) -> list[ComparedRun]:
         """The runs that beat another on this case, and lose it to none."""
         results = [(pair, pair.result(id)) for pair in self.pairs]
         flips = [(p.first, p.second) if r == WON else (p.second, p.first) for p, r in results if r in (WON, LOST)]
         best = {winner for winner, _ in flips} - {loser for _, loser in flips}
         return [run for run in self.runs if run in best]
 
-    def cautions(self) -> Iterator[str]:
+    def cautions(self) -> Iterator[Facts]:
         """Where the run in the lead is worse: a count of clean cases must not hide it."""
         leader = self.leader
         for pair in self.pairs_of(leader) if self.lead > 0 else ():
             rival = pair.rival(leader)
-            ours, theirs = leader.figures, rival.figures
             misfires = {
-                "attempts on the same cases": (pair.misfires(leader), pair.misfires(rival)),
-                "cases in all": (ours.misfires.part, theirs.misfires.part),
+                "more_misfires_on_shared_cases": (pair.misfires(leader), pair.misfires(rival)),
+                "more_misfires": (leader.figures.misfires.part, rival.figures.misfires.part),
             }
-            if worse := next((f"{a:,} against {b:,} {unit}" for unit, (a, b) in misfires.items() if a > b), None):
-                yield f"{leader.name} has more critical misfires than {rival.name}: {worse}."
-            if (a := ours.statuses["unverified"]) > (b := theirs.statuses["unverified"]):
-                yield f"{leader.name} has more unverified attempts than {rival.name}: {a:,} against {b:,}."
+            unverified = {
+                "more_unverified": (leader.figures.statuses["unverified"], rival.figures.statuses["unverified"])
+            }
+            for counts in (misfires, unverified):
+                for topic, (ours, theirs) in counts.items():
+                    if ours > theirs:
+                        yield Facts(topic, leader=leader.name, rival=rival.name, ours=ours, theirs=theirs)
+                        break
 
-    def caveats(self) -> Iterator[str]:
+    def caveats(self) -> Iterator[Facts]:
         """What else, besides the models and pipelines on trial, shaped the result."""
-        if disputed := [run.name for run in self.runs if run.disputed]:
-            yield f"The key or the grader has proven errors in {' and '.join(disputed)}; see the run's own report."
+        if disputed := tuple(run.name for run in self.runs if run.disputed):
+            yield Facts("runs_with_proven_errors", runs=disputed)
         first = self.runs[0]
         for run in self.runs[1:]:
             ours, theirs = first.manifest, run.manifest
             differing = {
-                "answer keys": ours.hashes["key"] != theirs.hashes["key"],
+                "keys": ours.hashes["key"] != theirs.hashes["key"],
                 "catalogs": ours.hashes["catalog"] != theirs.hashes["catalog"],
                 "prompts": ours.asked["prompt"] != theirs.asked["prompt"],
                 "graders": ours.plan.grader != theirs.plan.grader,
-                "severity settings": first.severity != run.severity,
-                "numbers of repeats (only those that both have are paired)": ours.plan.repeat != theirs.plan.repeat,
+                "severities": first.severity != run.severity,
+                "repeats": ours.plan.repeat != theirs.plan.repeat,
             }
-            if parts := [part for part, differs in differing.items() if differs]:
-                yield f"{first.name} and {run.name} have different {' and '.join(parts)}."
+            if parts := tuple(Facts(part) for part, differs in differing.items() if differs):
+                yield Facts("runs_differ", runs=(first.name, run.name), parts=parts)
         for pair in self.pairs:
-            both = f"{pair.first.name} and {pair.second.name}"
+            both = pair.first.name, pair.second.name
             if pair.first.manifest.origin == pair.second.manifest.origin:
-                yield f"{both} hold the same replies: one is a copy or a regrade of the other."
+                yield Facts("same_replies", runs=both)
+            counts = (
+                Facts("left_out_count", count=len(ids), why=Facts(f"left_out_{why}"))
+                for why, ids in pair.left_out.items()
+            )
             if pair.left_out:
-                counts = ", ".join(f"{len(ids):,} ({LEFT_OUT[why]})" for why, ids in pair.left_out.items())
-                yield f"Cases left out between {both}: {counts}."
-
-    def to_json(self) -> Json:
-        unlike = (id for id in self.cases() if not all(id in r.records and all(r.records[id].clean) for r in self.runs))
-        return {
-            "runs": [run.to_json() for run in self.runs],
-            "p_value": self.p_value,
-            "winner": self.winner.name if self.winner else None,
-            "cases_needed": self.cases_needed,
-            "warnings": [*self.cautions(), *self.caveats()],
-            "pairs": [pair.to_json() for pair in self.pairs],
-            "cases": {id: [r.records[id].outcomes if id in r.records else None for r in self.runs] for id in unlike},
-        }
+                yield Facts("cases_left_out", runs=both, counts=tuple(counts))

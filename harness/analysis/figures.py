@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from harness.analysis.attempts import Graded
-from harness.records import SEVERITIES, Json, Reply, Result, Step, worst
-from harness.stats import Rate, bound_for_none, cases_for_bound, percent, rate
+from harness.grading.attempts import GradedRun
+from harness.records import ANSWERING, SEVERITIES, Json, Reply, Result, Step, reply_to, worst
+from harness.stats import Rate, rate
 from harness.store.folder import Run
-from harness.store.journal import USAGE
+from harness.store.journal import USAGE, Journal
 
 OUTCOMES = (*SEVERITIES[:-1], "unverified", SEVERITIES[-1], "clean")  # worst first
 CACHE_WRITE_SURCHARGE = 0.25  # of the input price
@@ -28,15 +28,6 @@ def misfires(results: Sequence[Result]) -> Rate:
     return Rate(len(critical), seen, seen)
 
 
-def tell_misfires(misfired: Rate) -> str:
-    unit = "case" if misfired.total == 1 else "cases"
-    if misfired.part or not misfired.total:
-        return misfired.tell(unit)
-    bound, needed = bound_for_none(misfired.cases), cases_for_bound(0.01)
-    advice = f"; under 1% takes {needed} cases" if misfired.cases < needed else ""
-    return f"0 of {misfired.total:,} {unit} (true rate up to {percent(bound)}, one-sided 95%{advice})"
-
-
 def unstable(results: Sequence[Result]) -> dict[str, Rate]:
     """The clean share of each case whose graded repeats differ."""
     found = {}
@@ -46,7 +37,7 @@ def unstable(results: Sequence[Result]) -> dict[str, Rate]:
     return found
 
 
-def by_tag(graded: Graded) -> dict[str, Counter[str]]:
+def by_tag(graded: GradedRun) -> dict[str, Counter[str]]:
     """For each tag, its attempts by outcome."""
     tags: dict[str, Counter[str]] = defaultdict(Counter)
     for result in graded.results:
@@ -72,10 +63,9 @@ class Usage(NamedTuple):
     cost: float | None
 
 
-def usage(run: Run, first: Result, *steps: Step) -> Usage:
-    replies = [reply for saved in run.replies.values() for step, reply in saved.items() if step in steps]
-    opening = run.replies.get((first.id, first.repeat), {})
-    cold = next((reply for step, reply in opening.items() if step in steps), None)
+def usage(run: Run, journal: Journal, first: Result, *steps: Step) -> Usage:
+    replies = [call.reply for calls in journal.transcripts.values() for call in calls if call.step in steps]
+    cold = next((call.reply for call in journal.transcript(first.id, first.repeat) if call.step in steps), None)
     warm = sorted(reply.seconds for reply in replies if reply is not cold and reply.finish != "failed")
     sums: Json = {name: sum(getattr(reply, name) for reply in replies) for name in USAGE}
     total = Reply("", **sums)
@@ -98,7 +88,7 @@ def usage(run: Run, first: Result, *steps: Step) -> Usage:
 
 
 class Figures:
-    def __init__(self, run: Run, results: Sequence[Result]) -> None:
+    def __init__(self, run: Run, journal: Journal, results: Sequence[Result]) -> None:
         verified = [result for result in results if result.status != "unverified"]
         self.attempts = len(results)
         self.statuses = Counter(result.status for result in results)
@@ -115,10 +105,13 @@ class Figures:
         self.reviews_right = rate((r.id, bool(r.review_right), 1) for r in reviewed)
         self.drafts_caught = rate((r.id, bool(r.review_right), not r.draft_right) for r in reviewed)
         self.drafts_approved = rate((r.id, bool(r.review_right), bool(r.draft_right)) for r in reviewed)
-        self.reviews_unread = sum("review" in run.replies.get((r.id, r.repeat), ()) for r in drafted) - len(reviewed)
+        self.reviews_unread = sum(bool(reply_to(journal.transcript(r.id, r.repeat), "review")) for r in drafted) - len(
+            reviewed
+        )
         self.judge_agrees = rate((r.id, r.judged == "agrees", r.judged != "unchecked") for r in results if r.judged)
-        self.failed_calls = sum(r.is_missing for saved in run.replies.values() for r in saved.values())
+        self.failed_calls = sum(call.reply.is_missing for calls in journal.transcripts.values() for call in calls)
         self.unchecked = sum(result.judged == "unchecked" for result in results)
         self.held = sum(result.held is not None for result in results)
-        self.usage = usage(run, results[0], "draft", "review", "answer")
-        self.judge_usage, self.second_usage = usage(run, results[0], "judge"), usage(run, results[0], "second_reader")
+        self.usage = usage(run, journal, results[0], *ANSWERING)
+        self.judge_usage = usage(run, journal, results[0], "judge")
+        self.second_usage = usage(run, journal, results[0], "second_reader")

@@ -15,16 +15,17 @@ examples:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from harness.analysis.summary import count
+from harness.api.options import CallKeywords, read_options
 from harness.cli import approval, console, options
-from harness.models import open_model
+from harness.grading.exam import Exam
 from harness.models.base import Request
 from harness.records import Case, InputError, Reply
+from harness.reports.wording import count
 from harness.review.additions import sort_out, write_proposals
-from harness.review.gate import Change, Trial
+from harness.review.gate import Change, ChangePreview
 from harness.review.intake import read_messages
-from harness.running.saved import ask_saved
-from harness.tasks.exam import Exam
+from harness.running.calls import ask_each
+from harness.tasks.form import form_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,7 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     exam = approval.open_for_change(args, [])
-    messages, unread = read_messages(args.file, args.file_encoding, exam.task.form())
+    messages, unread = read_messages(args.file, args.file_encoding, form_of(exam.task))
     new, differing = sort_out(exam, args.file, messages)
     if unread:
         console.say(f"Columns that are not read: {', '.join(unread)}")
@@ -57,8 +58,8 @@ def main(args: Namespace) -> int:
         return _propose(args, exam, [message.case for message in new])
     else:
         changes = [Change("add", c.id, entry, None if c.id in exam.suite.cases else c) for _, c, entry in new]
-        warrant = approval.warrant(args)._replace(source=args.source or args.file.name)
-        approval.decide(args, Trial(exam, changes, warrant))
+        signed = approval.from_flags(args)._replace(source=args.source or args.file.name)
+        approval.decide(args, ChangePreview(exam, changes, signed))
     return 0
 
 
@@ -84,11 +85,10 @@ def _propose(args: Namespace, exam: Exam, cases: list[Case]) -> int:
 
 
 def _ask(args: Namespace, exam: Exam, cases: list[Case], journal: Path) -> list[Reply]:
-    model = open_model(args.model, options.call_options(args, exam))
-    requests = [Request(case, 1, "answer", exam.task.prompt(case)) for case in cases]
+    given = read_options(options.keywords(args, CallKeywords.__annotations__))
+    model, prompts = given.open_models(exam, args.model)["answer"], [(case, exam.task.prompt(case)) for case in cases]
     if model.instant:
-        return [model.ask(request) for request in requests]
+        return [model.ask(Request((prompt,), case)) for case, prompt in prompts]
     console.warn(f"Replies are saved in {journal}; if this stops, the same command asks only for the rest.")
-    journal.parent.mkdir(parents=True, exist_ok=True)
     with console.Progress() as progress:
-        return ask_saved(model, requests, journal, args.concurrency, progress)
+        return ask_each(model, "answer", prompts, journal, given.concurrency, progress)

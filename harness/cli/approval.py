@@ -4,16 +4,17 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
-from harness.analysis.attempts import open_source
+from harness.api.options import SuiteKeywords, read_options
 from harness.cli import console, options
 from harness.cli.keyboard import confirm
+from harness.grading.exam import Exam, open_source
 from harness.records import InputError
 from harness.reports import review as report
-from harness.review.docket import Docket
-from harness.review.gate import Trial, Warrant
+from harness.review.evidence import RunEvidence
+from harness.review.gate import Approval, ChangePreview
 from harness.review.runs import by_suite, is_copy
 from harness.store.folder import Run
-from harness.tasks.exam import Exam
+from harness.suite.timeline import catch_up
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,24 +29,25 @@ def add_arguments(parser: ArgumentParser) -> None:
     when("--dry-run", action="store_true", help="write nothing and ask nothing, even at a terminal")
 
 
-def warrant(args: Namespace) -> Warrant:
+def from_flags(args: Namespace) -> Approval:
     from getpass import getuser
 
     try:
         by = getuser() if args.by is None else args.by
     except (KeyError, OSError, ImportError):  # a container's user may have no name
         by = ""
-    return Warrant(by, args.reason, args.source, args.overrule)
+    return Approval(by, args.reason, args.source, args.overrule)
 
 
 def open_suite(args: Namespace, runs: Sequence[Run]) -> Exam:
     """The suite as it is now, or else a run's copy of it."""
+    overrides = read_options(options.keywords(args, SuiteKeywords.__annotations__)).overrides
     if not runs:
-        return options.load_exam(args)
+        return Exam.load(args.cases, overrides)
     if not args.cases and len({run.source.cases for run in runs}) > 1 and len(suites := by_suite(runs)) > 1:
         raise InputError(f"the runs are of several suites ({', '.join(suites)}); name one with --cases")
     if args.cases or runs[0].source.cases.exists():
-        return open_source(runs[0], args.cases, options.overrides(args))
+        return open_source(runs[0], args.cases, overrides)
     return Exam.load(runs[0].cases)
 
 
@@ -54,7 +56,7 @@ def obstacle(args: Namespace, runs: Sequence[Run], exam: Exam) -> str | None:
     paths = exam.suite.paths
     if any(is_copy(path) for path in (paths.cases, paths.key)):
         return "only a run's copy of the suite was found, and that is never changed; name yours with --cases"
-    if not args.cases and len({(run.source.cases, args.key or run.source.key) for run in runs}) > 1:
+    if not args.cases and len({(run.source.cases, str(args.key or run.source.key)) for run in runs}) > 1:
         return "the runs were made with different cases or key files; name the suite to change with --cases"
     return None
 
@@ -63,6 +65,8 @@ def open_for_change(args: Namespace, runs: Sequence[Run]) -> Exam:
     exam = open_suite(args, runs)
     if why := obstacle(args, runs, exam):
         raise InputError(why)
+    if args.yes:
+        catch_up(exam.suite.paths)
     return exam
 
 
@@ -71,20 +75,20 @@ def is_attended(args: Namespace) -> bool:
     return not (args.dry_run or args.json) and bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def decide(args: Namespace, trial: Trial, docket: Docket | None = None) -> bool:
+def decide(args: Namespace, preview: ChangePreview, evidence: RunEvidence | None = None) -> bool:
     """Show the dry run, and apply it if approved. Returns whether it was."""
     if not args.json:
-        console.show(report.dry_run(trial, docket))
-    preview = not (trial.changes and (args.yes or is_attended(args)))
-    trial.vet(preview)
-    if approved := not preview and (args.yes or confirm("Apply?")):
-        trial.apply()
+        console.show(report.dry_run(preview, evidence))
+    is_dry = not (preview.changes and (args.yes or is_attended(args)))
+    preview.validate(is_dry)
+    if approved := not is_dry and (args.yes or confirm("Apply?")):
+        preview.apply()
     if args.json:
-        console.show_json({"applied": approved, "changes": report.dry_run_json(trial, docket)})
+        console.show_json({"applied": approved, "changes": report.dry_run_json(preview, evidence)})
     elif approved:
-        console.say(f"\nApplied, and recorded in {trial.suite.paths.timeline}")
+        console.say(f"\nApplied, and recorded in {preview.suite.paths.timeline}")
     else:
         console.say("\nNothing was written. To approve, add --yes.")
-        for need in trial.warrant.lacks():
+        for need in preview.approval.lacks():
             console.say(f"The real change will need {need}.")
     return approved

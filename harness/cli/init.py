@@ -15,11 +15,11 @@ from harness.catalog.items import Catalog
 from harness.catalog.load import not_for_sale, open_sheet, to_catalog
 from harness.cli import console
 from harness.files import dumps, read_text, to_bytes, write_text
+from harness.grading.exam import Exam
 from harness.records import InputError, Json
 from harness.suite.contents import KeyRow, Paths, Suite
 from harness.suite.save import save_suite
 from harness.suite.settings import read_settings
-from harness.tasks.exam import Exam
 from harness.tasks.orders.draft import draft
 
 PACKAGE = Path(__file__).parent.parent
@@ -62,7 +62,7 @@ def main(args: Namespace) -> int:
 def _write_draft(args: Namespace) -> None:
     suite = _drafted_suite(args)
     if args.settings:  # Bad ones are refused under their own file's name, before anything is written.
-        Exam(suite._replace(paths=suite.paths._replace(cases=args.settings)))
+        Exam.of(suite._replace(paths=suite.paths._replace(cases=args.settings)))
     with TemporaryDirectory() as scratch:
         settings = save_suite(suite, Path(scratch)).with_suffix(".toml")
         write_text(settings, [DRAFT_NOTICE, read_text(settings)])

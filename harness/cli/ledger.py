@@ -15,7 +15,7 @@ from pathlib import Path
 from harness.cli import approval, console, options
 from harness.records import InputError
 from harness.reports import review as report
-from harness.review.gate import Change, Trial
+from harness.review.gate import Change, ChangePreview
 from harness.review.ledger import Ledger
 from harness.review.runs import find_runs, runs_of, standing
 from harness.store.folder import Run
@@ -38,7 +38,7 @@ def main(args: Namespace) -> int:
         return _promote(args)
     ledger = Ledger(_runs(args))
     if args.json:
-        console.show_json(ledger.to_json())
+        console.show_json(report.ledger_json(ledger))
         return 0
     console.show(report.ledger(ledger))
     if ledger.candidates():
@@ -59,5 +59,5 @@ def _promote(args: Namespace) -> int:
     exam = approval.open_for_change(args, [] if args.cases and not args.folders else standing(_runs(args)))
     if args.promote.isdecimal() or args.promote in exam.task.kinds:
         raise InputError('--promote takes the rule in your own words, such as "Ask when the size is not stated."')
-    approval.decide(args, Trial(exam, [Change("rule", rule=args.promote)], approval.warrant(args)))
+    approval.decide(args, ChangePreview(exam, [Change("rule", rule=args.promote)], approval.from_flags(args)))
     return 0

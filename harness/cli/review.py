@@ -14,15 +14,15 @@ from collections import Counter
 from pathlib import Path
 
 from harness.cli import approval, console, options
-from harness.cli.hearing import hear
+from harness.cli.interactive_review import review_interactively
 from harness.records import BUILT_IN, InputError, hint
 from harness.reports import review as report
 from harness.review import rulings
-from harness.review.docket import Docket
-from harness.review.gate import Change, Trial
-from harness.review.queue import offers, queue
+from harness.review.evidence import RunEvidence
+from harness.review.gate import Change, ChangePreview
+from harness.review.queue import queue, unaccepted_replies
 from harness.review.runs import find_runs, runs_of, standing
-from harness.store.witnessed import is_a_check, read_disputes
+from harness.store.results import DISPUTES, read_disputes
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -42,9 +42,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    args.folders = options.folders(args.folders)
-    checks = [read_disputes(folder) for folder in args.folders if is_a_check(folder)]
-    runs = standing(find_runs([folder for folder in args.folders if not is_a_check(folder)]))
+    folders = options.folders(args.folders)
+    checks = [read_disputes(folder) for folder in folders if (folder / DISPUTES).is_file()]
+    runs = standing(find_runs([folder for folder in folders if not (folder / DISPUTES).is_file()]))
     if checks and not (runs or args.cases):
         paths = checks[0][0]
         args.cases, args.key = paths.cases, args.key or paths.key
@@ -60,60 +60,65 @@ def main(args: Namespace) -> int:
     if args.yes and not ruling:
         raise InputError("--yes approves a ruling; name one, such as --accept-proven or --accept ID")
     exam = (approval.open_for_change if ruling else approval.open_suite)(args, runs)
-    docket = Docket(exam, runs, named, [dispute for _, disputes in checks for dispute in disputes])
-    changed = _rule(args, docket, named) if ruling else _hear(args, docket)
+    evidence = RunEvidence(exam, runs, named, [dispute for _, disputes in checks for dispute in disputes])
+    changed = _rule(args, evidence, named) if ruling else _go_through(args, evidence)
     if changed and runs and not args.json:
-        _tell_regrade(docket)
+        _tell_regrade(evidence)
     return 0
 
 
-def _hear(args: Namespace, docket: Docket) -> bool:
+def _go_through(args: Namespace, evidence: RunEvidence) -> bool:
     """Whether the person made a ruling. With nobody to ask, the queue is only listed."""
-    disputes, clean = queue(docket), offers(docket)
-    if why := approval.obstacle(args, docket.runs, docket.exam):
+    disputes, clean = queue(evidence), unaccepted_replies(evidence)
+    if why := approval.obstacle(args, evidence.runs, evidence.exam):
         console.warn(f"No ruling can be made: {why}")
     elif approval.is_attended(args) and (disputes or clean):
-        return hear(docket, disputes + clean, approval.warrant(args))
+        return review_interactively(evidence, disputes + clean, approval.from_flags(args))
     if args.json:
-        console.show_json({"queue": [one.to_json() for one in disputes], "offers": [one.to_json() for one in clean]})
+        console.show_json(
+            {
+                "queue": [report.dispute_json(one) for one in disputes],
+                "offers": [report.dispute_json(one) for one in clean],
+            }
+        )
     else:
-        console.show(report.listing(docket, disputes, clean))
+        console.show(report.listing(evidence, disputes, clean))
         if disputes or clean:
             console.say("\nRule on them at a terminal, or with the flags that `harness review --help` lists.")
     return False
 
 
-def _rule(args: Namespace, docket: Docket, named: list[str]) -> bool:
-    changes = _changes(args, docket, named)
+def _rule(args: Namespace, evidence: RunEvidence, named: list[str]) -> bool:
+    changes = _changes(args, evidence, named)
     if not changes and not args.json:
         console.say("Nothing is left to accept: the evidence settles no open dispute about the key.")
         return False
-    return approval.decide(args, Trial(docket.exam, changes, approval.warrant(args)), docket)
+    return approval.decide(args, ChangePreview(evidence.exam, changes, approval.from_flags(args)), evidence)
 
 
-def _changes(args: Namespace, docket: Docket, named: list[str]) -> list[Change]:
-    cases = docket.exam.suite.cases
+def _changes(args: Namespace, evidence: RunEvidence, named: list[str]) -> list[Change]:
+    cases = evidence.exam.suite.cases
     problems = [f'no case has the id "{id}"; {hint(id, cases)}' for id in named if id not in cases]
     problems += [f'case "{id}" is named twice; rule on it once' for id, times in Counter(named).items() if times > 1]
     if problems:
         raise InputError(*problems)
-    fixable = [one for one in queue(docket) if one.fix]
+    fixable = [one for one in queue(evidence) if one.fix]
     fixes = {one.id: one.fix for one in fixable}
     proven = [one.id for one in fixable if args.accept_proven and one.settled and one.id not in named]
     return [
         *(Change("key", id, fixes[id]) for id in proven),
-        *(rulings.key_wrong(docket, id, fixes.get(id), args.answer) for id in args.accept),
-        *(rulings.model_wrong(docket, id) for id in args.model_wrong),
-        *(rulings.grader_wrong(docket, id) for id in args.grader_wrong),
+        *(rulings.key_wrong(evidence, id, fixes.get(id), args.answer) for id in args.accept),
+        *(rulings.model_wrong(evidence, id) for id in args.model_wrong),
+        *(rulings.grader_wrong(evidence, id) for id in args.grader_wrong),
     ]
 
 
-def _tell_regrade(docket: Docket) -> None:
-    exam, paths = docket.exam, docket.exam.suite.paths
+def _tell_regrade(evidence: RunEvidence) -> None:
+    exam, paths = evidence.exam, evidence.exam.suite.paths
     console.say("\nTo grade the saved replies again, with no calls:")
-    for run in docket.runs:
+    for run in evidence.runs:
         catalog = ["--catalog", paths.catalog] if run.manifest.hashes["catalog"] != exam.hashes["catalog"] else []
         grader = ["--grader", BUILT_IN] if run.manifest.plan.grader else []
         console.say(f"  {console.command_line('regrade', run.folder, '--key', paths.key, *catalog, *grader)}")
-    if any(run.manifest.plan.grader for run in docket.runs):
+    if any(run.manifest.plan.grader for run in evidence.runs):
         console.say("That uses the built-in grader; name yours in its place to keep it.")

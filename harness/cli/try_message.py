@@ -8,12 +8,13 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from unicodedata import normalize
 
-from harness.analysis.grader import read_reply
+from harness.api.options import CallKeywords, SuiteKeywords, read_options
 from harness.cli import console, options
-from harness.models import open_model
+from harness.grading.exam import Exam
+from harness.grading.grader import read_reply
 from harness.models.base import Request
-from harness.records import Case, InputError, Table
-from harness.reports.document import Paragraph
+from harness.records import Case, InputError
+from harness.reports.evidence import trial
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,17 +27,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     if not args.message.strip():
         raise InputError("the message is empty")
-    exam = options.load_exam(args)
-    task, case = exam.task, Case("try", normalize("NFC", args.message))
-    with closing(open_model(args.model or options.default_model(exam), options.call_options(args, exam))) as model:
-        reply = model.ask(Request(case, 1, "answer", task.prompt(case)))
-    answer, repaired, gaps = read_reply(task, reply)
-    rows = [("message", case.input), ("reply", reply.text)]
-    if answer is not None:
-        rows += [("read as", task.show_answer(answer) + " (repaired)" * repaired), *task.explain(answer)]
-        # The audit that holds a key against the message and the catalog can hold a reply too.
-        if (entry := task.propose(answer)) is not None:
-            rows += [("doubt", finding.detail) for finding in task.audit(case, task.parse(entry)).findings]
-    rows += [(f"{gap.owner} error", gap.detail) for gap in gaps]
-    console.show([Table(model.name, (), rows), *([Paragraph(model.remark)] if model.remark else [])])
-    return 3 if gaps else 0
+    given = read_options(options.keywords(args, [*SuiteKeywords.__annotations__, *CallKeywords.__annotations__]))
+    exam, case = Exam.load(args.cases, given.overrides), Case("try", normalize("NFC", args.message))
+    with closing(given.open_models(exam, args.model or given.default_model(exam))["answer"]) as model:
+        reply = model.ask(Request((exam.task.prompt(case),), case))
+    reading = read_reply(exam.task, reply)
+    console.show(trial(exam.task, case, model, reply, reading))
+    return 3 if reading.gaps else 0

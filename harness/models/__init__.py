@@ -1,35 +1,43 @@
 """Model adapters. Each is one module and one line below, and is imported only when it is named."""
 
-from importlib import import_module
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-from harness.models.base import Model, Options
-from harness.records import InputError, hint
+from harness.files import resolve_name
+from harness.models.base import CallOptions, Model
+from harness.records import InputError, Json, hint
+
+ModelSpec = str | Callable[[str, Json], Any]  # as --model takes it, or a function of the prompt and the case
 
 
 class Adapter(NamedTuple):
     usage: str
-    builder: str  # MODULE.CLASS in this package, called with what follows the colon and the Options
+    builder: str  # MODULE:CLASS, called with what follows the colon and the CallOptions
     is_data: bool = True
     is_remote: bool = True
 
 
 ADAPTERS = {
-    "baseline": Adapter("baseline", "baseline.Baseline", is_remote=False),
-    "replay": Adapter("replay:FILE", "replay.Replay", is_remote=False),
-    "openai": Adapter("openai:NAME", "openai.OpenAI"),
-    "anthropic": Adapter("anthropic:NAME", "anthropic.Anthropic"),
-    "gemini": Adapter("gemini:NAME", "gemini.Gemini"),
-    "ollama": Adapter("ollama:NAME", "ollama.Ollama"),
-    "command": Adapter("command:CMD", "command.Command", is_data=False, is_remote=False),
-    "python": Adapter("python:FILE.py:FUNCTION", "function.Function", is_data=False, is_remote=False),
-    "http": Adapter("http://HOST/PATH", "service.Service", is_data=False),
-    "https": Adapter("https://HOST/PATH", "service.SecureService", is_data=False),
+    "baseline": Adapter("baseline", "harness.models.baseline:Baseline", is_remote=False),
+    "replay": Adapter("replay:FILE", "harness.models.replay:Replay", is_remote=False),
+    "openai": Adapter("openai:NAME", "harness.models.openai:OpenAI"),
+    "anthropic": Adapter("anthropic:NAME", "harness.models.anthropic:Anthropic"),
+    "gemini": Adapter("gemini:NAME", "harness.models.gemini:Gemini"),
+    "ollama": Adapter("ollama:NAME", "harness.models.ollama:Ollama"),
+    "command": Adapter("command:CMD", "harness.models.command:Command", is_data=False, is_remote=False),
+    "python": Adapter("python:FILE.py:FUNCTION", "harness.models.function:Function", is_data=False, is_remote=False),
+    "http": Adapter("http://HOST/PATH", "harness.models.service:Service", is_data=False),
+    "https": Adapter("https://HOST/PATH", "harness.models.service:SecureService", is_data=False),
 }
 
 
-def _split(spec: str) -> tuple[str, str]:
-    kind, _, argument = spec.partition(":")
+def name_of_function(function: Callable[..., Any]) -> str:
+    named = function if hasattr(function, "__qualname__") else type(function)
+    return f"{named.__module__}:{named.__qualname__}"
+
+
+def _split(spec: ModelSpec) -> tuple[str, str]:
+    kind, _, argument = ("python" if callable(spec) else spec).partition(":")
     return kind.strip().lower(), argument.strip()
 
 
@@ -39,7 +47,7 @@ def is_data(spec: str) -> bool:
     return adapter is None or adapter.is_data
 
 
-def options_beside(main: str | None, spec: str, options: Options) -> Options:
+def options_beside(main: ModelSpec | None, spec: ModelSpec, options: CallOptions) -> CallOptions:
     """For a judge or reviewer. One API's address and parameters are not another's, whose key must not go there."""
     kind = _split(main or spec)[0]
     if kind == _split(spec)[0] or not (kind in ADAPTERS and ADAPTERS[kind].is_remote):
@@ -63,8 +71,7 @@ def find_adapter(spec: str) -> tuple[Adapter, str]:
     return adapter, argument
 
 
-def open_model(spec: str, options: Options) -> Model:
-    adapter, argument = find_adapter(spec)
-    module, _, builder = adapter.builder.partition(".")
-    model: Model = getattr(import_module(f"{__name__}.{module}"), builder)(argument, options)
+def open_model(spec: ModelSpec, options: CallOptions) -> Model:
+    adapter, argument = (ADAPTERS["python"], spec) if callable(spec) else find_adapter(spec)
+    model: Model = resolve_name(adapter.builder)(argument, options)
     return model

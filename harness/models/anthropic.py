@@ -1,13 +1,14 @@
 """`anthropic:NAME`: the Messages API."""
 
 import re
+from collections.abc import Sequence
 from typing import ClassVar
 
-from harness.models.base import Options
+from harness.models.base import CallOptions
 from harness.models.ollama import OllamaAware
 from harness.models.provider import Completion
 from harness.models.tool_calls import tool_call
-from harness.records import Finish, InputError, Json, Prompt
+from harness.records import Finish, InputError, Json, Message
 
 VERSION = "2026-10-21"
 DEFAULT_MAX_TOKENS = 8192  # the API requires a limit, and thinking counts towards it
@@ -27,7 +28,7 @@ class Anthropic(OllamaAware):
     }
     calling = ("tool_use",)
 
-    def __init__(self, model: str, options: Options) -> None:
+    def __init__(self, model: str, options: CallOptions) -> None:
         super().__init__(model, options)
         if self.hosted and options.temperature is not None:
             raise InputError("Anthropic's API rejects a temperature on every model; leave out --temperature")
@@ -38,14 +39,11 @@ class Anthropic(OllamaAware):
     def headers(self, key: str) -> dict[str, str]:
         return super().headers(key) | {"anthropic-version": VERSION}
 
-    def body(self, prompt: Prompt) -> Json:
-        blocks: list[Json] = [{"type": "text", "text": prompt.own}]
-        if prompt.shared.strip():  # a blank block is an error
-            blocks.insert(0, {"type": "text", "text": prompt.shared, "cache_control": {"type": "ephemeral"}})
+    def body(self, messages: Sequence[Message]) -> Json:
         return {
             "model": self.model,
             "max_tokens": self.options.max_tokens or DEFAULT_MAX_TOKENS,
-            "messages": [{"role": "user", "content": blocks}],
+            "messages": [{"role": message.role, "content": _blocks(message)} for message in messages],
             "temperature": self.options.temperature,
         }
 
@@ -64,3 +62,10 @@ class Anthropic(OllamaAware):
 
     def is_ollama(self, document: Json) -> bool:
         return not self.hosted and re.fullmatch("msg_[0-9a-f]{24}", str(document.get("id"))) is not None
+
+
+def _blocks(message: Message) -> list[Json]:
+    own = {"type": "text", "text": message.own}
+    if not message.shared.strip():  # a blank block is an error
+        return [own]
+    return [{"type": "text", "text": message.shared, "cache_control": {"type": "ephemeral"}}, own]

@@ -2,23 +2,29 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness.files import dumps
-from harness.records import Case, Json, Prompt, Reply, Step
+from harness.records import Case, Json, Message, Reply, Step, Text
 
 
 class Request(NamedTuple):
+    messages: tuple[Message, ...]
     case: Case  # only `case.visible()` may reach a model
-    repeat: int
-    step: Step
-    prompt: Prompt
+    repeat: int = 1
+    step: Step = "answer"
+
+    @property
+    def text(self) -> str:
+        """For a model that takes one text."""
+        return "\n\n".join(message.text for message in self.messages)
 
 
-class Options(NamedTuple):
-    """What the command line says about calls. None: the user did not set it."""
+class CallOptions(NamedTuple):
+    """What the user says about calls. None: the user did not set it."""
 
-    baseline: Callable[[Case], str]  # the task's rule-based reader
+    baseline: Callable[[Case], str] | None = None  # the task's rule-based reader
     base_url: str | None = None
     body: str | None = None
     max_tokens: int | None = None
@@ -30,11 +36,12 @@ class Options(NamedTuple):
 
 
 class Model(ABC):
-    """Built from its spec and Options. That raises InputError for bad usage, and calls nothing."""
+    """Built from its spec and CallOptions. That raises InputError for bad usage, and calls nothing."""
 
     name: str  # the spec as it may be stored and shown: without secrets
     vendor = ""  # who made the model, where that is known
-    remark = ""  # what a reader of the report must know about this model
+    remark: Text = ""  # what a reader of the report must know about this model
+    made_by: Path | None = None  # the folder that its saved replies lie in
     elsewhere = False  # a provider's API at another address than its default
     instant = False  # answers without waiting, so threads would only slow it
     own_catalog = False  # the user's pipeline, which does not depend on our prompt

@@ -1,15 +1,17 @@
 """`baseline`: the task's own rule-based reader."""
 
-from harness.models.base import Model, Options, Request
-from harness.records import Case, Reply
+from harness.models.base import CallOptions, Model, Request
+from harness.records import BASELINE, Case, Facts, InputError, Reply
 
 
 class Baseline(Model):
-    name = "baseline"
-    remark = "The baseline is no language model: it is a built-in reader that follows fixed rules."
+    name = BASELINE
+    remark = Facts("baseline")
     instant = True
 
-    def __init__(self, _: str, options: Options) -> None:
+    def __init__(self, _: str, options: CallOptions) -> None:
+        if options.baseline is None:
+            raise InputError("this task has no baseline; name a model with --model")
         self._read = options.baseline
 
     def ask(self, request: Request) -> Reply:

@@ -13,10 +13,10 @@ from socket import socket
 from time import monotonic
 from typing import Any
 
-from harness import __version__
 from harness.models.address import THIS_MACHINE, Address
 from harness.models.failures import Cause, Failure, Response
 from harness.models.limits import MAX_REPLY_BYTES, TOO_LARGE, too_slow, within
+from harness.version import __version__
 
 CONNECT_SECONDS = 15.0
 COMPRESSIONS = ("gzip", "x-gzip", "deflate")  # some gateways compress whatever we ask for

@@ -14,7 +14,7 @@ from time import monotonic
 from typing import IO
 
 from harness.files import to_bytes
-from harness.models.base import Model, Options, Request
+from harness.models.base import CallOptions, Model, Request
 from harness.models.limits import MAX_REPLY_BYTES, STOPPED, TOO_LARGE, too_slow
 from harness.models.processes import kill_tree
 from harness.models.secrets import fingerprint, user_secrets
@@ -28,7 +28,7 @@ LOG_TAIL_BYTES = 64 * 2**10
 class Command(Model):
     concurrency = 4
 
-    def __init__(self, line: str, options: Options) -> None:
+    def __init__(self, line: str, options: CallOptions) -> None:
         words = split(line, windows=sys.platform == "win32")
         program = shutil.which(Path(words[0]).expanduser() if words[0].startswith("~") else words[0])
         if not program:  # `which` also finds the .cmd and .bat programs that Windows would not start by name
@@ -47,10 +47,10 @@ class Command(Model):
         try:
             # Files, not pipes: nothing blocks on a program that never reads, or on a child that outlives it.
             with TemporaryFile() as prompt, TemporaryFile() as output, TemporaryFile() as log:
-                prompt.write(to_bytes(request.prompt.text))
+                prompt.write(to_bytes(request.text))
                 prompt.seek(0)
                 error = self._run(prompt, output, log)
-                reply = Reply("", "failed", error) if error else self._read(output, request.prompt.text)
+                reply = Reply("", "failed", error) if error else self._read(output, request.text)
         except OSError as problem:
             reply = Reply("", "failed", f"the command could not be run: {problem.strerror}")
         return reply._replace(seconds=monotonic() - began)

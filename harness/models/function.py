@@ -1,10 +1,11 @@
-"""`python:FILE.py:FUNCTION`: the user's own pipeline."""
+"""`python:FILE.py:FUNCTION`, or from Python any function: the user's own pipeline."""
 
 from time import monotonic
 
-from harness.models.base import Model, Options, Request
+from harness.models import ModelSpec, name_of_function
+from harness.models.base import CallOptions, Model, Request
 from harness.models.limits import too_slow
-from harness.models.plugin import Plugin
+from harness.models.plugin import open_function
 from harness.models.user_code import PluginError
 from harness.records import Reply
 
@@ -13,14 +14,14 @@ class Function(Model):
     own_catalog = True
     concurrency = 1  # the function may not be thread-safe
 
-    def __init__(self, spec: str, options: Options) -> None:
-        self.name = f"python:{spec}"
-        self._plugin, self._timeout = Plugin(spec), options.timeout
+    def __init__(self, spec: ModelSpec, options: CallOptions) -> None:
+        self.name = f"python:{name_of_function(spec) if callable(spec) else spec}"
+        self._function, self._timeout = open_function(spec), options.timeout
 
     def ask(self, request: Request) -> Reply:
         began = monotonic()
         try:
-            reply = Reply(self._plugin.call("answer", [request.prompt.text, request.case.visible()], self._timeout))
+            reply = Reply(self._function.call("answer", [request.text, request.case.visible()], self._timeout))
         except PluginError as error:
             reply = Reply("", "failed", str(error))
         except TimeoutError:

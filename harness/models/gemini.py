@@ -2,19 +2,21 @@
 
 import os
 import re
+from collections.abc import Sequence
 from typing import ClassVar
 from urllib.parse import quote
 
 from harness.models.address import Address
 from harness.models.provider import Completion, Provider, given
 from harness.models.tool_calls import tool_call
-from harness.records import Finish, Json, Prompt
+from harness.records import Finish, Json, Message
 
 _BLOCKED = "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII ESCALATION MODEL_ARMOR"
 _BROKEN = (
     "OTHER MALFORMED_RESPONSE MALFORMED_FUNCTION_CALL UNEXPECTED_TOOL_CALL TOO_MANY_TOOL_CALLS"
     " MISSING_THOUGHT_SIGNATURE PUP_LIMITED_DISABLED"
 )
+ROLES = {"user": "user", "assistant": "model"}
 
 
 class Gemini(Provider):
@@ -44,9 +46,10 @@ class Gemini(Provider):
     def headers(self, key: str) -> dict[str, str]:
         return {"x-goog-api-key": key} if key else {}
 
-    def body(self, prompt: Prompt) -> Json:
+    def body(self, messages: Sequence[Message]) -> Json:
         config = given(maxOutputTokens=self.options.max_tokens, temperature=self.options.temperature)
-        return {"contents": [{"role": "user", "parts": [{"text": prompt.text}]}], "generationConfig": config}
+        contents = [{"role": ROLES[message.role], "parts": [{"text": message.text}]} for message in messages]
+        return {"contents": contents, "generationConfig": config}
 
     def read(self, document: Json) -> Completion:
         blocked = (document.get("promptFeedback") or {}).get("blockReason")

@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from harness.files import dumps, to_bytes
@@ -10,7 +11,7 @@ from harness.models.base import Request
 from harness.models.failures import Cause, Failure, Response, error_in, parse
 from harness.models.provider import Completion, Provider, given
 from harness.models.tool_calls import calls_in
-from harness.records import Finish, Json, Prompt, Reply
+from harness.records import Finish, Json, Message, Reply
 
 PORT = 11434
 KNOWS_TRUNCATE = (0, 12, 6)  # the first version that does
@@ -19,11 +20,16 @@ _PADDING = "\n\nand so on" * 4  # makes any prompt some tokens longer
 _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # OLLAMA_HOST is also the server's bind address
 
 
-def _chat(model: str, text: str, options: Json) -> Json:
+def _extended(messages: Sequence[Message], text: str) -> list[Message]:
+    *earlier, last = messages
+    return [*earlier, last._replace(own=last.own + text)]
+
+
+def _chat(model: str, messages: Sequence[Message], options: Json) -> Json:
     """With these two flags a long prompt is an error, and a reply that fills the window ends as cut."""
-    messages = [{"role": "user", "content": text}]
+    sent = [{"role": message.role, "content": message.text} for message in messages]
     flags = {"stream": False, "truncate": False, "shift": False}
-    return {"model": model, "messages": messages, **flags, "options": options}
+    return {"model": model, "messages": sent, **flags, "options": options}
 
 
 def _is_overflow(failure: Failure) -> bool:
@@ -72,9 +78,9 @@ class Ollama(Provider):
     def route(self) -> str:
         return "/api/chat"
 
-    def body(self, prompt: Prompt) -> Json:
+    def body(self, messages: Sequence[Message]) -> Json:
         options = given(num_predict=self.options.max_tokens, temperature=self.options.temperature)
-        return _chat(self.model, prompt.text, options)
+        return _chat(self.model, messages, options)
 
     def attempt(self, request: Request) -> Reply:
         overflow = _overflow("raise it with --param options.num_ctx=N, such as 16384")
@@ -84,16 +90,16 @@ class Ollama(Provider):
             raise overflow if _is_overflow(failure) else failure from None
         window = (self.params.get("options") or {}).get("num_ctx")
         fills_window = reply.input_tokens in ((window,) if window else DEFAULT_WINDOWS)
-        if fills_window and self._was_cut(request.prompt, reply):
+        if fills_window and self._was_cut(request.messages, reply):
             raise overflow
         return reply
 
-    def _was_cut(self, prompt: Prompt, reply: Reply) -> bool:
+    def _was_cut(self, messages: Sequence[Message], reply: Reply) -> bool:
         """Only an old server cuts a prompt to fit, and it then reads no more of a longer one."""
         if self._version() >= KNOWS_TRUNCATE:
             return False
         options = (self.params.get("options") or {}) | {"num_predict": 1}
-        longer = self.params | _chat(self.model, prompt.text + _PADDING, options)
+        longer = self.params | _chat(self.model, _extended(messages, _PADDING), options)
         tokens = _count_tokens(self, self.address.target, longer)
         return tokens is not None and tokens <= reply.input_tokens
 
@@ -133,13 +139,13 @@ class OllamaAware(Provider):
     def attempt(self, request: Request) -> Reply:
         reply = super().attempt(request)
         if self._is_ollama:
-            self._check_fit(request.prompt, reply)
+            self._check_fit(request.messages, reply)
         return reply
 
-    def _check_fit(self, prompt: Prompt, reply: Reply) -> None:
+    def _check_fit(self, messages: Sequence[Message], reply: Reply) -> None:
         """The reply must fit too, or the start of the prompt was dropped while it was written."""
         native = self.address._replace(path=self.address.path.rpartition("/v1/")[0] + "/api/chat")
-        both = _chat(self.model, f"{prompt.text}\nReply: {reply.text}", {"num_predict": 1})
+        both = _chat(self.model, _extended(messages, f"\nReply: {reply.text}"), {"num_predict": 1})
         tokens = _count_tokens(self, native.target, both)
         was_cut = tokens == reply.input_tokens and tokens in DEFAULT_WINDOWS  # by an old server, both times
         if tokens is None or was_cut:

@@ -2,17 +2,18 @@
 
 import os
 import re
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from harness.models import azure
 from harness.models.address import Address
-from harness.models.base import Options, Request
+from harness.models.base import CallOptions, Request
 from harness.models.credentials import read_secret
 from harness.models.failures import Cause, Failure
 from harness.models.ollama import OllamaAware
 from harness.models.provider import Completion
 from harness.models.tool_calls import calls_in
-from harness.records import Finish, Json, Prompt, Reply
+from harness.records import Finish, Json, Message, Reply
 
 _SCOPES = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 
@@ -31,7 +32,7 @@ class OpenAI(OllamaAware):
     calling = ("tool_calls", "function_call")
     _uses_azure_key = False
 
-    def __init__(self, model: str, options: Options) -> None:
+    def __init__(self, model: str, options: CallOptions) -> None:
         if not any(os.environ.get(name, "").strip() for name in (self.url_variable, *self.key_variables)):
             self.url_variable = azure.ENDPOINT  # Azure is the default only where nothing points to OpenAI
         super().__init__(model, options)
@@ -58,18 +59,19 @@ class OpenAI(OllamaAware):
         scopes = {header: value for header, variable in _SCOPES.items() if (value := read_secret(variable))}
         return super().headers(key) | scopes
 
-    def body(self, prompt: Prompt) -> Json:
+    def body(self, messages: Sequence[Message]) -> Json:
         body: Json = {
             "model": self.model,
-            "messages": [{"role": "user", "content": prompt.text}],
+            "messages": [{"role": message.role, "content": message.text} for message in messages],
             self._limit: self.options.max_tokens,
             "temperature": self.options.temperature,
         }
-        if self._marks_prefix and prompt.shared:  # left alone, these models pay to cache each case's own tail
+        first = messages[0]
+        if self._marks_prefix and first.shared:  # left alone, these models pay to cache each case's own tail
             body["prompt_cache_options"] = {"mode": "explicit"}
             body["messages"][0]["content"] = [
-                {"type": "text", "text": prompt.shared, "prompt_cache_breakpoint": {"mode": "explicit"}},
-                {"type": "text", "text": prompt.own},
+                {"type": "text", "text": first.shared, "prompt_cache_breakpoint": {"mode": "explicit"}},
+                {"type": "text", "text": first.own},
             ]
         return body
 

@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -18,13 +19,17 @@ from weakref import WeakValueDictionary, finalize
 
 from harness.models.limits import EXIT_SECONDS
 from harness.models.processes import kill_tree
-from harness.models.user_code import PluginError
+from harness.models.user_code import InProcess, PluginError
 from harness.records import InputError
 
 _START = (
     "import sys; file, *sys.path = sys.argv[1:]; "
     "from pathlib import Path; from harness.models.worker import Worker; Worker(Path(file)).serve()"
 )
+
+
+def open_function(spec: str | Callable[..., Any], import_timeout: float | None = None) -> "Plugin | InProcess":
+    return InProcess(spec) if callable(spec) else Plugin(spec, import_timeout)
 
 
 class Plugin:

@@ -2,16 +2,17 @@
 
 import os
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
 from harness.files import dumps, to_bytes
 from harness.models.address import Address
-from harness.models.base import Options, Request
+from harness.models.base import CallOptions, Request
 from harness.models.credentials import credentials_in, read_secret, suspects_in
 from harness.models.failures import Cause, Failure, Response
 from harness.models.remote import TOKENS, Remote
-from harness.records import Finish, InputError, Json, Prompt, Reply
+from harness.records import Finish, InputError, Json, Message, Reply
 
 _SLOT = os.urandom(16).hex()  # stands for a case's own text, and is in nobody's prompt
 _MAKERS = {
@@ -48,7 +49,7 @@ class Provider(Remote):
     needs_key: ClassVar[bool] = True  # at home; other servers may do without
     cut_fix: ClassVar[str] = "raise --max-tokens"
 
-    def __init__(self, model: str, options: Options) -> None:
+    def __init__(self, model: str, options: CallOptions) -> None:
         self.model, self.name = model, f"{self.kind}:{model}"
         self.vendor = next((maker for word, maker in _MAKERS.items() if word in model.lower()), self.vendor)
         source = "--base-url" if options.base_url else self.url_variable
@@ -78,7 +79,7 @@ class Provider(Remote):
         return {"Authorization": f"Bearer {key}"} if key else {}
 
     @abstractmethod
-    def body(self, prompt: Prompt) -> Json:
+    def body(self, messages: Sequence[Message]) -> Json:
         """The request. Fields that are None are left out."""
 
     @abstractmethod
@@ -86,12 +87,13 @@ class Provider(Remote):
         """May trust the document's shape: a wrong one is caught."""
 
     def encode(self, request: Request) -> bytes:
-        head, tail = self._frames(request.prompt.shared)
-        return head + to_bytes(dumps(request.prompt.own)[1:-1]) + tail
+        *earlier, last = request.messages
+        head, tail = self._frames((*earlier, Message(last.role, _SLOT, last.shared)))
+        return head + to_bytes(dumps(last.own)[1:-1]) + tail
 
-    def _frame(self, shared: str) -> tuple[bytes, bytes]:
+    def _frame(self, messages: tuple[Message, ...]) -> tuple[bytes, bytes]:
         """The request on either side of a case's own text, so that a long catalog is encoded once."""
-        body = given(**_overlay(self.body(Prompt(shared, _SLOT)), self.params))
+        body = given(**_overlay(self.body(messages), self.params))
         head, _, tail = to_bytes(dumps(body)).partition(_SLOT.encode())
         return head, tail
 

@@ -11,7 +11,7 @@ from time import monotonic
 from typing import Any
 
 from harness.models.address import Address
-from harness.models.base import Model, Options, Request
+from harness.models.base import CallOptions, Model, Request
 from harness.models.client import Client
 from harness.models.envelope import check_status
 from harness.models.failures import Cause, Failure, Response, error_in, parse
@@ -36,7 +36,7 @@ class Remote(Model):
         self,
         address: Address,
         headers: dict[str, str],
-        options: Options,
+        options: CallOptions,
         credentials: Iterable[str],
         suspects: Iterable[str],
     ) -> None:
@@ -107,7 +107,7 @@ class Remote(Model):
                 return {name: scrub(member) for name, member in value.items()}
             if isinstance(value, list):
                 return [scrub(member) for member in value]
-            return self.secrets.scrub(value, request.prompt.text) if isinstance(value, str) else value
+            return self.secrets.scrub(value, request.text) if isinstance(value, str) else value
 
         return reply._replace(text=scrub(reply.text), tool_calls=tuple(map(scrub, reply.tool_calls)))
 

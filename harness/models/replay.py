@@ -7,9 +7,9 @@ from sys import intern
 from typing import Any, get_args
 
 from harness.files import read_jsonl
-from harness.models.base import Model, Options, Request, as_text
+from harness.models.base import CallOptions, Model, Request, as_text
 from harness.models.tool_calls import calls_in
-from harness.records import Finish, InputError, Json, Reply, Step, hint
+from harness.records import Facts, Finish, InputError, Json, Reply, Step, hint
 from harness.suite import fields
 
 Scope = tuple[int | None, str | None]  # a repeat and a step; None serves them all
@@ -20,13 +20,14 @@ FINISHES, STEPS = (*get_args(Finish), "tool_calls"), get_args(Step)
 
 
 class Replay(Model):
-    remark = "These replies were read from a file; no model was called."
+    remark = Facts("replayed")
     instant = True
 
-    def __init__(self, file: str, _: Options) -> None:
+    def __init__(self, file: str, _: CallOptions) -> None:
         self.name = f"replay:{file}"
         self._saved: dict[Scope, dict[str, Saved]] = defaultdict(dict)
         path = Path(file).expanduser()
+        self.made_by = path.parent
         problems: list[str] = []
         for line, row in read_jsonl(path, problems):
             try:
@@ -46,7 +47,7 @@ class Replay(Model):
         scope[id] = saved
 
     def ask(self, request: Request) -> Reply:
-        case, repeat, step, _ = request
+        _, case, repeat, step = request
         for scope in (repeat, step), (None, step), (repeat, None), (None, None):
             if scope in self._saved and (saved := self._saved[scope].get(case.id)) is not None:
                 return _as_reply(saved)

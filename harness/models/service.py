@@ -8,7 +8,7 @@ from typing import Any
 
 from harness.files import dumps, to_bytes
 from harness.models.address import Address
-from harness.models.base import Options, Request, as_text
+from harness.models.base import CallOptions, Request, as_text
 from harness.models.credentials import credentials_in, read_secret, suspects_in
 from harness.models.envelope import check_body
 from harness.models.failures import Cause, Failure, Response, parse
@@ -27,7 +27,7 @@ class Service(Remote):
     key_source = f"{HEADER_PREFIX}AUTHORIZATION (or another {HEADER_PREFIX} variable)"
     own_catalog = True
 
-    def __init__(self, rest: str, options: Options) -> None:
+    def __init__(self, rest: str, options: CallOptions) -> None:
         address = Address.parse(f"{self.scheme}:{rest}", "--model")
         self._template = _template(options.body or DEFAULT_BODY)
         headers = _headers()
@@ -40,13 +40,13 @@ class Service(Remote):
             self.name += fingerprint([address.target])
 
     def encode(self, request: Request) -> bytes:
-        values = {**dict.fromkeys(FIELDS), **request.case.visible(), "prompt": request.prompt.text}
+        values = {**dict.fromkeys(FIELDS), **request.case.visible(), "prompt": request.text}
         return to_bytes(dumps(_fill(self._template, values)))
 
     def decode(self, request: Request, response: Response, document: Any) -> Reply:
         def is_own(name: str) -> bool:
             """Whether the suite reads this field, or its prompt asks for it."""
-            return name in self.options.reply_fields or name in _fields_named_in(request.prompt.shared)
+            return name in self.options.reply_fields or name in _fields_named_in(request.messages[0].shared)
 
         text = _text(response)
         if document is None:  # JSON may be in another charset

@@ -1,13 +1,14 @@
 """Calling the user's own function. What comes out is plain JSON and holds no secret."""
 
 from collections.abc import Callable, Coroutine
+from copy import deepcopy
 from pathlib import Path
 from threading import Lock, Thread
 from typing import Any
 
 from harness.files import dumps, to_bytes
 from harness.models.base import as_text
-from harness.models.limits import MAX_REPLY_BYTES, TOO_LARGE
+from harness.models.limits import MAX_REPLY_BYTES, TOO_LARGE, within
 from harness.models.secrets import user_secrets
 from harness.records import SEVERITIES, Json
 
@@ -71,6 +72,17 @@ class UserFunction:
                 self._loop = asyncio.new_event_loop()
                 Thread(target=self._loop.run_forever, daemon=True).start()
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
+
+
+class InProcess:
+    """A function that was handed over from Python, behind the same call as a plug-in."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = UserFunction(function)
+
+    def call(self, job: str, arguments: list[Any], timeout: float) -> Any:
+        """Raises PluginError or TimeoutError."""
+        return within(timeout, lambda: getattr(self._function, job)(*deepcopy(arguments)))
 
 
 def describe(error: BaseException) -> str:

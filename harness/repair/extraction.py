@@ -10,7 +10,6 @@ from harness.repair.parser import FENCE, Parser, Path, Unreadable, compiled, par
 from harness.repair.reasoning import without_reasoning
 
 MAX_VALUES = 10_000  # a reply with more brackets at its top level is noise
-NO_ANSWER = "the reply holds no JSON answer of the expected shape"
 
 FIELD = r"""(\w{1,60})["']?\s{0,9}:"""
 JSON_START = rf"""[\[\s]*\{{\s*(?:["']|{FIELD})|\[\s*[\[{{]"""
@@ -57,9 +56,9 @@ def find_answer(text: str, wanted: Wanted, cut: bool = False) -> Found:
     """Like `extract`, for a reply that is to be graded. `cut` says that the provider stopped it early."""
     found = _find(text, wanted)
     if cut and found.prose:  # It may be unmarked reasoning, and the JSON only a draft.
-        raise Unreadable("the reply was cut amid prose", cut=True)
+        raise Unreadable("cut_amid_prose", cut=True)
     if found.open_at == () and found.awaits_name:
-        raise Unreadable("the reply ends where another field begins", cut=True)
+        raise Unreadable("cut_at_a_field", cut=True)
     return found
 
 
@@ -84,17 +83,17 @@ def _valid_json(text: str, wanted: Wanted) -> Found | None:
     except ValueError as error:
         raise _broken(str(error)) from None
     if not wanted(value):
-        raise Unreadable(NO_ANSWER)
+        raise Unreadable("no_answer")
     return Found(value, fenced)
 
 
 def _among_prose(text: str, answers: list[Parser]) -> Found:
     if not answers:
-        raise Unreadable(NO_ANSWER)
+        raise Unreadable("no_answer")
     if len(answers) > 1 and any(answer.open_at is not None for answer in answers):
-        raise Unreadable("the reply holds several answers, and one is unfinished", cut=True)
+        raise Unreadable("unfinished_rival", cut=True)
     if len({canonical(answer.value) for answer in answers}) > 1:
-        raise Unreadable("the reply holds several different answers")
+        raise Unreadable("several_answers")
     pieces, at = [], 0
     for answer in answers:
         pieces += [text[at : answer.start], *answer.comments]
@@ -120,12 +119,12 @@ def _search(text: str, wanted: Wanted) -> list[Parser]:
         at = parsed.at
         if not wanted(parsed.value):
             if parsed.open_at is not None and "{" in text[parsed.start : at]:
-                raise Unreadable("the reply ends inside an unfinished object", cut=True)
+                raise Unreadable("cut_in_an_object", cut=True)
         elif compiled(MORE_FIELDS).match(text, at) or (after_break and compiled(CLOSER).match(text, at)):
             raise _broken("what looks like the answer is only a part of a larger object")
         else:
             answers.append(parsed)
-    raise Unreadable(f"the reply holds over {MAX_VALUES:,} bracketed pieces")
+    raise Unreadable("too_many_pieces", limit=MAX_VALUES)
 
 
 def _end_of_broken(text: str, parsed: Parser) -> int:
@@ -146,4 +145,4 @@ def _may_be_answer(broken: str, read_so_far: Any, wanted: Wanted) -> bool:
 
 
 def _broken(why: str) -> Unreadable:
-    return Unreadable(f"the reply's JSON cannot be read without a guess: {why}")
+    return Unreadable("broken_json", why=why)

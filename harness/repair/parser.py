@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, NoReturn
 
 from harness.files import canonical
-from harness.records import Json
+from harness.records import Facts, Json
 
 MAX_DEPTH = 64
 MAX_DIGITS = 300  # more would not fit a float
@@ -30,9 +30,9 @@ Path = tuple[str | int, ...]
 class Unreadable(Exception):
     """Why a reply has no answer. `cut`: it ended inside an open object or reasoning block."""
 
-    def __init__(self, reason: str, cut: bool = False) -> None:
-        super().__init__(reason)
-        self.cut = cut
+    def __init__(self, topic: str, cut: bool = False, **facts: object) -> None:
+        super().__init__(topic)
+        self.facts, self.cut = Facts(topic, **facts), cut
 
 
 def _number(written: str) -> int | float:

@@ -68,4 +68,4 @@ def _is_mentioned(text: str, start: int, end: int) -> bool:
 def _end_of_block(text: str, start: int, closer: str) -> int:
     if closing := compiled(f"(?i){closer}").search(text, start):
         return closing.end()
-    raise Unreadable("the reply ends inside its reasoning block", cut=True)
+    raise Unreadable("cut_in_reasoning", cut=True)

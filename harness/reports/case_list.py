@@ -1,23 +1,24 @@
 """The page's list of attempts, each of which opens to its evidence. A large run lists only its worst."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from itertools import islice
 
 from harness.analysis.figures import OUTCOMES, outcome
 from harness.analysis.summary import Summary, rank
-from harness.records import OWNERS, Case, Finding, Prompt, Reply, Result, Step
+from harness.records import OWNERS, Case, Finding, Message, Result
 from harness.reports import evidence
 from harness.reports.document import clip, escape
 from harness.reports.html import badge, fields, remark
-from harness.tasks.steps import prompt_for, steps
+from harness.reports.wording import word
 
 MAX_ATTEMPTS = 300
 CLEAN_SAMPLE = 20  # how many attempts with no finding are listed when not all would fit
 MAX_CHARS = 2_000_000  # for the whole list
 TEXT_CHARS, PREFIX_CHARS, PREVIEW_CHARS = 3_000, 60_000, 120
 MAX_FINDINGS = 20  # of one attempt
+OWN_PIPELINE = "Your own pipeline answered, and may not have used the prompt shown."
 ENDINGS = {"stop": "raw reply", "length": "raw reply, cut off", "refused": "refused", "failed": "the call failed"}
 
 
@@ -33,7 +34,7 @@ class CaseList:
         rows = self._rows()
         listed = sorted(rows, key=_urgency)
         yield '<section class="panel" id="cases"><h2>Cases</h2>\n'
-        yield _controls(listed) + remark(self._left_out(listed)) + remark(self._prompt_caveat())
+        yield _controls(listed) + remark(self._left_out(listed)) + remark(OWN_PIPELINE * self.plan.own_catalog)
         yield from (rows[result] for result in listed)
         yield '<p class="remark" id="no-match" hidden>No listed attempt matches.</p></section>\n'
         for text, number in self.prefixes.items():
@@ -57,15 +58,8 @@ class CaseList:
         total = len(self.graded.results)
         return counts and f"The worst {len(listed):,} of {total:,} attempts. Left out: {counts}; see results.jsonl."
 
-    def _prompt_caveat(self) -> str:
-        manifest = self.summary.manifest
-        changed = " and ".join(p for p in ("catalog", "prompt") if manifest.hashes[p] != manifest.asked[p])
-        if changed:
-            return f"The {changed} changed after the calls, so the prompt shown is not the one that was sent."
-        return "Your own pipeline answered, and may not have used the prompt shown." if self.plan.own_catalog else ""
-
     def _row(self, result: Result) -> str:
-        case, saved = self.exam.suite.cases[result.id], self.graded.saved(result)
+        case = self.exam.suite.cases[result.id]
         name = f"{case.id} #{result.repeat}" if self.plan.repeat > 1 else case.id
         marks = dict.fromkeys(f.kind if f.owner == "model" else f"{f.owner}: {f.kind}" for f in result.findings)
         findings = sorted(result.findings, key=rank)
@@ -74,19 +68,19 @@ class CaseList:
             f'<details class="attempt" data-case="{escape(case.id)}" data-filters="{" ".join(_filters(result))}">'
             f"<summary>{badge(outcome(result))}<b>{escape(name)}</b>"
             f"<span>{escape(case.input[:PREVIEW_CHARS])}</span><i>{escape(', '.join(marks))}</i></summary>"
-            f'<div class="evidence">{self._facts(case, result, saved)}'
+            f'<div class="evidence">{self._facts(case, result)}'
             f"{''.join(self._finding(result, finding) for finding in findings[:MAX_FINDINGS])}{remark(more)}</div>"
-            f"{''.join(self._steps(case, saved))}</details>\n"
+            f"{''.join(self._calls(result))}</details>\n"
         )
 
-    def _facts(self, case: Case, result: Result, saved: Mapping[Step, Reply]) -> str:
+    def _facts(self, case: Case, result: Result) -> str:
         draft = {None: "", True: " (right)", False: " (wrong)"}[result.draft_right]
         facts = {
             "message": case.input,
             "draft": "" if case.draft is None else case.draft + draft,
             "expected": evidence.expected(self.exam, case),
-            "proposed": evidence.proposed(self.exam, case, result.held),
-            "got": evidence.got(self.exam, saved.get("answer")) + " (repaired)" * result.repaired,
+            "proposed": evidence.proposed(self.exam, evidence.fix_of(self.summary.audit, result)),
+            "got": evidence.got(self.exam, self.graded.answer(result)) + " (repaired)" * result.repaired,
             "held": evidence.under_each(result.held),
             "tags": ", ".join(case.tags),
             "note": case.note,
@@ -95,22 +89,21 @@ class CaseList:
 
     def _finding(self, result: Result, finding: Finding) -> str:
         known = " (known, so only a warning)" if self.summary.is_known(result, finding) else ""
-        name, detail = f"{finding.owner}: {finding.kind}{known}", clip(finding.detail, 2 * evidence.FIELD_CHARS)
+        name, detail = f"{finding.owner}: {finding.kind}{known}", clip(word(finding.facts), 2 * evidence.FIELD_CHARS)
         return f'<p class="finding">{badge(evidence.badge(finding))} <b>{escape(name)}</b> {escape(detail)}</p>'
 
-    def _steps(self, case: Case, saved: Mapping[Step, Reply]) -> Iterator[str]:
-        for step in (*steps(self.plan.pipeline, case), "judge", "second_reader"):
-            if reply := saved.get(step):
-                name = step.capitalize().replace("_", " ")
-                seconds = f", {reply.seconds:.2f} s" if reply.seconds else ""
-                prompt = self._prompt(prompt_for(self.exam, self.plan.pipeline, case, step, saved))
-                yield (
-                    f'<div class="step"><h4>{name}: {ENDINGS[reply.finish]}{seconds}</h4>'
-                    f'<pre class="reply">\n{escape(_abridge(reply.text or reply.error, TEXT_CHARS))}</pre>'
-                    f"<details><summary>Prompt</summary>{prompt}</details></div>"
-                )
+    def _calls(self, result: Result) -> Iterator[str]:
+        for call in self.graded.transcript(result):
+            name, reply = call.step.capitalize().replace("_", " "), call.reply
+            seconds = f", {reply.seconds:.2f} s" if reply.seconds else ""
+            sent = "".join(map(self._message, self.graded.journal.messages(call)))
+            yield (
+                f'<div class="step"><h4>{name}: {ENDINGS[reply.finish]}{seconds}</h4>'
+                f'<pre class="reply">\n{escape(_abridge(reply.text or reply.error, TEXT_CHARS))}</pre>'
+                f"<details><summary>Prompt</summary>{sent or remark('It was not recorded.')}</details></div>"
+            )
 
-    def _prompt(self, prompt: Prompt) -> str:
+    def _message(self, prompt: Message) -> str:
         """The script puts the shared part in when the prompt is opened."""
         number = self.prefixes.setdefault(prompt.shared, len(self.prefixes))
         return f'<pre><span data-prefix="{number}"></span>{escape(_abridge(prompt.own, 2 * TEXT_CHARS))}</pre>'

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from harness.analysis.check import Check
-from harness.analysis.summary import count
-from harness.records import Table
+from harness.grading.self_test import SelfTest
+from harness.records import Json
 from harness.reports import evidence
-from harness.reports.document import Block, Heading, Paragraph
+from harness.reports.document import Block, Heading, Paragraph, Table
+from harness.reports.wording import count, word
+from harness.store.results import finding_json
 
 MAX_FINDINGS = 30
 
@@ -14,10 +16,10 @@ MAX_FINDINGS = 30
 def document(check: Check) -> Iterator[Block]:
     exam, findings = check.exam, check.key_findings
     yield Heading(f"{exam.suite.name}: {count(len(exam.cases), 'case')}" + ", no model" * (not check.second))
-    yield from map(Paragraph, exam.suite.remarks)
+    yield from (Paragraph(word(remark)) for remark in exam.suite.remarks)
     yield Paragraph(
         f"The answer key has {count(check.proven, 'proven error')} and {len(findings) - check.proven:,} suspected. "
-        f"The grader {check.self_test}.",
+        f"The grader {word(check.self_test.facts)}.",
         "PASS" if check.passed else "INCONCLUSIVE",
     )
     if check.lost_cases:
@@ -31,14 +33,30 @@ def document(check: Check) -> Iterator[Block]:
         )
     if findings:
         yield Heading("Answer key errors")
-        for id, finding in findings[:MAX_FINDINGS]:
-            yield evidence.card(exam, exam.suite.cases[id], finding, None)
+        yield from (evidence.card(exam, exam.suite.cases[id], one, fix) for id, one, fix in findings[:MAX_FINDINGS])
     if len(findings) > MAX_FINDINGS:
         yield Paragraph(f"… and {len(findings) - MAX_FINDINGS:,} more; --json lists all.")
-    yield check.self_test.table("Grader self-test")
+    yield _marks("Grader self-test", check.self_test, "")
     yield from evidence.self_test_failures(check.self_test)
     if check.judge:
-        marks, unchecked = check.judge
-        yield marks.table("Judge self-test (advice only)")._replace(remark=f"It {marks}; {unchecked:,} unchecked.")
+        yield _marks("Judge self-test (advice only)", check.judge, f"; {check.judge.unchecked:,} unchecked")
     if check.untested:
-        yield Table("What this exam leaves untested", (), [(gap,) for gap in check.untested])
+        yield Table("What this exam leaves untested", (), [(word(gap),) for gap in check.untested])
+
+
+def _marks(title: str, test: SelfTest, remark: str) -> Table:
+    rows = [
+        (kind, "catch" if is_fault else "pass", f"{tried - test.missed[is_fault, kind]} of {tried}")
+        for (is_fault, kind), tried in sorted(test.tried.items(), key=lambda pair: not pair[0][0])
+    ]
+    return Table(title, ("made-up reply", "must", "did"), rows, f"It {word(test.facts)}{remark}.")
+
+
+def to_json(check: Check) -> Json:
+    findings = [{"id": id, **finding_json(one, word)} for id, one in check.findings]
+    record: Json = {"findings": findings, "grader": check.self_test.counts}
+    if check.judge:
+        record["judge"] = check.judge.counts | {"unchecked": check.judge.unchecked}
+    if second := check.second:
+        record["second_reader"] = second._asdict() | {"disputes": {id: one.fix for id, one in second.disputes.items()}}
+    return record | {"untested": list(map(word, check.untested))}

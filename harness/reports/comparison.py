@@ -3,31 +3,53 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from harness.analysis.compare import LEFT_OUT, Comparison, Entrant, Record
+from harness.analysis.compare import LEFT_OUT, CaseRecord, ComparedRun, Comparison
 from harness.analysis.figures import OUTCOMES, Figures
-from harness.analysis.summary import count
 from harness.files import write_text
-from harness.records import SEVERITIES, Table
+from harness.records import SEVERITIES, Facts, Json
 from harness.reports import charts, html, markdown
-from harness.reports.document import Badge, Block, Paragraph
+from harness.reports.document import Badge, Block, Heading, Paragraph, Table
 from harness.reports.run import rates
+from harness.reports.wording import count, word
 from harness.reports.write import write_json
 from harness.stats import ALPHA, Rate, flips_to_decide, percent
 
-MARKDOWN_CASES, HTML_CASES = 100, 500
+TERMINAL_CASES, MARKDOWN_CASES, HTML_CASES = 12, 100, 500
 LABEL_CHARS = 26
 Column = dict[str, str | int]  # a run's cells, by the name of their row
 
 
-def write(comparison: Comparison, folder: Path) -> Path:
-    """Returns the page."""
-    name, page = title(comparison), folder / "comparison.html"
-    write_json(folder / "comparison.json", comparison.to_json())
+def write(comparison: Comparison, folder: Path) -> None:
+    name = title(comparison)
+    write_json(folder / "comparison.json", to_json(comparison))
     write_text(folder / "comparison.md", [markdown.render(name, document(comparison, MARKDOWN_CASES))])
     chart = charts.by_run({run.name: run.figures.outcomes for run in comparison.runs})
     body = [html.render(verdict(comparison)), chart, html.render(tables(comparison, HTML_CASES))]
-    write_text(page, html.page(name, "", body))
-    return page
+    write_text(folder / "comparison.html", html.page(name, "", body))
+
+
+def to_json(comparison: Comparison) -> Json:
+    unlike = (
+        id
+        for id in comparison.cases()
+        if not all(id in r.records and all(r.records[id].clean) for r in comparison.runs)
+    )
+    return {
+        "runs": [run.to_json() for run in comparison.runs],
+        "p_value": comparison.p_value,
+        "winner": comparison.winner.name if comparison.winner else None,
+        "cases_needed": comparison.cases_needed,
+        "warnings": [*map(word, comparison.cautions()), *map(word, comparison.caveats())],
+        "pairs": [pair.to_json() for pair in comparison.pairs],
+        "cases": {id: [r.records[id].outcomes if id in r.records else None for r in comparison.runs] for id in unlike},
+    }
+
+
+def at_a_terminal(comparison: Comparison, folder: Path | None) -> Iterator[Block]:
+    yield Heading(title(comparison))
+    yield from document(comparison, TERMINAL_CASES)
+    if folder:
+        yield Heading(f"Comparison: {folder / 'comparison.html'}")
 
 
 def title(comparison: Comparison) -> str:
@@ -42,9 +64,9 @@ def document(comparison: Comparison, limit: int) -> Iterator[Block]:
 
 def verdict(comparison: Comparison) -> Iterator[Paragraph]:
     yield Paragraph(" ".join(_reasons(comparison)), "WINNER" if comparison.winner else "NO WINNER")
-    if cautions := " ".join(comparison.cautions()):
+    if cautions := " ".join(map(word, comparison.cautions())):
         yield Paragraph(cautions, "CAUTION")
-    yield from map(Paragraph, comparison.caveats())
+    yield from (Paragraph(word(caveat)) for caveat in comparison.caveats())
 
 
 def _reasons(comparison: Comparison) -> Iterator[str]:
@@ -91,12 +113,12 @@ def tables(comparison: Comparison, limit: int) -> Iterator[Table]:
     yield _cases(comparison, labels, limit)
 
 
-def _made_by(run: Entrant) -> tuple[str, str]:
+def _made_by(run: ComparedRun) -> tuple[str, str]:
     plan = run.manifest.plan
     return plan.model, plan.pipeline + (f" by {plan.reviewer}" if plan.reviewer else "")
 
 
-def _rows(runs: list[Entrant], column: Callable[[Figures], Column]) -> list[list[str]]:
+def _rows(runs: list[ComparedRun], column: Callable[[Figures], Column]) -> list[list[str]]:
     """A column for each run, without the rows that none of them fills."""
     columns = [column(run.figures) for run in runs]
     filled = [name for name in columns[0] if any(cells[name] for cells in columns)]
@@ -142,7 +164,7 @@ def _cost(figures: Figures, fewest: int) -> Column:
     }
 
 
-def _pairs(comparison: Comparison, labels: dict[Entrant, str]) -> Table:
+def _pairs(comparison: Comparison, labels: dict[ComparedRun, str]) -> Table:
     rows = [
         (labels[p.first], labels[p.second], f"{p.wins:,}", f"{p.losses:,}", f"{p.ties:,}", _p(p.p_value))
         for p in comparison.pairs
@@ -150,18 +172,20 @@ def _pairs(comparison: Comparison, labels: dict[Entrant, str]) -> Table:
     return Table("Each pair", ("run", "against", "better", "worse", "same", "corrected p"), rows)
 
 
-def _cases(comparison: Comparison, labels: dict[Entrant, str], limit: int) -> Table:
+def _cases(comparison: Comparison, labels: dict[ComparedRun, str], limit: int) -> Table:
     ids, rows = comparison.cases(), []
     for id in ids[:limit]:
         records = [run.records.get(id) for run in comparison.runs]
-        reasons = dict.fromkeys(LEFT_OUT.get(pair.result(id)) for pair in comparison.pairs)
-        notes = [labels[run] for run in comparison.better(id)] + [f"(left out: {why})" for why in reasons if why]
+        reasons = dict.fromkeys(why for pair in comparison.pairs if (why := pair.result(id)) in LEFT_OUT)
+        notes = [labels[run] for run in comparison.better(id)] + [
+            f"(left out: {word(Facts(f'left_out_{why}'))})" for why in reasons
+        ]
         rows.append([id, *map(_cell, records), ", ".join(notes)])
     remark = f"… and {len(ids) - limit:,} more; the JSON form lists every flip." if len(ids) > limit else ""
     return Table("Cases, flips first", ("case", *labels.values(), "better in"), rows, remark)
 
 
-def _cell(record: Record | None) -> str:
+def _cell(record: CaseRecord | None) -> str:
     if record is None:
         return "-"
     worst, mixed = min(record.outcomes, key=OUTCOMES.index), len(set(record.outcomes)) > 1

@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from harness.records import Table
-
 # Control characters, half surrogates, and the marks that reorder or break a line.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -26,6 +24,15 @@ class Card(NamedTuple):
     title: str
     fields: Sequence[tuple[str, str]]
     case: str = ""  # its id, for a format that can link to it
+
+
+class Table(NamedTuple):
+    """A table with no rows is a titled remark."""
+
+    title: str
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+    remark: str = ""
 
 
 class Badge(str):

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
 
-from harness import __version__
-from harness.records import Table
-from harness.reports.document import Badge, Block, Card, Heading, Paragraph, escape, tone
+from harness.reports.document import Badge, Block, Card, Heading, Paragraph, Table, escape, tone
+from harness.version import __version__
 
 HEAD = """<!doctype html>
 <html lang="en">

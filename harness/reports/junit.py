@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.analysis.summary import Summary
-from harness.records import Finding, Result
+from harness.records import Facts, Finding, Result
 from harness.reports.document import clip, escape
+from harness.reports.wording import word
 
 SHORTFALLS = {"min_settled": "settled without asking", "max_missed": "lines left out"}
 
@@ -22,12 +23,13 @@ def render(summary: Summary) -> Iterator[str]:
     """One test for each attempt, and one more for each reason to stop that no attempt shows."""
     suite = escape(summary.manifest.suite)
     tests = [_test(summary, result) for result in summary.graded.results]
-    for setting, reason in summary.shortfalls().items():
-        tests.append(Test(SHORTFALLS[setting], "failure", _element("failure", setting, reason)))
-    if summary.lost_cases:
-        tests.append(Test("every entry has its case", "error", _element("error", "lost_cases", summary.lost_cases)))
+    for setting, reason in summary.shortfalls.items():
+        tests.append(Test(SHORTFALLS[setting], "failure", _element("failure", setting, word(reason))))
+    if summary.manifest.orphans:
+        message = word(Facts("cases_lost", count=summary.manifest.orphans))
+        tests.append(Test("every entry has its case", "error", _element("error", "lost_cases", message)))
     if not summary.self_test.passed:
-        message = f"The grader {summary.self_test}."
+        message = f"The grader {word(summary.self_test.facts)}."
         tests.append(Test("grader self-test", "error", _element("error", "self_test", message)))
     tags, seconds = Counter(test.tag for test in tests), sum(test.seconds for test in tests)
     counts = f'tests="{len(tests)}" failures="{tags["failure"]}" errors="{tags["error"]}" time="{seconds:.3f}"'
@@ -39,7 +41,7 @@ def render(summary: Summary) -> Iterator[str]:
 
 def _test(summary: Summary, result: Result) -> Test:
     name = f"{result.id} #{result.repeat}" if summary.manifest.plan.repeat > 1 else result.id
-    seconds = sum(reply.seconds for reply in summary.graded.saved(result).values())
+    seconds = sum(call.reply.seconds for call in summary.graded.transcript(result))
     return Test(name, *_outcome(summary, result), seconds)
 
 
@@ -63,4 +65,4 @@ def _element(tag: str, kind: str, message: str, text: str = "") -> str:
 
 def _tell(finding: Finding) -> str:
     words = (finding.owner, finding.severity or finding.certainty, finding.kind)
-    return f"{' '.join(filter(None, words))}: {clip(finding.detail, 1000)}"
+    return f"{' '.join(filter(None, words))}: {clip(word(finding.facts), 1000)}"

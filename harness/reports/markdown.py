@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from harness.records import Table
-from harness.reports.document import Block, Card, Heading, Paragraph, one_line
+from harness.reports.document import Block, Card, Heading, Paragraph, Table, one_line
 
 ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 # Markup, and what a forge turns into a link or a mention. An underscore within a word is inert.

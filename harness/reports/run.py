@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
-from harness.analysis.figures import Figures, Usage, tell_misfires
-from harness.analysis.summary import Issue, Summary, count
-from harness.records import OWNERS, Owner, Table
+from harness.analysis.figures import Figures, Usage
+from harness.analysis.summary import CaseFinding, Summary
+from harness.records import OWNERS, Owner
 from harness.reports import evidence
-from harness.reports.document import Block, Card, Heading, Paragraph
-from harness.stats import Rate
+from harness.reports.document import Block, Card, Heading, Paragraph, Table
+from harness.reports.wording import count, word, worded
+from harness.stats import Rate, bound_for_none, cases_for_bound, percent
 
+TERMINAL_FINDINGS = 5  # of each owner
 SECTIONS: dict[Owner, str] = {
     "model": "Model errors",
     "key": "Answer key errors",
@@ -31,14 +33,21 @@ def subtitle(summary: Summary) -> str:
     return ", ".join([*how, size, *shard])
 
 
+def at_a_terminal(summary: Summary, only_the_verdict: bool) -> Iterator[Block]:
+    yield Heading(title(summary))
+    blocks = document(summary, 1 if summary.stopped else TERMINAL_FINDINGS)
+    yield from takewhile(lambda block: isinstance(block, Paragraph), blocks) if only_the_verdict else blocks
+    yield Heading(f"Report: {summary.graded.run.folder / 'report.html'}")
+
+
 def document(summary: Summary, limit: int, brief: bool = True) -> Iterator[Block]:
     """The whole report, with at most `limit` findings of each owner."""
     yield from remarks(summary)
     yield verdict(summary)
-    yield Paragraph("Errors: " + ", ".join(tally(summary, o) for o in OWNERS if o != "provider" or summary.issues[o]))
+    yield Paragraph("Errors: " + ", ".join(tally(summary, o) for o in OWNERS if o != "provider" or summary.findings[o]))
     yield figures(summary)
     for owner, heading in SECTIONS.items():
-        if summary.issues[owner]:
+        if summary.findings[owner]:
             yield Heading(heading)
             yield from findings(summary, owner, min(limit, _pressing(summary, owner)) if brief else limit)
     yield from appendix(summary, limit)
@@ -46,14 +55,14 @@ def document(summary: Summary, limit: int, brief: bool = True) -> Iterator[Block
 
 def _pressing(summary: Summary, owner: Owner) -> int:
     """How many findings a brief report shows: not the harmless or known ones, but for one as an example."""
-    issues = summary.issues[owner]
+    issues = summary.findings[owner]
     if owner == "provider":  # One outage would repeat itself in every case.
-        return len({issue.finding.detail for issue in issues})
+        return len({issue.finding.facts for issue in issues})
     return max(sum(summary.fails(r, f) or not (known or f.severity == "harmless") for r, f, _, known in issues), 1)
 
 
 def verdict(summary: Summary) -> Paragraph:
-    return Paragraph(" ".join(summary.reasons), summary.verdict.upper())
+    return Paragraph(" ".join(map(word, summary.reasons)), summary.verdict.upper())
 
 
 def remarks(summary: Summary) -> Iterator[Paragraph]:
@@ -62,7 +71,7 @@ def remarks(summary: Summary) -> Iterator[Paragraph]:
 
 def _remarks(summary: Summary) -> Iterator[str]:
     manifest, plan = summary.manifest, summary.manifest.plan
-    yield from manifest.remarks
+    yield from map(word, manifest.remarks)
     if plan.grader:
         yield f"Graded by your own grader, {plan.grader}."
     if plan.judge and plan.vendor and plan.judge_vendor == plan.vendor:
@@ -78,7 +87,7 @@ def tally(summary: Summary, owner: Owner) -> str:
 
 
 def breakdown(summary: Summary, owner: Owner) -> str:
-    issues, errors = summary.issues[owner], summary.errors(owner)
+    issues, errors = summary.findings[owner], summary.errors(owner)
     levels = Counter("known" if i.known else i.finding.severity or i.finding.kind for i in errors if owner == "model")
     parts = [level if len(levels) == 1 else f"{number:,} {level}" for level, number in levels.items()]
     parts += [f"and {len(issues) - len(errors):,} suspected"] if len(issues) > len(errors) else []
@@ -102,11 +111,11 @@ def figures(summary: Summary) -> Table:
     rows = {
         "Attempts": f"{statuses} of {len(summary.graded.results):,}{held}{repaired}",
         **{name: str(rate) for name, rate in rates(found).items() if rate.total},
-        "Critical misfires": tell_misfires(found.misfires),
+        "Critical misfires": _tell_misfires(found.misfires),
     }
     if found.reviews_right.total or found.reviews_unread:
         rows["Reviewer's verdict right"] = f"{found.reviews_right}; {found.reviews_unread:,} unreadable"
-    rows["Grader self-test"] = str(summary.self_test)
+    rows["Grader self-test"] = word(summary.self_test.facts)
     if plan.judge:
         rows["Judge agrees"] = f"{found.judge_agrees}; {found.unchecked:,} unchecked"
     for name, usage in (
@@ -117,6 +126,15 @@ def figures(summary: Summary) -> Table:
         if usage.calls:
             rows[name] = _tell_usage(usage)
     return Table("", (), list(rows.items()))
+
+
+def _tell_misfires(misfired: Rate) -> str:
+    unit = "case" if misfired.total == 1 else "cases"
+    if misfired.part or not misfired.total:
+        return misfired.tell(unit)
+    bound, needed = bound_for_none(misfired.cases), cases_for_bound(0.01)
+    advice = f"; under 1% takes {needed} cases" if misfired.cases < needed else ""
+    return f"0 of {misfired.total:,} {unit} (true rate up to {percent(bound)}, one-sided 95%{advice})"
 
 
 def _tell_usage(usage: Usage) -> str:
@@ -131,19 +149,20 @@ def _tell_usage(usage: Usage) -> str:
 
 
 def findings(summary: Summary, owner: Owner, limit: int) -> Iterator[Card | Paragraph]:
-    issues = summary.issues[owner]
+    issues = summary.findings[owner]
     yield from (_card(summary, issue) for issue in issues[:limit])
     if rest := issues[limit:]:
         left = Counter("known" if issue.known else evidence.badge(issue.finding) for issue in rest)
         yield Paragraph(f"… and {', '.join(f'{n:,} more {badge}' for badge, n in left.items())}.")
 
 
-def _card(summary: Summary, issue: Issue) -> Card:
+def _card(summary: Summary, issue: CaseFinding) -> Card:
     graded, repeats = summary.graded, summary.manifest.plan.repeat
     remark = f", {issue.times} of {repeats} repeats" if repeats > 1 and issue.finding.owner != "key" else ""
     remark += " (known, so only a warning)" if issue.known else ""
-    case, reply = graded.exam.suite.cases[issue.result.id], graded.saved(issue.result).get("answer")
-    return evidence.card(graded.exam, case, issue.finding, reply, remark, issue.result.held)
+    case, reply = graded.exam.suite.cases[issue.result.id], graded.answer(issue.result)
+    fix = evidence.fix_of(summary.audit, issue.result)
+    return evidence.card(graded.exam, case, issue.finding, fix, reply, remark, issue.result.held)
 
 
 def appendix(summary: Summary, limit: int) -> Iterator[Table]:
@@ -153,7 +172,7 @@ def appendix(summary: Summary, limit: int) -> Iterator[Table]:
         yield Table("Unstable cases", ("case", "clean repeats"), rows, _more(len(unstable), limit))
     if fixed := summary.fixed():
         yield Table("Known findings now fixed", ("case", "kind", "SKU"), fixed[:limit], _more(len(fixed), limit))
-    yield from summary.tables
+    yield from map(worded, summary.tables)
 
 
 def _more(total: int, limit: int) -> str:

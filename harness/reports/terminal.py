@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from unicodedata import combining, east_asian_width
 
-from harness.records import Table
-from harness.reports.document import Badge, Block, Card, Heading, Paragraph, one_line, tone
+from harness.reports.document import Badge, Block, Card, Heading, Paragraph, Table, one_line, tone
 
 STYLES = {"good": "1;32", "bad": "1;31", "warn": "1;33", "quiet": "36", "heading": "1", "label": "2"}
 

@@ -1,13 +1,15 @@
 """Writing a run's reports into its folder."""
 
 import json
+from collections import Counter
 from itertools import chain
 from pathlib import Path
 
 from harness.analysis.summary import Summary
 from harness.files import write_text
-from harness.records import Json
+from harness.records import OWNERS, SEVERITIES, Json
 from harness.reports import junit, markdown, page, run
+from harness.reports.wording import word
 from harness.store.results import write_known, write_results
 
 MARKDOWN_FINDINGS = 50  # of each owner; CI summaries have a size limit
@@ -15,13 +17,49 @@ MARKDOWN_FINDINGS = 50  # of each owner; CI summaries have a size limit
 
 def write_reports(summary: Summary) -> None:
     folder = summary.graded.run.folder
-    write_results(folder, summary.graded.results)
+    write_results(folder, summary.graded.results, word)
     write_known(folder, summary.knowable())
     document = run.document(summary, MARKDOWN_FINDINGS, brief=False)
     write_text(folder / "report.md", [markdown.render(run.title(summary), document)])
     write_text(folder / "junit.xml", junit.render(summary))
     write_text(folder / "report.html", page.render(summary))
-    write_json(folder / "summary.json", summary.to_json())
+    write_json(folder / "summary.json", summary_json(summary))
+
+
+def summary_json(summary: Summary) -> Json:
+    figures, plan = summary.figures, summary.manifest.plan
+    severities = Counter(issue.finding.severity for issue in summary.findings["model"])
+    record = {
+        "verdict": summary.verdict,
+        "reasons": list(map(word, summary.reasons)),
+        "suite": summary.manifest.suite,
+        "model": plan.model,
+        "pipeline": plan.pipeline,
+        "cases": len(summary.graded.exam.cases),
+        "attempts": len(summary.graded.results),
+        **{status: figures.statuses[status] for status in ("clean", "flawed", "unverified")},
+        "held": figures.held,
+        "repaired": figures.repaired,
+        "calls": figures.usage.calls + figures.judge_usage.calls + figures.second_usage.calls,
+        "errors": {owner: len(summary.errors(owner)) for owner in OWNERS},
+        "suspected": {o: len(summary.findings[o]) - len(summary.errors(o)) for o in OWNERS if o in ("key", "grader")},
+        "severities": {level: severities[level] for level in SEVERITIES},
+        "misfires": figures.misfires.to_json(),
+        "settled": figures.settled.to_json(),
+        "unstable": list(figures.unstable),
+        "grader": summary.self_test.counts,
+        "usage": figures.usage._asdict(),
+    }
+    if figures.drafts_fixed.total or figures.drafts_kept.total:
+        record |= {"drafts_fixed": figures.drafts_fixed.part, "drafts_kept": figures.drafts_kept.part}
+    if summary.gate.known is not None:
+        record["known"] = {"seen": len(summary.known & summary.knowable()), "fixed": summary.fixed()}
+    if plan.judge:
+        agrees = {"agrees": figures.judge_agrees.to_json(), "unchecked": figures.unchecked}
+        record["judge"] = {"model": plan.judge, **agrees, "usage": figures.judge_usage._asdict()}
+    if plan.second_reader:
+        record["second_reader"] = {"model": plan.second_reader, "usage": figures.second_usage._asdict()}
+    return record
 
 
 def write_json(path: Path, record: Json) -> None:

@@ -3,16 +3,21 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
 from harness.files import composed
-from harness.records import Case, Finding, InputError, Json
+from harness.grading.exam import Exam
+from harness.grading.key_audit import KeyAudit
+from harness.records import Case, Finding, InputError, Json, is_proven
+from harness.reports.wording import word
 from harness.store.manifest import now
 from harness.suite.contents import KeyRow, Suite
 from harness.suite.load import gathering
 from harness.suite.timeline import record
-from harness.tasks.exam import Exam, is_proven
+from harness.tasks.base import Accepting
+from harness.tasks.form import form_of
 
 NO_CHANGE = "the key says that already; to rule that it stands, use --model-wrong"
 
@@ -26,7 +31,7 @@ class Change(NamedTuple):
     rule: str = ""
 
 
-class Warrant(NamedTuple):
+class Approval(NamedTuple):
     by: str
     reason: str
     source: str  # where the knowledge comes from
@@ -41,11 +46,11 @@ class Warrant(NamedTuple):
         return [need for given, need in needs if not given.strip()]
 
 
-class Trial:
-    """Changes tried out in memory. Raises InputError for one that is malformed; `vet` raises for the rest."""
+class ChangePreview:
+    """Changes tried out in memory. Raises InputError for one that is malformed; `validate` raises for the rest."""
 
-    def __init__(self, exam: Exam, changes: Sequence[Change], warrant: Warrant) -> None:
-        self.exam, self.warrant = exam, warrant
+    def __init__(self, exam: Exam, changes: Sequence[Change], approval: Approval) -> None:
+        self.exam, self.approval = exam, approval
         problems: list[str] = []
         self.changes = []
         for change in changes:
@@ -54,7 +59,7 @@ class Trial:
         if problems:
             raise InputError(*problems)
         self.suite = _changed(exam.suite, self.changes)
-        self._tried = self._examine(self.suite)
+        self._tried = self._audit(self.suite)
 
     def _complete(self, change: Change) -> Change:
         exam, id = self.exam, change.id
@@ -65,35 +70,35 @@ class Trial:
                 raise InputError("it has no entry that could stand; give one with --accept and --answer")
             return change
         old = exam.suite.key[id].value if id in exam.suite.key else {}
-        cites = not exam.task.needs_key and self.warrant.source.strip()  # An accepted answer says where it is from.
-        new = composed(change.entry | ({"source": cites} if cites else {}))
+        source = self.approval.source.strip()
+        new = composed(
+            exam.task.cite(change.entry, source) if source and isinstance(exam.task, Accepting) else change.entry
+        )
         exam.task.parse(new)  # Alone, so that the old entry cannot fill in what it lacks.
-        entry = {"id": id} | exam.task.form().merge(old, new | {"id": id})
+        entry = {"id": id} | form_of(exam.task).merge(old, new | {"id": id})
         entry.pop("proposed", None)
         exam.task.parse(entry)
         if entry == old and not change.case:
             raise InputError(NO_CHANGE)
         return change._replace(entry=entry)
 
-    def _examine(self, suite: Suite) -> Exam:
-        exam = Exam(suite)
-        exam.cases = [suite.cases[change.id] for change in self.changes if change.id]
-        return exam
+    def _audit(self, suite: Suite) -> KeyAudit:
+        return KeyAudit(Exam.of(suite).examining(suite.cases[change.id] for change in self.changes if change.id))
 
     def objections(self, change: Change) -> tuple[Finding, ...]:
         """What the audit finds in the entry that this change leaves standing."""
-        audit = self._tried.audits.get(change.id) if change.ruling != "grader" else None
+        audit = self._tried.faults.get(change.id) if change.ruling != "grader" else None
         return audit.findings if audit else ()
 
     @property
     def needs_overruling(self) -> bool:
         return any(is_proven(self.objections(change)) for change in self.changes)
 
-    def vet(self, preview: bool = False) -> None:
-        """Raise InputError with every ground for refusing the changes. A preview needs no warrant."""
-        refusals = [] if preview else [f"a change needs {need}" for need in self.warrant.lacks()]
-        for change in () if self.warrant.overrule else self.changes:
-            if proofs := [f"{f.kind}: {f.detail}" for f in self.objections(change) if f.certainty == "proven"]:
+    def validate(self, is_dry: bool = False) -> None:
+        """Raise InputError with every ground for refusing the changes. A dry run needs no approval."""
+        refusals = [] if is_dry else [f"a change needs {need}" for need in self.approval.lacks()]
+        for change in () if self.approval.overrule else self.changes:
+            if proofs := [f"{f.kind}: {word(f.facts)}" for f in self.objections(change) if f.certainty == "proven"]:
                 refusals.append(
                     f'case "{change.id}" fails the audit ({"; ".join(proofs)}); mend it, or insist with --overrule'
                 )
@@ -103,7 +108,7 @@ class Trial:
     @cached_property
     def events(self) -> list[Json]:
         """The changes as the timeline keeps them."""
-        by, reason, source, _ = self.warrant
+        by, reason, source, _ = self.approval
         signed = composed({"at": now(), "by": by, "reason": reason, "source": source})
         return [signed | self._event(change) for change in self.changes]
 
@@ -118,33 +123,36 @@ class Trial:
             "grades": list(change.grades),
             "overruled": overruled,
             "dismissed": sorted({one.kind for one in objections if overruled or change.ruling == "model"}),
-            "basis": id and self._tried.basis(id),
+            "basis": id and self._tried.exam.version_of(id),
         }
         old = self.exam.suite.key.get(id)
         diff = {"before": old and old.value, "after": change.entry} if change.entry else {}
         return {name: value for name, value in event.items() if value} | diff
 
     @cached_property
-    def outcome(self) -> Exam:
+    def outcome(self) -> KeyAudit:
         """The changed cases as a run would examine them afterwards."""
-        return self._examine(self.suite._replace(history=(*self.suite.history, *self.events)))
+        return self._audit(self.suite._replace(history=(*self.suite.history, *self.events)))
 
     def apply(self) -> Exam:
         """Call it once a person has approved. Returns the exam as it then is."""
-        self.vet()
-        return Exam(self.suite._replace(history=record(self.suite.paths, self.suite.history, self.events)))
+        self.validate()
+        return Exam.of(self.suite._replace(history=record(self.suite.paths, self.suite.history, self.events)))
 
 
 def restates(exam: Exam, id: str, entry: Json) -> bool:
     """Whether an entry means what the key says already, in whatever words and units."""
-    task = exam.task
-    return id in exam.entries and task.show_entry(task.parse(entry)) == task.show_entry(exam.entries[id])
+    task, new = exam.task, exam.task.parse(entry)
+    if id not in exam.entries:
+        return False
+    # An entry with no meaning of its own, such as an accepted summary, is restated only by itself.
+    return new == exam.entries[id] or task.meaning(new) == task.meaning(exam.entries[id]) is not None
 
 
 def _changed(suite: Suite, changes: Sequence[Change]) -> Suite:
     return suite._replace(
-        cases=suite.cases | {change.id: change.case for change in changes if change.case},
-        key=suite.key | {change.id: KeyRow.of(change.entry) for change in changes if change.entry},
+        cases=MappingProxyType({**suite.cases, **{one.id: one.case for one in changes if one.case}}),
+        key=MappingProxyType({**suite.key, **{one.id: KeyRow.of(one.entry) for one in changes if one.entry}}),
     )
 
 

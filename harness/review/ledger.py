@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from harness.records import OWNERS, SEVERITIES, Finding, Json, Owner
+from harness.records import OWNERS, SEVERITIES, Facts, Finding, Owner
 from harness.review.runs import by_suite, standing
 from harness.store.folder import Run
 from harness.store.results import read_results
@@ -32,7 +32,7 @@ class Candidate(NamedTuple):
     severity: str
     cases: int
     subjects: list[str]  # the SKUs or fields that recur in it
-    examples: dict[str, str]  # details, by case id
+    examples: dict[str, Facts]  # by case id
 
 
 class Ledger:
@@ -65,14 +65,11 @@ class Ledger:
         return Tally(*kind, len(self._found[kind]) - suspected, suspected)
 
     @property
-    def caution(self) -> str | None:
+    def caution(self) -> Facts | None:
         total = sum(tally.cases for tally in self.tallies)
         if total < FEWEST_TO_DOUBT or (top := max(self.tallies, key=lambda one: one.cases)).cases < NEARLY_ALL * total:
             return None
-        return (
-            f"{top.kind} makes up {top.cases:,} of {total:,} findings. Check the measure first: "
-            "read a few of them, and see whether the key, the grader or the reply format is the cause."
-        )
+        return Facts("one_kind_dominates", kind=top.kind, part=top.cases, total=total)
 
     def candidates(self) -> list[Candidate]:
         """The worst first, and then the most frequent."""
@@ -84,19 +81,9 @@ class Ledger:
         recurring = [_candidate(*group, found) for group, found in groups.items() if len(found) >= RECURRING]
         return sorted(recurring, key=lambda one: (SEVERITIES.index(one.severity), -one.cases))
 
-    def to_json(self) -> Json:
-        return {
-            "runs": len(self.runs),
-            "cases": self.cases,
-            "findings": [tally._asdict() for tally in self.tallies],
-            "left_out": {"unverified_attempts": self.unverified, "regraded_runs": self.regraded},
-            "caution": self.caution,
-            "candidates": [candidate._asdict() for candidate in self.candidates()],
-        }
-
 
 def _candidate(suite: str, kind: str, severity: str, found: dict[str, Finding]) -> Candidate:
     subjects = Counter(finding.subject for finding in found.values() if finding.subject)
     recurring = [subject for subject, cases in subjects.most_common(EXAMPLES) if cases >= RECURRING]
-    examples = {id: found[id].detail for id in list(found)[:EXAMPLES]}
+    examples = {id: found[id].facts for id in list(found)[:EXAMPLES]}
     return Candidate(suite, kind, severity, len(found), recurring, examples)

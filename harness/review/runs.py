@@ -6,14 +6,14 @@ from functools import cache
 from pathlib import Path
 
 from harness.files import read_jsonl
-from harness.store.folder import Run, peek_run
+from harness.store.folder import Run, open_run
 from harness.suite.fields import as_text
 
 
 def find_runs(folders: Sequence[Path]) -> list[Run]:
     """The runs in or under these folders, without their replies."""
     found = {path.resolve(): path for folder in folders for path in _under(folder)}
-    return [peek_run(folder) for folder in found.values()]
+    return [open_run(folder) for folder in found.values()]
 
 
 def standing(runs: Sequence[Run]) -> list[Run]:

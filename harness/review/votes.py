@@ -6,13 +6,14 @@ written carelessly, a disputed key tends to have no backer at all.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
-from harness.analysis.grader import read_reply
+from harness.grading.exam import Exam
+from harness.grading.grader import read_reply
 from harness.records import Case, Json, Reply
-from harness.review.docket import Docket
-from harness.tasks.exam import Exam
+from harness.review.evidence import RunEvidence
+from harness.tasks.base import Disputable
 
 PRIOR_CASES = 5  # A tag's rate starts as the whole suite's, with the weight of this many cases.
 WITH_KEY, NO_ENTRY = "\0key", "\0none"  # votes that name no rival entry
@@ -29,28 +30,28 @@ class Vote(NamedTuple):
         return self.rivals >= max(2, self.backers)
 
 
-def count_votes(docket: Docket, id: str) -> Vote:
+def count_votes(evidence: RunEvidence, id: str) -> Vote:
     """Each model has one vote, whatever its repeats, pipelines and reruns: the answer that it gave most often."""
-    exam, attempts = docket.exam, [attempt for attempt in docket.current(id) if attempt.verified]
+    exam, attempts = evidence.exam, [attempt for attempt in evidence.current(id) if attempt.verified]
     meanings = {reply: _meaning(exam, id, reply) for reply in dict.fromkeys(attempt.reply for attempt in attempts)}
-    answers: dict[str, list[str]] = defaultdict(list)
+    answers: dict[str, list[Hashable]] = defaultdict(list)
     for attempt in attempts:
         answers[attempt.run.manifest.plan.model].append(meanings[attempt.reply][0])
     votes = Counter(map(_usual, answers.values()))
     backers, _ = votes.pop(WITH_KEY, 0), votes.pop(NO_ENTRY, 0)
-    rival = max(sorted(votes), key=votes.__getitem__, default="")
+    rival = max(sorted(votes, key=repr), key=votes.__getitem__, default="")
     return Vote(len(answers), backers, votes[rival], dict(meanings.values()).get(rival))
 
 
-def _usual(answers: list[str]) -> str:
+def _usual(answers: list[Hashable]) -> Hashable:
     """A model that is torn between the key and another answer gives the key the benefit."""
-    return max(sorted(set(answers)), key=answers.count)
+    return max([WITH_KEY, NO_ENTRY, *answers], key=answers.count)
 
 
-def _meaning(exam: Exam, id: str, reply: Reply) -> tuple[str, Json | None]:
+def _meaning(exam: Exam, id: str, reply: Reply) -> tuple[Hashable, Json | None]:
     """A reply sides with the key if an entry made to fit it would not grade it any better."""
     task, case = exam.task, exam.suite.cases[id]
-    if (answer := read_reply(task, reply).answer) is None:
+    if (answer := read_reply(task, reply).answer) is None or not isinstance(task, Disputable):
         return NO_ENTRY, None
     if not (errors := task.grade(case, exam.entries[id], answer).findings):
         return WITH_KEY, None
@@ -59,7 +60,7 @@ def _meaning(exam: Exam, id: str, reply: Reply) -> tuple[str, Json | None]:
     fitted = task.parse(fix)
     if [error.kind for error in task.grade(case, fitted, answer).findings] == [error.kind for error in errors]:
         return WITH_KEY, None
-    return task.show_entry(fitted), fix
+    return task.meaning(fitted), fix
 
 
 def weigh(votes: Mapping[str, Vote], cases: Mapping[str, Case]) -> dict[str, float]:

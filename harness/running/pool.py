@@ -3,6 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
+from itertools import chain, islice
 from typing import Generic, TypeVar
 
 Job = TypeVar("Job")
@@ -40,7 +41,9 @@ class Pool(Generic[Job]):
     def run(self, size: int) -> Iterator[list[Job]]:
         """The jobs finished since the last tick, while `size` threads work. With none, the caller's does."""
         # Daemons, so that Ctrl-C does not wait for a slow call.
-        threads = [threading.Thread(target=self.work, daemon=True) for _ in range(size)]
+        first = list(islice(self._jobs, size))
+        self._jobs = chain(first, self._jobs)
+        threads = [threading.Thread(target=self.work, daemon=True) for _ in first]
         for thread in threads:
             thread.start()
         for thread in threads:
@@ -52,6 +55,9 @@ class Pool(Generic[Job]):
         yield self._take()
         if self._errors:
             raise self._errors[0]
+
+    def close(self) -> None:
+        self.stopped.set()
 
     def _take(self) -> list[Job]:
         return [self._finished.popleft() for _ in range(len(self._finished))]

@@ -3,15 +3,15 @@
 import os
 import re
 import time
-from collections.abc import Container
+from collections.abc import Container, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from harness.files import lock, way_to, write_text
+from harness.files import lock, way_to
 from harness.records import InputError
-from harness.store.journal import Journal, Replies, format_row, read_journal
-from harness.store.manifest import Manifest, now, read_manifest
+from harness.store.journal import Journal
+from harness.store.manifest import Manifest, Plan, now, read_manifest
 from harness.suite.contents import Paths, Suite
 from harness.suite.save import save_suite
 
@@ -19,7 +19,6 @@ from harness.suite.save import save_suite
 class Run(NamedTuple):
     folder: Path
     manifest: Manifest
-    replies: Replies
 
     @property
     def cases(self) -> Path:
@@ -36,8 +35,8 @@ class Run(NamedTuple):
         here = self.folder.resolve()
         return Paths(*(Path(os.path.normpath(here / self.manifest.source[part])) for part in Paths._fields))
 
-    def open_journal(self) -> Journal:
-        return Journal(self.folder / "replies.jsonl")
+    def read_journal(self, only: Container[str] | None = None) -> Journal:
+        return Journal(self.folder / "replies.jsonl", only)
 
 
 def file_name(text: str) -> str:
@@ -65,27 +64,58 @@ def claim(out: Path | None, name: str) -> Path:
     return folder
 
 
-def hold(folder: Path) -> BinaryIO:
+def lock_folder(folder: Path) -> BinaryIO:
     """Keep every other process from writing here until the returned file is closed."""
     return lock(folder / ".lock", f"{folder}: another harness process is working here; wait for it to end")
 
 
-def create_run(folder: Path, manifest: Manifest, source: Paths, suite: Suite, replies: Replies) -> Run:
+def create_run(
+    folder: Path, manifest: Manifest, source: Paths, suite: Suite, earlier: Sequence[Journal] = ()
+) -> tuple[Run, Journal]:
+    """A new run, which starts with the calls of the `earlier` journals."""
     located = {part: way_to(path, folder) for part, path in source._asdict().items()}
-    manifest = manifest._replace(source=manifest.source | located, created=now())
-    journal = folder / "replies.jsonl"
-    if journal.exists():  # Another process claimed the same empty folder, and was quicker.
-        raise InputError(f"{folder}: holds a run already; name a new folder")
+    run = Run(folder, manifest._replace(source=manifest.source | located, created=now()))
+    try:
+        (folder / "replies.jsonl").touch(exist_ok=False)
+    except FileExistsError:  # Another process claimed the same empty folder, and was quicker.
+        raise InputError(f"{folder}: holds a run already; name a new folder") from None
     save_suite(suite, folder / "suite")
-    write_text(journal, (format_row(at, *saved) for at, steps in replies.items() for saved in steps.items()))
-    manifest.save(folder)  # Last: a folder with a run.json is whole.
-    return Run(folder, manifest, replies)
+    journal = run.read_journal()
+    for other in earlier:
+        journal.copy_from(other)
+    run.manifest.save(folder)  # Last: a folder with a run.json is whole.
+    return run, journal
 
 
-def peek_run(folder: Path) -> Run:
-    """A run without its replies."""
-    return Run(folder, read_manifest(folder), {})
+def open_run(folder: Path) -> Run:
+    return Run(folder, read_manifest(folder))
 
 
-def open_run(folder: Path, only: Container[str] | None = None) -> Run:
-    return Run(folder, read_manifest(folder), read_journal(folder / "replies.jsonl", only))
+def shard_problems(shards: Sequence[Run]) -> Iterator[str]:
+    """Each missing, repeated or foreign shard."""
+    first, total = shards[0], 0
+    seen: dict[int, Path] = {}
+    for run in shards:
+        if not (shard := run.manifest.plan.shard):
+            yield f"{run.folder}: not a shard; only runs made with --shard can be merged"
+        elif differences := list(_differences(first, run)):
+            yield f"{run.folder}: a shard of another run than {first.folder} (other {', '.join(differences)})"
+        elif shard[0] in seen:
+            yield f"{run.folder}: shard {shard[0]}/{shard[1]} is repeated; {seen[shard[0]]} has it too"
+        else:
+            seen[shard[0]], total = run.folder, shard[1]
+    for number in range(1, total + 1):
+        if number not in seen:
+            yield f"shard {number}/{total} is missing; name its folder too"
+
+
+def _differences(one: Run, other: Run) -> Iterator[str]:
+    ours, theirs = one.manifest, other.manifest
+    if ours.plan.shard and theirs.plan.shard and ours.plan.shard[1] != theirs.plan.shard[1]:
+        yield "number of shards"
+    for name, a, b in zip(Plan._fields, ours.plan, theirs.plan, strict=True):
+        if name != "shard" and a != b:
+            yield name.replace("_", " ")
+    for part in ours.hashes:
+        if (ours.hashes[part], ours.asked[part]) != (theirs.hashes[part], theirs.asked[part]):
+            yield part

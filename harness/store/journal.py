@@ -1,101 +1,178 @@
-"""`replies.jsonl`: each call's raw reply, appended as it arrives and never changed."""
+"""`replies.jsonl`: each call's messages and raw reply, appended as it arrives and never changed.
+
+The text that many calls share, such as the catalog, stands once in `shared.jsonl` beside it.
+"""
 
 import json
 import os
 import threading
-from collections import deque
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from sys import intern
 from typing import get_args
 
-from harness.files import dumps, to_bytes
-from harness.records import Finish, InputError, Reply, Step
+from harness.files import digest, dumps, to_bytes, write_text
+from harness.records import Call, Finish, InputError, Json, Message, Reply, Step, Transcript
 
-Attempt = tuple[str, int]  # case id, repeat
-Replies = dict[Attempt, dict[Step, Reply]]
-
+AttemptId = tuple[str, int]  # case id, repeat
 STEPS = {step: step for step in get_args(Step)}
 FINISHES = {finish: finish for finish in get_args(Finish)}
-DAMAGE = (ValueError, KeyError, TypeError, RecursionError)
 USAGE = ("tries", "seconds", "input_tokens", "cached_tokens", "output_tokens", "cache_write_tokens")
+DAMAGE = (ValueError, KeyError, TypeError, RecursionError)
 
 
-def format_row(attempt: Attempt, step: Step, reply: Reply) -> str:
-    row = {"id": attempt[0], "repeat": attempt[1], "step": step, "reply": reply.text, "finish": reply.finish}
-    return dumps(row | {name: v for name, v in zip(Reply._fields[2:], reply[2:], strict=True) if v}) + "\n"
+@lru_cache(maxsize=16)
+def _name_of(shared: str) -> str:
+    return digest([shared])
 
 
-def _parse_row(line: bytes) -> tuple[Attempt, Step, Reply]:
-    row = json.loads(line)
-    usage = {name: row[name] for name in USAGE if name in row}
-    reply = Reply(row["reply"], FINISHES[row["finish"]], row.get("error", ""), **usage)
-    if "tool_calls" in row:
-        reply = reply._replace(tool_calls=tuple(map(dict, row["tool_calls"])))
-    texts, numbers = (row["id"], reply.text, reply.error), (row["repeat"], *usage.values())
-    if not all(isinstance(text, str) for text in texts) or not all(type(n) in (int, float) for n in numbers):
-        raise TypeError("a field has the wrong type")
-    return (intern(row["id"]), row["repeat"]), STEPS[row["step"]], reply
+def digest_of(messages: Sequence[Message]) -> str:
+    return digest([part for one in messages for part in (one.role, _name_of(one.shared), one.own)])
 
 
-def read_journal(path: Path, only: Container[str] | None = None) -> Replies:
-    """The replies (to `only` these cases), less a torn last line."""
-    replies: Replies = {}
-    for number, line in enumerate(_lines(path), 1):
+class Journal:
+    """Read whole when it is opened. Any thread may append, and a kill cannot lose a line that was appended."""
+
+    def __init__(self, path: Path, only: Container[str] | None = None) -> None:
+        """`only` names the cases to keep in memory."""
+        self.path, self._shared_path = path, path.with_name("shared.jsonl")
+        self.transcripts: dict[AttemptId, list[Call]] = {}
+        self._length = 0  # without a torn last line
+        self._lock = threading.Lock()
+        self._file: int | None = None
+        self._is_closed = False
+        self._shared: dict[str, str] = {}
+        self._read(only)
+
+    def transcript(self, id: str, repeat: int) -> Transcript:
+        return self.transcripts.get((id, repeat), ())
+
+    def find(self, attempt: AttemptId, step: Step, digest: str) -> Reply | None:
+        """The saved reply to these very messages. A call whose messages were not recorded had them by its step."""
+        for call in self.transcripts.get(attempt, ()):
+            if call.step == step and call.digest in (digest, "") and not call.reply.is_missing:
+                return call.reply
+        return None
+
+    def append(self, attempt: AttemptId, step: Step, messages: Sequence[Message], digest: str, reply: Reply) -> bool:
+        """False once the journal is closed."""
+        row: Json = {"id": attempt[0], "repeat": attempt[1], "step": step, "reply": reply.text, "finish": reply.finish}
+        row |= {name: value for name, value in zip(Reply._fields[2:], reply[2:], strict=True) if value}
+        row |= {"request": digest, "messages": [_format_message(message) for message in messages]}
+        line = to_bytes(dumps(row) + "\n")
+        with self._lock:
+            if self._is_closed:
+                return False
+            self._save_shared(message.shared for message in messages)
+            self._keep(attempt, Call(step, digest, reply, self._write(line)))
+        return True
+
+    def messages(self, call: Call) -> list[Message]:
+        """What was sent; nothing if it was not recorded."""
+        with self.path.open("rb") as file:
+            file.seek(call.offset)
+            sent = json.loads(file.readline()).get("messages", ())
+        return [Message(one["role"], one["text"], self._shared.get(one.get("shared"), "")) for one in sent]
+
+    def copy_from(self, other: "Journal") -> None:
+        self._save_shared(other._shared.values())
+        with other.path.open("rb") as file:
+            for attempt, calls in other.transcripts.items():
+                for call in calls:
+                    file.seek(call.offset)
+                    line = file.readline().rstrip(b"\r\n") + b"\n"
+                    self._keep(attempt, call._replace(offset=self._write(line)))
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            if self._file is not None:
+                file, self._file = self._file, None
+                try:
+                    os.fsync(file)
+                finally:
+                    os.close(file)
+
+    def _read(self, only: Container[str] | None) -> None:
+        if not self.path.is_file():
+            raise InputError(f"{self.path}: the journal is missing; restore it, or start a new run")
+        for number, line in enumerate(_lines(self.path), 1):
+            try:
+                if line.strip():
+                    attempt, call = _parse_call(json.loads(line), self._length)
+                    if only is None or attempt[0] in only:
+                        self._keep(attempt, call)
+            except DAMAGE as error:
+                if not line.endswith(b"\n"):
+                    break
+                fix = "restore it, or remove that line to ask again"
+                raise InputError(f"{self.path}:{number}: the journal is damaged ({error}); {fix}") from None
+            self._length += len(line)
         try:
-            if line.strip():
-                attempt, step, reply = _parse_row(line)
-                saved = replies.setdefault(attempt, {}) if only is None or attempt[0] in only else {}
-                if step in saved and not saved[step].is_missing:
-                    raise ValueError("it repeats an earlier line")
-                saved[step] = reply
+            rows = map(json.loads, _lines(self._shared_path)) if self._shared_path.is_file() else ()
+            self._shared = {row["name"]: row["text"] for row in rows}
         except DAMAGE as error:
-            if not line.endswith(b"\n"):
+            raise InputError(f"{self._shared_path}: damaged ({error}); restore it, or delete it") from None
+
+    def _keep(self, attempt: AttemptId, call: Call) -> None:
+        """A call takes the place of one for the same step that brought nothing, or that had other messages."""
+        calls = self.transcripts.setdefault(attempt, [])
+        for earlier in calls:
+            if earlier.step == call.step:
+                if earlier.digest == call.digest and not earlier.reply.is_missing:
+                    raise ValueError("it repeats an earlier line")
+                calls.remove(earlier)
                 break
-            raise InputError(
-                f"{path}:{number}: the journal is damaged ({error}); restore it, or remove that line to ask again"
-            ) from None
-    return replies
+        calls.append(call)
+
+    def _save_shared(self, texts: Iterable[str]) -> None:
+        if new := {_name_of(text): text for text in texts if text and _name_of(text) not in self._shared}:
+            rows = [{"name": name, "text": text} for name, text in (self._shared | new).items()]
+            write_text(self._shared_path, (dumps(row) + "\n" for row in rows))
+            self._shared |= new
+
+    def _write(self, line: bytes) -> int:
+        """Returns where the line starts."""
+        try:
+            if self._file is None:
+                self._file = self._open()
+            offset, self._length = self._length, self._length + len(line)
+            while line:
+                line = line[os.write(self._file, line) :]
+        except OSError:
+            self._is_closed = True  # A line after a torn one would damage the journal.
+            raise
+        return offset
+
+    def _open(self) -> int:
+        """The file, ready for a new line."""
+        file = os.open(self.path, os.O_RDWR | getattr(os, "O_BINARY", 0))
+        os.ftruncate(file, self._length)
+        os.lseek(file, max(self._length - 1, 0), os.SEEK_SET)
+        if os.read(file, 1) not in (b"", b"\n"):
+            self._length += os.write(file, b"\n")
+        return file
 
 
 def _lines(path: Path) -> Iterator[bytes]:
-    if not path.is_file():
-        raise InputError(f"{path}: the journal is missing; restore it, or start a new run")
     with path.open("rb") as file:
         yield from file
 
 
-class Journal:
-    """Appends from any thread. Each line reaches the system at once, so a kill cannot lose it."""
+def _format_message(message: Message) -> Json:
+    if message.shared:
+        return {"role": message.role, "shared": _name_of(message.shared), "text": message.own}
+    return {"role": message.role, "text": message.own}
 
-    def __init__(self, path: Path) -> None:
-        """A last line that a kill has torn is dropped."""
-        last = next(iter(deque(_lines(path), maxlen=1)), b"\n")
-        self._file = path.open("ab", buffering=0)
-        self._lock = threading.Lock()
-        if not last.endswith(b"\n"):
-            try:
-                _parse_row(last)
-                self._file.write(b"\n")
-            except DAMAGE:
-                self._file.truncate(path.stat().st_size - len(last))
 
-    def append(self, attempt: Attempt, step: Step, reply: Reply) -> bool:
-        """False once the journal is closed."""
-        data = to_bytes(format_row(attempt, step, reply))
-        with self._lock:
-            if self._file.closed:
-                return False
-            try:
-                while data:
-                    data = data[self._file.write(data) :]
-            except OSError:
-                self._file.close()  # A line after a torn one would damage the journal.
-                raise
-        return True
-
-    def close(self) -> None:
-        with self._lock:
-            if not self._file.closed:
-                with self._file:
-                    os.fsync(self._file.fileno())
+def _parse_call(row: Json, offset: int) -> tuple[AttemptId, Call]:
+    usage = {name: row[name] for name in USAGE if name in row}
+    reply = Reply(row["reply"], FINISHES[row["finish"]], row.get("error", ""), **usage)
+    if "tool_calls" in row:
+        reply = reply._replace(tool_calls=tuple(map(dict, row["tool_calls"])))
+    call = Call(STEPS[row["step"]], row.get("request", ""), reply, offset)
+    texts, numbers = (row["id"], reply.text, reply.error, call.digest), (row["repeat"], *usage.values())
+    if not all(isinstance(text, str) for text in texts) or not all(type(number) in (int, float) for number in numbers):
+        raise TypeError("a field has the wrong type")
+    return (intern(row["id"]), row["repeat"]), call

@@ -1,4 +1,8 @@
-"""`run.json`: how a run was made. It holds no secret, and nothing in it is ever executed."""
+"""`run.json`: how a run was made. It holds no secret, and nothing in it is ever executed.
+
+Format 2 only adds fields to format 1, here and in the journal and the results. Each has a default that its reader
+fills in, which is the whole migration.
+"""
 
 import json
 import os
@@ -7,11 +11,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import __version__
 from harness.files import read_text, write_text
-from harness.records import SEVERITIES, InputError, Json, Severity
+from harness.records import SEVERITIES, Facts, InputError, Json, Severity, Text
+from harness.version import __version__
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Plan(NamedTuple):
@@ -56,7 +60,7 @@ class Manifest(NamedTuple):
     hashes: dict[str, str]  # of the suite's copy
     asked: dict[str, str]  # of the suite that the model saw; a regrade keeps these
     source: Json  # the suite's files, relative to the run folder, and the settings that they were read with
-    remarks: Sequence[str]
+    remarks: Sequence[Text]
     origin: str  # shared by a run and its regrades
     created: str = ""
     orphans: int = 0  # the key's entries that have no case, unless the key was named
@@ -84,6 +88,7 @@ def read_manifest(folder: Path) -> Manifest:
         if record["format"] > FORMAT:
             raise InputError(f"{path}: written by a newer harness ({record.get('harness')}); upgrade to read it")
         record |= {"plan": Plan(**record["plan"]), "gate": Gate(**record["gate"])}
+        record["remarks"] = Facts.from_json(record["remarks"])
         manifest = Manifest(**{name: record[name] for name in Manifest._fields if name in record})
         plain_name = Path(manifest.suite).name == manifest.suite
         if not (plain_name and manifest.plan.repeat >= 1 and manifest.gate.fail_on in SEVERITIES):

@@ -1,41 +1,56 @@
-"""`results.jsonl` and `known.jsonl`: the grades, and the findings that a later run may excuse."""
+"""Findings on disk: a run's `results.jsonl` and `known.jsonl`, and the `disputes.json` of a check."""
 
 import json
-from collections.abc import Iterable
+import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
-from harness.files import dumps, read_jsonl, write_text
-from harness.records import Finding, Hold, InputError, Json, Result
+from harness.files import dumps, read_jsonl, read_text, way_to, write_text
+from harness.records import Facts, Finding, Hold, InputError, Json, Result
+from harness.suite.contents import Paths
 from harness.suite.fields import as_text
 
-
-def finding_json(finding: Finding) -> Json:
-    owner, kind, detail, severity, certainty, subject, value = finding
-    return {
-        "owner": owner,
-        "kind": kind,
-        "severity": severity,
-        "certainty": certainty,
-        "detail": detail,
-        "subject": subject,
-        "value": value,
-    }
+Wording = Callable[[Facts], str]
+DISPUTES = "disputes.json"
 
 
-def write_results(folder: Path, results: Iterable[Result]) -> None:
-    write_text(folder / "results.jsonl", map(_format_result, results))
+class SavedDispute(NamedTuple):
+    """Where the second reader of a check differs from the key."""
+
+    id: str
+    version: str  # of the case and its entry at that time
+    finding: Finding
+    fix: Json | None
 
 
-def _format_result(result: Result) -> str:
+def finding_json(finding: Finding, word: Wording) -> Json:
+    """`detail` is for people and scripts; we read back only the facts."""
+    owner, kind, facts, severity, certainty, subject, value = finding
+    graded = {"owner": owner, "kind": kind, "severity": severity, "certainty": certainty}
+    return graded | {"detail": word(facts), "subject": subject, "value": value, "facts": facts}
+
+
+def _parse_finding(row: Json) -> Finding:
+    detail = row.pop("detail")
+    row["facts"] = Facts.from_json(row["facts"]) if "facts" in row else Facts("verbatim", text=detail)
+    return Finding(**row)
+
+
+def write_results(folder: Path, results: Iterable[Result], word: Wording) -> None:
+    write_text(folder / "results.jsonl", (_format_result(result, word) for result in results))
+
+
+def _format_result(result: Result, word: Wording) -> str:
     row: Json = {name: value for name, value in zip(Result._fields, result, strict=True) if value is not None}
-    row["findings"] = [finding_json(finding) for finding in result.findings]
+    row["findings"] = [finding_json(finding, word) for finding in result.findings]
     if held := result.held:
         row["held"] = {"under_entry": held.under_entry, "under_fix": held.under_fix, "fix": held.fix}
     return dumps(row) + "\n"
 
 
 def _parse_result(row: Json) -> Result:
-    row["findings"] = tuple(Finding(**finding) for finding in row["findings"])
+    row["findings"] = tuple(map(_parse_finding, row["findings"]))
     if held := row.get("held"):
         row["held"] = Hold(held["under_entry"], held["under_fix"], dumps(held["fix"]))
     return Result(**row)
@@ -68,3 +83,17 @@ def read_known(path: Path) -> list[list[str]]:
     if problems:
         raise InputError(*problems)
     return known
+
+
+def write_disputes(folder: Path, suite: Paths, disputes: Iterable[SavedDispute], word: Wording) -> None:
+    rows = [dispute._asdict() | {"finding": finding_json(dispute.finding, word)} for dispute in disputes]
+    write_text(folder / DISPUTES, [dumps({"suite": [way_to(path, folder) for path in suite], "disputes": rows}), "\n"])
+
+
+def read_disputes(folder: Path) -> tuple[Paths, list[SavedDispute]]:
+    try:
+        record = json.loads(read_text(folder / DISPUTES))
+        suite = Paths(*(Path(os.path.normpath(folder.resolve() / path)) for path in record["suite"]))
+        return suite, [SavedDispute(**row | {"finding": _parse_finding(row["finding"])}) for row in record["disputes"]]
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder / DISPUTES}: damaged ({error}); `harness check --out {folder}` mends it") from None

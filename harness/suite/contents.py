@@ -1,12 +1,14 @@
 """What a loaded suite holds, and where its files lie."""
 
 import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from harness.catalog.items import Catalog
 from harness.files import canonical, to_bytes
-from harness.records import Case, Json
+from harness.records import Case, InputError, Json, Text
 
 
 class Paths(NamedTuple):
@@ -57,15 +59,17 @@ class KeyRow(NamedTuple):
 
 
 class Suite(NamedTuple):
+    """Never changed once it is loaded."""
+
     paths: Paths
-    settings: Json
-    cases: dict[str, Case]
-    key: dict[str, KeyRow]
+    settings: Mapping[str, Any]
+    cases: Mapping[str, Case]
+    key: Mapping[str, KeyRow]
     catalog: Catalog | None
     prompt: str | None  # None: the task's own
     rules: str = ""
     history: tuple[Json, ...] = ()  # the timeline's events
-    remarks: tuple[str, ...] = ()  # what loading decided or noticed, for the user to see
+    remarks: tuple[Text, ...] = ()  # what loading decided or noticed, for the user to see
 
     @property
     def name(self) -> str:
@@ -75,6 +79,14 @@ class Suite(NamedTuple):
     def orphans(self) -> list[str]:
         """The ids of the key's entries that have no case."""
         return [id for id in self.key if id not in self.cases]
+
+    @contextmanager
+    def reading_settings(self) -> Iterator[None]:
+        """Puts the settings file's name before each problem that is raised inside."""
+        try:
+            yield
+        except InputError as error:
+            raise InputError(*(f"{self.paths.settings}: {problem}" for problem in error.args)) from None
 
 
 def fingerprint(case: Case) -> str:

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from sys import intern
+from types import MappingProxyType
 from typing import NamedTuple
 
 from harness.catalog.items import Catalog
 from harness.files import dumps, read_jsonl, read_text
-from harness.records import Case, InputError, Json, hint
+from harness.records import Case, Facts, InputError, Json, hint
 from harness.suite.contents import KeyRow, Paths, Suite
 from harness.suite.fields import as_text, misspelt, shared
 from harness.suite.settings import read_settings
+from harness.suite.timeline import History, changes_due, read_history
 
 CASE_FIELDS = ("id", "input", "tags", "note", "aliases", "history", "draft")
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
@@ -35,45 +37,47 @@ def gathering(problems: list[str], place: str = "") -> Iterator[None]:
         problems += [place + problem for problem in error.args]
 
 
-def load_suite(cases: Path, problems: list[str], overrides: Overrides = Overrides()) -> Suite:
-    """What can be loaded. Whether a task can do without a key or a catalog is not decided here."""
-    if not cases.is_file():
-        raise InputError(f"{cases}: no such cases file; {_nearby(cases)}")
-    paths = _locate(cases, overrides)
-    settings = read_settings(paths.settings) if paths.settings.exists() else {}
-    suite = Suite(paths, settings | (overrides.settings or {}), {}, {}, None, None)
+def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Overrides()) -> Suite:
+    """What can be loaded. Nothing is written, and whether a task can do without a key or a catalog is not decided."""
+    if not cases_file.is_file():
+        raise InputError(f"{cases_file}: no such cases file; {_nearby(cases_file)}")
+    paths = _locate(cases_file, overrides)
+    settings = (read_settings(paths.settings) if paths.settings.exists() else {}) | (overrides.settings or {})
+    cases: dict[str, Case] = {}
+    key: dict[str, KeyRow] = {}
+    catalog, prompt, rules, history = None, None, "", History()
+    with gathering(problems):  # First, since its head is written after the other files.
+        history = read_history(paths)
     with gathering(problems):
-        if paths.has_history:  # First, since it may finish a change to the other files.
-            from harness.suite.timeline import load_history
-
-            suite = suite._replace(history=load_history(paths))
-    with gathering(problems):
-        suite = suite._replace(cases=_read_cases(cases, problems))
+        cases = _read_cases(cases_file, problems)
     with gathering(problems):
         if overrides.key or paths.key.exists():
-            rows = _identified(paths.key, problems)
-            suite = suite._replace(key={id: KeyRow.of(entry, line) for line, id, entry in rows})
+            key = {id: KeyRow.of(entry, line) for line, id, entry in _identified(paths.key, problems)}
     with gathering(problems):
         if overrides.catalog or paths.catalog.exists():
-            suite = suite._replace(catalog=_read_catalog(paths.catalog, suite.settings))
+            catalog = _read_catalog(paths.catalog, settings)
     with gathering(problems):
-        if overrides.prompt or paths.prompt.exists():
-            suite = suite._replace(prompt=read_text(paths.prompt).strip())
-            if not suite.prompt:
-                problems.append(f"{paths.prompt}: the prompt is empty; write one, or delete the file")
+        if (overrides.prompt or paths.prompt.exists()) and not (prompt := read_text(paths.prompt).strip()):
+            problems.append(f"{paths.prompt}: the prompt is empty; write one, or delete the file")
     with gathering(problems):
-        if paths.rules.exists():
-            suite = suite._replace(rules=read_text(paths.rules).strip())
-    return suite._replace(remarks=(*(suite.catalog.notes if suite.catalog else ()), *_left_behind(suite)))
+        rules = read_text(paths.rules).strip() if paths.rules.exists() else ""
+    if history.pending:  # Changes that were approved, but that a kill kept from reaching the files.
+        changes = changes_due(paths, history.pending, {id: row.value for id, row in key.items()}, cases, rules)
+        key |= {id: KeyRow.of(entry) for id, entry in changes.entries.items()}
+        cases |= {id: parse_case(case) for id, case in changes.cases.items()}
+        rules = "\n".join([rules, *changes.rules]).strip()
+    frozen = MappingProxyType
+    suite = Suite(paths, frozen(settings), frozen(cases), frozen(key), catalog, prompt, rules, history.events)
+    return suite._replace(remarks=(*(catalog.notes if catalog else ()), *_left_behind(suite)))
 
 
-def _left_behind(suite: Suite) -> Iterator[str]:
+def _left_behind(suite: Suite) -> Iterator[Facts]:
     """Files of a kind that this suite lacks, and that belong to no other: it may have been renamed without them."""
     cases = suite.paths.cases
     for suffix, text in ((".rules.md", suite.rules), (".prompt.md", suite.prompt)):
         for file in () if text else sorted(cases.parent.glob(f"*{suffix}")):
             if not file.with_name(file.name.removesuffix(suffix) + cases.suffix).exists():
-                yield f"{file.name} belongs to no suite, and was not used; for this one, name it {cases.stem}{suffix}."
+                yield Facts("left_behind", file=file.name, name=cases.stem + suffix)
 
 
 def _nearby(cases: Path) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from harness.files import digest, dumps, write_text
 from harness.suite.contents import Paths, Suite, fingerprint
 from harness.suite.settings import format_settings
+from harness.suite.timeline import save_history
 
 
 def save_suite(suite: Suite, folder: Path) -> Path:
@@ -31,8 +32,6 @@ def save_suite(suite: Suite, folder: Path) -> Path:
         if text:
             _write_lines(path, [text])
     if suite.history:
-        from harness.suite.timeline import save_history
-
         save_history(paths, suite.history)
     return cases
 

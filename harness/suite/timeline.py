@@ -4,8 +4,8 @@ A small head file names the last event that the suite's files have caught up wit
 past it are approved but pending, and the events up to it cannot be cut off unseen.
 """
 
-from collections.abc import Sequence
-from typing import BinaryIO
+from collections.abc import Container, Mapping, Sequence
+from typing import BinaryIO, NamedTuple
 
 from harness.files import canonical, digest, dumps, lock, read_jsonl, read_text, way_to, write_text
 from harness.records import InputError, Json
@@ -15,20 +15,35 @@ from harness.suite.edit import append_lines, find_records, put_records
 FORMAT = 1
 
 
-def load_history(paths: Paths) -> tuple[Json, ...]:
-    """The timeline's events, once the suite's files are level with them. Raises InputError if it was altered."""
-    events, applied = _read(paths)
-    if applied < len(events):
+class History(NamedTuple):
+    events: tuple[Json, ...] = ()
+    applied: int = 0  # how many of them the suite's files have caught up with
+
+    @property
+    def pending(self) -> tuple[Json, ...]:
+        return self.events[self.applied :]
+
+
+class Changes(NamedTuple):
+    entries: dict[str, Json]
+    cases: dict[str, Json]
+    rules: list[str]
+    complete: bool  # False if the key is lent to other cases, such as a run's copy: the rest waits for its own suite
+
+
+def catch_up(paths: Paths) -> None:
+    """Finish a change that was approved, but that a kill kept from reaching the suite's files."""
+    if read_history(paths).pending:
         with _hold(paths):
-            events, applied = _read(paths)
-            _level(paths, events, applied)
-    return events
+            _catch_up(paths, read_history(paths))
 
 
 def record(paths: Paths, history: Sequence[Json], changes: Sequence[Json]) -> tuple[Json, ...]:
     """Append approved changes, then carry them out. `history` is the one that they were tried against."""
     with _hold(paths):
-        events, applied = _read(paths)
+        events, applied = found = read_history(paths)
+        if found.pending:
+            _catch_up(paths, found)
         before = {change["id"]: change["before"] for change in changes if change.get("before")}
         on_disk = find_records(paths.key, (change["id"] for change in changes if "before" in change))
         if _head(events) != _head(history) or on_disk != before:
@@ -40,7 +55,7 @@ def record(paths: Paths, history: Sequence[Json], changes: Sequence[Json]) -> tu
         if not events:
             _write_head(paths, ())  # so that a timeline without a head is always a loss
         append_lines(paths.timeline, [dumps(event) for event in chain[len(events) :]])
-        _level(paths, chain, applied)
+        _catch_up(paths, History(tuple(chain), applied))
     return tuple(chain)
 
 
@@ -59,10 +74,10 @@ def save_history(paths: Paths, events: Sequence[Json]) -> None:
     _write_head(paths, events)
 
 
-def _read(paths: Paths) -> tuple[tuple[Json, ...], int]:
-    """The events, and how many of them are applied."""
+def read_history(paths: Paths) -> History:
+    """Raises InputError if it was altered."""
     if not paths.has_history:
-        return (), 0
+        return History()
     problems: list[str] = []
     # The head is read first: one that another process is writing is never ahead of the timeline.
     head = [row for _, row in read_jsonl(paths.head, problems)] if paths.head.exists() else []
@@ -79,7 +94,7 @@ def _read(paths: Paths) -> tuple[tuple[Json, ...], int]:
     if not isinstance(applied, int):
         problems.append(f"{paths.head}: the timeline's head is missing or damaged")
     elif head == [_head(events[:applied])] and not problems:
-        return tuple(events), applied
+        return History(tuple(events), applied)
     problems.append(f"{paths.timeline}: entry {applied}, which {paths.head.name} names, was removed or replaced")
     raise InputError(
         f"{problems[0]}. The history was altered: restore {paths.timeline.name} and {paths.head.name} "
@@ -87,24 +102,33 @@ def _read(paths: Paths) -> tuple[tuple[Json, ...], int]:
     )
 
 
-def _level(paths: Paths, events: Sequence[Json], applied: int) -> None:
-    """Carry out the pending events. Doing so twice changes nothing, and an entry edited by hand since is left alone."""
-    pending = events[applied:]
-    changes = [event for event in pending if "after" in event]
-    entries, changed = find_records(paths.key, (event["id"] for event in changes)), {}
-    for event in changes:
-        if entries.get(event["id"]) == event["before"]:
-            entries[event["id"]] = changed[event["id"]] = event["after"]
-    put_records(paths.key, changed)
-    if any(event["suite"] != _way_to_cases(paths) for event in pending if "case" in event or "rule" in event):
-        return  # The key is lent to other cases, such as a run's copy. The rest waits for its own suite.
-    cases = {event["id"]: event["case"] for event in pending if "case" in event}
-    present = find_records(paths.cases, cases)
-    put_records(paths.cases, {id: case for id, case in cases.items() if id not in present})
-    if rules := [event["rule"] for event in pending if "rule" in event]:
-        written = read_text(paths.rules).split("\n") if paths.rules.exists() else []
-        append_lines(paths.rules, [rule for rule in rules if rule not in written])
-    _write_head(paths, events)
+def changes_due(
+    paths: Paths, pending: Sequence[Json], entries: Mapping[str, Json], case_ids: Container[str], rules: str
+) -> Changes:
+    """What the files still lack. An entry that was edited by hand since is left alone."""
+    changed: dict[str, Json] = {}
+    for event in pending:
+        if "after" in event and changed.get(event["id"], entries.get(event["id"])) == event["before"]:
+            changed[event["id"]] = event["after"]
+    additions = [event for event in pending if "case" in event or "rule" in event]
+    if any(event["suite"] != _way_to_cases(paths) for event in additions):
+        return Changes(changed, {}, [], complete=False)
+    cases = {event["id"]: event["case"] for event in additions if "case" in event and event["id"] not in case_ids}
+    new_rules = [event["rule"] for event in additions if "rule" in event and event["rule"] not in rules.split("\n")]
+    return Changes(changed, cases, new_rules, complete=True)
+
+
+def _catch_up(paths: Paths, history: History) -> None:
+    """Carry out the pending events. Doing so twice changes nothing."""
+    entries = find_records(paths.key, (event["id"] for event in history.pending if "after" in event))
+    cases = find_records(paths.cases, (event["id"] for event in history.pending if "case" in event))
+    rules = read_text(paths.rules) if paths.rules.exists() else ""
+    changes = changes_due(paths, history.pending, entries, cases, rules)
+    put_records(paths.key, changes.entries)
+    put_records(paths.cases, changes.cases)
+    append_lines(paths.rules, changes.rules)
+    if changes.complete:
+        _write_head(paths, history.events)
 
 
 def _hash(event: Json) -> str:

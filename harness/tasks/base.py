@@ -1,20 +1,22 @@
-"""The protocol that every task meets: prompt, read, grade, audit the key, plant faults."""
+"""What a task is. `Task` has all that an exam needs; each class after it adds one thing that a task may offer."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
-from harness.records import Case, Finding, Json, Prompt, Result, Severity, Table
+from harness.files import dumps
+from harness.records import Case, Facts, FigureTable, Finding, Json, Message, Result, Severity, Text
 from harness.suite.contents import Suite
-from harness.tasks import judging
-from harness.tasks.template import Template
-
-if TYPE_CHECKING:
-    from harness.tasks.form import Form
 
 Entry = TypeVar("Entry")  # what the key expects of one case
 Answer = TypeVar("Answer")  # what a reply means
+Findings = tuple[Finding, ...]
+
+CUT_OFF = Finding("provider", "cut_off", Facts("cut_off"))
+HEADINGS = {"catalog": "Catalog", "rules": "Rules", "context": "About this customer", "input": "Message"}
+SLOT = re.compile(r"\{\{\s*(catalog|rules|context|input)\s*\}\}")
 
 
 class Reading(NamedTuple, Generic[Answer]):
@@ -25,30 +27,12 @@ class Reading(NamedTuple, Generic[Answer]):
     gaps: tuple[Finding, ...] = ()
 
 
-CUT_OFF = Finding("provider", "cut_off", "the reply was cut before the answer was whole")
-
-
-def unreadable(why: str) -> Finding:
-    return Finding("model", "unreadable", why)
-
-
 class Grade(NamedTuple):
-    findings: tuple[Finding, ...] = ()
-    settled: int = 0
+    findings: tuple[Finding, ...] = ()  # one with no severity is a gap
+    settled: int = 0  # how many of `due` the answer got right without asking
     due: int = 0
-    lines: int = 0
-    missed: int = 0
-
-
-class Audit(NamedTuple):
-    """What is wrong with one key entry.
-
-    `fix` is a proposed entry, without its id. Nothing is graded against it until a person accepts it.
-    """
-
-    findings: tuple[Finding, ...] = ()
-    fix: Json | None = None
-    settled: bool = False  # whether a proof leaves no other entry possible
+    lines: int = 0  # in the entry
+    missed: int = 0  # how many of `lines` the answer leaves out in silence
 
 
 class Probe(NamedTuple):
@@ -60,132 +44,192 @@ class Probe(NamedTuple):
     judge_only: bool = False  # beyond what code can catch
 
 
+class Audit(NamedTuple):
+    """What is wrong with one key entry."""
+
+    findings: tuple[Finding, ...] = ()
+    fix: Json | None = None  # a proposed entry, without its id; nothing is graded against it until it is accepted
+    settled: bool = False  # whether a proof leaves no other entry possible
+
+
+def unreadable(why: Facts) -> Finding:
+    return Finding("model", "unreadable", why)
+
+
+class Template:
+    """A prompt whose slots are filled once: text that looks like a slot stays as the customer wrote it."""
+
+    def __init__(self, text: str, **fixed: str) -> None:
+        """`fixed` holds the values that all cases share."""
+        pieces = SLOT.split(text.rstrip())
+        self.fixed = fixed
+        # Each part is (text, slot, heading); a slot that the prompt lacks is appended under its heading.
+        self.parts = [(before, slot, "") for before, slot in zip(pieces[::2], [*pieces[1::2], ""], strict=True)]
+        self.parts += [("", slot, f"\n\n## {title}\n") for slot, title in HEADINGS.items() if slot not in pieces[1::2]]
+        self._shared: dict[tuple[str, ...], tuple[str, int]] = {}
+
+    def fill(self, case: Case, **own: str) -> Message:
+        known = {"Names that this customer has used for items": case.aliases, "Earlier orders": case.history}
+        context = "\n".join(f"{title}: {dumps(value)}" for title, value in known.items() if value)
+        own |= {"context": context, "input": case.input}
+        if (slots := tuple(own)) not in self._shared:
+            split = next(at for at, (_, slot, _) in enumerate(self.parts) if slot in own)
+            self._shared[slots] = self._join(self.parts[:split], self.fixed) + self.parts[split][0], split
+        shared, split = self._shared[slots]
+        rest = [("", *self.parts[split][1:]), *self.parts[split + 1 :]]
+        return Message("user", self._join(rest, self.fixed | own), shared)
+
+    @staticmethod
+    def _join(parts: list[tuple[str, str, str]], values: dict[str, str]) -> str:
+        return "".join(text + heading + values[slot] if values.get(slot) else text for text, slot, heading in parts)
+
+
 class Task(ABC, Generic[Entry, Answer]):
-    default_prompt: ClassVar[str]
-    grading_rules: ClassVar[str]  # in words, for a judge
-    kinds: ClassVar[dict[str, Severity]]  # the model's errors, and their default severity
-    own_settings: ClassVar[tuple[str, ...]] = ()
-    needs_key: ClassVar[bool] = True  # if not, a case without an entry gets `parse({})`
-    needs_catalog: ClassVar[bool] = False
-    cosmetic_kinds: ClassVar[tuple[str, ...]] = ()  # errors that are no real difference from the key
+    instructions: ClassVar[str]  # the prompt, unless the suite has its own
+    kinds: ClassVar[Mapping[str, Severity]]  # the model's errors, and their default severity
+    own_settings: ClassVar[tuple[str, ...]] = ()  # the names that it reads from the suite's settings
+    reply_fields: Collection[str] = ()  # those that it reads or ignores, so that a `status` is no failed call
 
     def __init__(self, suite: Suite) -> None:
-        """Raises InputError for bad settings. Exam adds the file's name, and checks `[severity]`."""
+        """Raises InputError if the suite cannot be examined."""
         self.suite = suite
         self.severity: dict[str, Severity] = {**self.kinds, **suite.settings.get("severity", {})}
 
     @abstractmethod
     def parse(self, entry: Json) -> Entry:
-        """A key entry as the user wrote it. Raises InputError; Exam adds the file and line."""
+        """A key entry as the user wrote it. Raises InputError; the file and line are added for you."""
 
-    def prompt(self, case: Case) -> Prompt:
-        return self.template.fill(input=case.input)
+    def prompt(self, case: Case) -> Message:
+        return self.template.fill(case)
 
     @abstractmethod
     def read(self, reply: str, cut: bool) -> Reading[Answer]:
-        """`reply` is not blank. `cut` says that the provider stopped it early."""
+        """`reply` is not blank. `cut` says that the provider stopped it early. What cannot be read is a gap."""
 
     @abstractmethod
     def grade(self, case: Case, entry: Entry, answer: Answer) -> Grade: ...
 
     @abstractmethod
-    def audit(self, case: Case, entry: Entry) -> Audit: ...
+    def probes(self, case: Case, entry: Entry) -> Iterable[Probe]:
+        """Replies that the grader must catch, and replies that it must pass. A run fails its self-test without any."""
 
-    @abstractmethod
-    def plant(self, case: Case, entry: Entry) -> Iterator[Probe]: ...
+    def show(self, value: Entry | Answer) -> Text:
+        """An entry or an answer, in one line for a report."""
+        return str(value)
 
-    @abstractmethod
-    def baseline(self, case: Case) -> str:
-        """A rule-based reply. The case holds only what a model sees; the key is out of bounds."""
-
-    @abstractmethod
-    def show_entry(self, entry: Entry) -> str:
-        """One line for a report. Entries that mean the same read the same."""
-
-    @abstractmethod
-    def show_answer(self, answer: Answer) -> str: ...
-
-    @abstractmethod
-    def propose(self, answer: Answer) -> Json | None:
-        """The key entry, without its id, under which this answer would be right."""
-
-    # What follows has a default that suits most tasks.
-
-    def witness(self, case: Case, entry: Entry, answer: Answer) -> Audit:
-        """Where the case itself sides with an answer against its entry: why, and the entry that concedes it."""
-        return Audit()
-
-    def reply_fields(self) -> set[str]:
-        """Names that the suite reads or ignores in a reply, so that a service's `status` may be part of its answer."""
-        return set()
-
-    def across_cases(self, answers: Iterable[tuple[Case, Answer]]) -> dict[str, Finding]:
-        """Gaps, by case, that show only when replies are seen side by side. Each is read again only if iterated."""
-        return {}
-
-    def scope(self, graded: Iterator[tuple[Case, Entry, Answer, Result]]) -> str:
-        """What a verdict rests on, where the grader reads less than the whole meaning of a reply."""
-        return ""
-
-    def dump(self, entry: Entry) -> Json:
-        """Those fields of an entry that people write in several ways, in the one that a user's grader gets."""
-        return {}
+    def meaning(self, entry: Entry) -> Hashable:
+        """Equal for two entries exactly when they grade every reply alike."""
+        return repr(entry)
 
     def outline(self, entry: Json) -> Json | None:
         """What prompts and grades need of an entry whose case is left out of a run. It holds no customer's words."""
         return None
 
-    def vet(self, entries: dict[str, Entry]) -> None:
-        """Raise InputError if the suite as a whole cannot be examined."""
+    @cached_property
+    def template(self) -> Template:
+        return Template(self.suite.prompt or self.instructions, rules=self.suite.rules)
 
-    def restate(self, entry: Entry, reply: str) -> str:
-        """A readable reply in its plainest form, with the same meaning: a grader must grade both alike."""
-        return reply.strip()
+    def error(self, kind: str, facts: Facts, subject: str = "", value: str = "") -> Finding:
+        """One of the model's errors, at the severity that this suite gives its kind."""
+        return Finding("model", kind, facts, self.severity[kind], subject=subject, value=value)
 
-    def adapt(self, passes_controls: Callable[[], bool]) -> None:
-        """Where replies have several plain forms, plant and restate in one that a user's grader reads."""
+
+AnyTask = Task[Any, Any]
+
+
+class Auditing(ABC, Generic[Entry]):
+    """A task that can find fault with its own key."""
+
+    @abstractmethod
+    def audit(self, case: Case, entry: Entry) -> Audit: ...
+
+    def validate(self, entries: Mapping[str, Entry]) -> None:
+        """Raise InputError if the key as a whole is not this suite's."""
         return
 
-    def excuse(self, case: Case, entry: Entry, findings: tuple[Finding, ...]) -> Reading[tuple[Finding, ...]]:
-        """The findings that still stand, and gaps for those caused by what our prompt left out."""
-        return Reading(findings)
+    def evidence(self, entry: Entry) -> list[str]:
+        """What an entry's audit rests on, besides its case. A ruling lapses when this changes."""
+        return []
 
-    def sort_of(self, case: Case, entry: Entry) -> Hashable:
+    def glossary(self, entry: Entry) -> list[tuple[str, Text]]:
+        """The names in an entry, each with what it stands for."""
+        return []
+
+    def sort_of(self, entry: Entry) -> Hashable:
         """Entries of one sort allow the same kinds of probe, so a run's self-test takes a few of each."""
         return None
 
-    def explain(self, answer: Answer) -> list[tuple[str, str]]:
-        """Names in an answer, each with what it stands for."""
-        return []
-
-    def basis(self, entry: Entry) -> list[str]:
-        """What a ruling on this entry rests on, besides the case and the entry."""
-        return []
-
-    def form(self) -> "Form":
-        """How a person writes an entry: as rows of a sheet, or typed."""
-        from harness.tasks.form import Form
-
-        return Form(self)
-
-    def untested(self, entries: dict[str, Entry]) -> list[str]:
+    def untested(self, entries: Mapping[str, Entry]) -> list[Facts]:
         """What the exam does not cover."""
         return []
 
-    def tables(self, graded: Iterator[tuple[Case, Entry, Answer, Result]]) -> Sequence[Table]:
-        """The task's own figures for the report. Each graded reply is read again only if iterated."""
+
+class HasBaseline(ABC):
+    @abstractmethod
+    def baseline(self, case: Case) -> str:
+        """A rule-based reply. The case holds only what a model sees; the key is out of bounds."""
+
+
+class Proposing(ABC, Generic[Answer]):
+    """A task whose answers can become key entries, for `add` and `review`."""
+
+    @abstractmethod
+    def propose(self, answer: Answer) -> Json | None:
+        """The entry, without its id, under which this answer would be right."""
+
+
+class Disputable(Proposing[Answer], Generic[Entry, Answer]):
+    """A task in which another answer is evidence against the entry."""
+
+    cosmetic_kinds: ClassVar[Collection[str]] = ()  # errors that are no real difference from the key
+
+    def witness(self, case: Case, entry: Entry, answer: Answer) -> Audit:
+        """Where the case itself sides with an answer against its entry: why, and the entry that concedes it."""
+        return Audit()
+
+
+class Accepting(Proposing[Answer]):
+    """A task that grades without a key. Its entries are answers that a person has accepted, and say from where."""
+
+    def cite(self, entry: Json, source: str) -> Json:
+        return entry | {"source": source}
+
+
+class Shortlisting(ABC, Generic[Entry]):
+    """A task whose prompt may leave out something that the model needed."""
+
+    @abstractmethod
+    def shift_blame(self, case: Case, entry: Entry, findings: Findings) -> tuple[Findings, Findings]:
+        """The findings that stand, and gaps in the place of those that the prompt caused."""
+
+
+class Restating(ABC, Generic[Entry]):
+    """A task that tidies what a user's own grader is given."""
+
+    @abstractmethod
+    def restate(self, entry: Entry, reply: str) -> str:
+        """A readable reply in its plainest form, with the same meaning: a grader must grade both alike."""
+
+    def tidy(self, entry: Entry) -> Json:
+        """Those fields of an entry that people write in several ways, in one."""
+        return {}
+
+    def for_a_grader(self) -> Sequence[AnyTask]:
+        """Copies of this task, one for each plain form in which a grader may expect replies, likeliest first."""
         return ()
 
-    def judge_prompt(self, case: Case, entry: Entry, reply: str) -> Prompt:
-        return judging.prompt(self.grading_rules, self.severity, self.prompt(case), self.show_entry(entry), reply)
 
-    def judge_opinion(self, case: Case, reply: str, judged: str, findings: Sequence[Finding]) -> judging.Opinion | None:
-        """The judge's text, set against the code's `findings`. None: unreadable or partial, so unchecked."""
-        return judging.opinion(judged, findings)
+class CrossChecking(ABC, Generic[Answer]):
+    @abstractmethod
+    def across_cases(self, answers: Iterable[tuple[Case, Answer]]) -> Mapping[str, Finding]:
+        """Gaps, by case, that show only when the answers are seen side by side."""
 
-    @cached_property
-    def template(self) -> Template:
-        return Template(self.suite.prompt or self.default_prompt, rules=self.suite.rules)
 
-    def flaw(self, kind: str, detail: str, subject: str = "", value: str = "") -> Finding:
-        return Finding("model", kind, detail, self.severity[kind], subject=subject, value=value)
+class Tabulating(ABC, Generic[Entry, Answer]):
+    @abstractmethod
+    def tables(self, graded: Iterator[tuple[Case, Entry, Answer, Result]]) -> Sequence[FigureTable]:
+        """The task's own figures for the report. Each graded reply is read again only if iterated."""
+
+    def scope(self, graded: Iterator[tuple[Case, Entry, Answer, Result]]) -> Facts | None:
+        """What a verdict rests on, where the grader reads less than the whole meaning of a reply."""
+        return None

@@ -1,12 +1,13 @@
 """How a person writes a key entry: as rows of a sheet, or typed on one line."""
 
 import json
+from abc import ABC, abstractmethod
 from contextlib import suppress
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from harness.files import dumps
 from harness.records import InputError, Json
-from harness.tasks.base import Task
+from harness.tasks.base import AnyTask, Proposing
 
 Row = dict[str, str]  # the cells of those columns that the sheet has
 
@@ -18,7 +19,7 @@ class Form:
     columns: ClassVar[dict[str, str]] = {"answer": "target label expected summary 정답 답 라벨 분류 요약"}
     example = "as a model should reply, or the entry as JSON"
 
-    def __init__(self, task: Task[Any, Any]) -> None:
+    def __init__(self, task: AnyTask) -> None:
         self.task = task
 
     def to_rows(self, entry: Json) -> list[Row]:
@@ -48,10 +49,21 @@ class Form:
 
     def from_words(self, text: str) -> Json:
         answer, _, gaps = self.task.read(text, False)
-        if gaps or answer is None or (entry := self.task.propose(answer)) is None:
+        if gaps or not isinstance(self.task, Proposing) or (entry := self.task.propose(answer)) is None:
             raise InputError(f"the answer cannot be read; write it {self.example}")
         return entry
 
     def merge(self, old: Json, new: Json) -> Json:
         """`new`, with the fields of `old` that are the user's own."""
         return old | new
+
+
+class HasForm(ABC):
+    """A task whose entries take more than one cell."""
+
+    @abstractmethod
+    def form(self) -> Form: ...
+
+
+def form_of(task: AnyTask) -> Form:
+    return task.form() if isinstance(task, HasForm) else Form(task)

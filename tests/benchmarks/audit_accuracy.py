@@ -16,7 +16,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from harness.catalog.units import is_divisible, pack_of
-from harness.tasks.exam import Exam
+from harness.grading.exam import Exam
 from harness.tasks.orders.audit import audit
 
 

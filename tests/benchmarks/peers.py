@@ -23,7 +23,7 @@ from typing import NamedTuple
 HERE = Path(__file__).resolve().parent
 sys.path[:0] = [str(HERE.parent), str(HERE.parent.parent)]
 
-from harness.tasks.exam import Exam  # noqa: E402
+from harness.grading.exam import Exam  # noqa: E402
 
 from support import environment, write_jsonl, write_suite  # noqa: E402
 

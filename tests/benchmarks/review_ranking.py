@@ -21,7 +21,7 @@ sys.path.insert(0, str(ROOT))
 from harness.review.docket import Docket  # noqa: E402
 from harness.review.runs import find_runs  # noqa: E402
 from harness.review.votes import count_votes, weigh  # noqa: E402
-from harness.tasks.exam import Exam  # noqa: E402
+from harness.grading.exam import Exam  # noqa: E402
 
 FIRST, HALVES = 25, 40
 

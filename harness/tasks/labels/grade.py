@@ -5,6 +5,7 @@ from decimal import Decimal
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from harness.records import Facts
 from harness.tasks.labels.answers import (
     as_text,
     exact_form,
@@ -19,14 +20,14 @@ from harness.tasks.labels.key import ABSENT, FieldPath, Members, OneOf, Schema
 
 class Mistake(NamedTuple):
     kind: str
-    detail: str
+    facts: Facts
     value: str = ""  # a hash of the wrong value, if this kind has one
 
 
 def mistakes(schema: Schema, path: FieldPath, expected: OneOf | Members, given: Any) -> Iterator[Mistake]:
     if given is ABSENT:
         if isinstance(expected, Members) or None not in expected.options:
-            yield Mistake("missing_field", f"expected {expected}, but the reply lacks it")
+            yield Mistake("missing_field", Facts("field_absent", want=str(expected)))
     elif isinstance(expected, Members):
         yield from _mistakes_in_list(schema, path, expected, given)
     elif expected.listed and (isinstance(given, list) or not expected.options):
@@ -34,9 +35,9 @@ def mistakes(schema: Schema, path: FieldPath, expected: OneOf | Members, given: 
         others = tuple(one for one in _members(given) if loose_form(one) not in keyed)
         yield from _mistakes_in_list(schema, path, Members(expected.values, others), given)
     elif kind := _mistake_kind(schema, path, expected, given):
-        shown = "(abstain)" if given is None else as_text(given)
+        shown = Facts("abstention") if given is None else as_text(given)[:200]
         value = "" if kind in ("format_only", "needless_abstention") else fingerprint(given)
-        yield Mistake(kind, f"expected {expected}, got {shown:.200}", value)
+        yield Mistake(kind, Facts("got_instead", want=str(expected), have=shown), value)
 
 
 def mistakes_in_text(schema: Schema, expected: OneOf, reply: str, question: str) -> list[Mistake] | None:
@@ -50,7 +51,7 @@ def mistakes_in_text(schema: Schema, expected: OneOf, reply: str, question: str)
         return None
     if answer == reply:
         return found
-    return list(mistakes(schema, (), expected, answer)) or [Mistake("format_only", found[0].detail)]
+    return list(mistakes(schema, (), expected, answer)) or [Mistake("format_only", found[0].facts)]
 
 
 def _mistake_kind(schema: Schema, path: FieldPath, expected: OneOf, given: Any) -> str | None:
@@ -80,23 +81,23 @@ def _members(given: Any) -> list[Any]:
 def _mistakes_in_list(schema: Schema, path: FieldPath, expected: Members, given: Any) -> Iterator[Mistake]:
     if not isinstance(given, list) and schema.abstains(given, path):
         if expected.include:
-            yield Mistake("needless_abstention", f"expected {expected}, got (abstain)")
+            yield Mistake("needless_abstention", Facts("got_instead", want=str(expected), have=Facts("abstention")))
         return
     exact, loose = set(map(exact_form, _members(given))), set(map(loose_form, _members(given)))
     for member in expected.include:
         if loose_form(member) not in loose:
-            yield Mistake("false_negative", f"lacks {as_text(member)}", fingerprint(member))
+            yield Mistake("false_negative", Facts("lacks_member", member=as_text(member)), fingerprint(member))
         elif exact_form(member) not in exact:
-            yield Mistake("format_only", f"spells {as_text(member)} another way")
+            yield Mistake("format_only", Facts("respells_member", member=as_text(member)))
     for member in expected.exclude:
         if loose_form(member) in loose:
-            yield Mistake("false_positive", f"holds {as_text(member):.200}", fingerprint(member))
+            yield Mistake("false_positive", Facts("holds_member", member=as_text(member)[:200]), fingerprint(member))
     if not isinstance(given, list):
-        detail = f"expected a list, got {as_text(given):.200}"
+        facts = Facts("got_no_list", have=as_text(given)[:200])
         if expected.exclude and loose.isdisjoint(map(loose_form, expected.include)):
-            yield Mistake("wrong_answer", detail, fingerprint(given))  # Text may hide what is excluded.
+            yield Mistake("wrong_answer", facts, fingerprint(given))  # Text may hide what is excluded.
         else:
-            yield Mistake("format_only", detail)
+            yield Mistake("format_only", facts)
 
 
 def right_value(expected: OneOf | Members) -> Any:

@@ -1,12 +1,12 @@
 """The key and the settings: what one entry expects, what they say as a whole, and where they conflict."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from harness.files import dumps
-from harness.records import SEVERITIES, Certainty, Finding, InputError, Json, Severity, hint
+from harness.records import SEVERITIES, Certainty, Facts, Finding, InputError, Json, Severity, hint
 from harness.suite.contents import Suite
 from harness.suite.fields import misspelt
 from harness.tasks.base import Audit
@@ -114,7 +114,7 @@ class Settings(NamedTuple):
     severity: dict[tuple[str, str], Severity]  # by field and kind
 
 
-def read_settings(settings: Json, kinds: Collection[str], keyed_fields: Collection[str]) -> Settings:
+def read_settings(settings: Mapping[str, Any], kinds: Collection[str], keyed_fields: Collection[str]) -> Settings:
     problems: list[str] = []
     abstain, fields = settings.get("abstain"), settings.get("fields", {})
     if abstain is not None and not (isinstance(abstain, list) and all(isinstance(w, str) for w in abstain)):
@@ -163,7 +163,8 @@ class Schema:
                     if isinstance(expected, Members):
                         self.lists.add(path)
         self.fields = [path for path in self.used if path]
-        self.settings = read_settings(suite.settings, kinds, [name_of(path) for path in self.fields])
+        with suite.reading_settings():
+            self.settings = read_settings(suite.settings, kinds, [name_of(path) for path in self.fields])
         self._spellings: dict[FieldPath, dict[Comparable, str]] = {}
         self._abstain = {loose_form(word) for word in self.settings.abstain or ()} | {"null"}
         self._usual = set(map(loose_form, ABSTAIN)) if self.settings.abstain is None else set()
@@ -191,12 +192,12 @@ class KeyProblem(NamedTuple):
     kind: str
     certainty: Certainty
     value: Any
-    why: str
+    why: Facts
     instead: Any = ABSENT  # the value that was meant, where the evidence gives one
 
     def finding(self, path: FieldPath) -> Finding:
-        detail = f'"{as_text(self.value)}" {self.why}'
-        return Finding("key", self.kind, detail, certainty=self.certainty, subject=name_of(path))
+        facts = Facts("value_that", value=as_text(self.value), why=self.why)
+        return Finding("key", self.kind, facts, certainty=self.certainty, subject=name_of(path))
 
 
 def audit(schema: Schema, target: Target) -> Audit:
@@ -222,20 +223,18 @@ def _problems(schema: Schema, path: FieldPath, expected: OneOf | Members) -> Ite
         if as_text(value) in closed or (closed and is_usual):
             continue
         if isinstance(expected, OneOf) and as_text(value) in (schema.settings.abstain or ()):
-            yield KeyProblem(
-                "abstain_word", "suspected", value, "is a word for abstaining, which the key writes null", None
-            )
+            yield KeyProblem("abstain_word", "suspected", value, Facts("abstain_word"), None)
         elif closed:
             yield KeyProblem(
-                "unknown_label", "proven", value, f"is none of the labels: {', '.join(closed):.200}", usual
+                "unknown_label", "proven", value, Facts("unknown_label", labels=", ".join(closed)[:200]), usual
             )
         elif usual is not ABSENT and not is_usual:
-            yield KeyProblem("label_spelling", "suspected", value, f'is written "{usual}" in other entries', usual)
+            yield KeyProblem("label_spelling", "suspected", value, Facts("label_spelling", usual=usual), usual)
     if isinstance(expected, Members):
         excluded = set(map(loose_form, expected.exclude))
         for value in expected.include:
             if loose_form(value) in excluded:
-                yield KeyProblem("contradictory_entry", "proven", value, "is both included and excluded")
+                yield KeyProblem("contradictory_entry", "proven", value, Facts("contradictory_entry"))
 
 
 def _corrected(expected: OneOf | Members, instead: dict[str, Any]) -> Any:

@@ -3,19 +3,34 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from copy import copy
 from decimal import Decimal
 from functools import cached_property
 from math import ceil
 from typing import Any, ClassVar, NamedTuple
 
 from harness.files import dumps
-from harness.records import Case, Finding, Json, Prompt, Result, Severity, Table
+from harness.records import Case, Facts, FigureTable, Finding, Json, Message, Result, Severity, Text
 from harness.repair import Unreadable, find_answer, unexplained, without_reasoning
 from harness.stats import rate
 from harness.suite.contents import Suite
-from harness.tasks import judging
-from harness.tasks.base import CUT_OFF, Audit, Grade, Probe, Reading, Task, unreadable
+from harness.tasks.base import (
+    CUT_OFF,
+    Audit,
+    Auditing,
+    Disputable,
+    Grade,
+    HasBaseline,
+    Probe,
+    Reading,
+    Restating,
+    Tabulating,
+    Task,
+    Template,
+    unreadable,
+)
+from harness.tasks.judging import Judgeable, grading_prompt
 from harness.tasks.labels.answers import as_text, exact_form
 from harness.tasks.labels.grade import Mistake, mistakes, mistakes_in_text, right_value, wrong_values
 from harness.tasks.labels.key import (
@@ -32,12 +47,10 @@ from harness.tasks.labels.key import (
     value_at,
 )
 from harness.tasks.labels.prompt import OPENING, Baseline, ReplyWriter, default_prompt
-from harness.tasks.orders.prompt import format_context
-from harness.tasks.template import Template
 
 OBJECT = re.compile(r"""\{\s*(?:["'][^"'\n]{0,60}["']?\s*(?::|\Z)|[^\W\d]\w*\s*:|\Z)""")
 
-OUTCOMES = ("right", "right but for format", "abstained", "wrong")
+OUTCOMES = ("right", "right_but_for_format", "abstained", "wrong")
 MAX_THRESHOLDS = 12
 
 
@@ -54,8 +67,16 @@ class Outcome(NamedTuple):
     score: float | None  # of a reply that gave an answer
 
 
-class Labels(Task[Target, Answer]):
-    default_prompt = OPENING
+class Labels(
+    Task[Target, Answer],
+    Auditing[Target],
+    Disputable[Target, Answer],
+    Restating[Target],
+    Tabulating[Target, Answer],
+    Judgeable[Target],
+    HasBaseline,
+):
+    instructions = OPENING
     grading_rules = (
         "The reply is plain text or a JSON object. Any answer that the key offers is right, and numbers compare as "
         "numbers. Another answer, or several, is wrong_answer. An answer where the key says to abstain is guessed. "
@@ -80,7 +101,7 @@ class Labels(Task[Target, Answer]):
         super().__init__(suite)
         self.schema = Schema(suite, self.kinds)
         self.writer = ReplyWriter(suite, self.schema)
-        self.top_fields = {path[0] for path in self.schema.fields}
+        self.reply_fields = self.top_fields = {path[0] for path in self.schema.fields}
         self._has_user_grader = False
 
     @cached_property
@@ -90,29 +111,24 @@ class Labels(Task[Target, Answer]):
     def parse(self, entry: Json) -> Target:
         return parse_target(entry)
 
-    def prompt(self, case: Case) -> Prompt:
-        if context := format_context(case):
-            return self.template.fill(context=context, input=case.input)
-        return super().prompt(case)
-
     def read(self, reply: str, cut: bool) -> Reading[Answer]:
         try:
             text = without_reasoning(reply).strip()
             if OBJECT.search(text) and text not in self.schema.used.get((), ()):
                 return self._read_object(reply, cut)
             if cut or not text:
-                raise Unreadable("the reply holds reasoning but no answer")
+                raise Unreadable("only_reasoning")
             if self.top_fields and () not in self.schema.used and not self.schema.abstains(text, ()):
-                raise Unreadable("the reply holds no JSON object")
+                raise Unreadable("no_object")
         except Unreadable as why:
-            return Reading(None, gaps=(CUT_OFF if cut or why.cut else unreadable(f"{why}; write {self._shape}"),))
+            return Reading(None, gaps=(CUT_OFF if cut or why.cut else self._unreadable(why.facts),))
         return Reading(Answer(text), repaired=text != reply.strip())
 
-    @cached_property
-    def _shape(self) -> str:
-        plain = ['the answer alone or {"answer": …}'] if () in self.schema.used or not self.top_fields else []
-        fields = ", ".join(f'"{name}": …' for name in sorted(self.top_fields))
-        return " or ".join([*plain, f"{{{fields}}}"] if fields else plain)
+    def _unreadable(self, why: Facts) -> Finding:
+        shapes: list[Text] = [Facts("answer_alone")] if () in self.schema.used or not self.top_fields else []
+        if fields := ", ".join(f'"{name}": …' for name in sorted(self.top_fields)):
+            shapes.append(f"{{{fields}}}")
+        return unreadable(Facts("write_instead", why=why, shapes=tuple(shapes)))
 
     def _read_object(self, reply: str, cut: bool) -> Reading[Answer]:
         names = self.top_fields | {"answer"}
@@ -120,7 +136,7 @@ class Labels(Task[Target, Answer]):
         found, repaired, open_at = within.value, within.repaired, within.open_at
         # Working may come before an answer. What comes after it may take it back.
         if within.after and (sentence := unexplained(within.after, [[as_text(value) for value in found.values()]])):
-            raise Unreadable(f"the text after the JSON may alter it: {dumps(sentence[:160])}")
+            raise Unreadable("prose_after", sentence=dumps(sentence[:160]))
         root: FieldPath = ("answer",) if self.top_fields.isdisjoint(found) else ()
         value = value_at(found, root)
         graded = [root + path for path in self.schema.fields] if isinstance(value, dict) else [root]
@@ -136,7 +152,7 @@ class Labels(Task[Target, Answer]):
         if answer.whole is None and isinstance(whole, OneOf):
             found = mistakes_in_text(self.schema, whole, answer.value, case.input)
             if found is None:
-                return Grade((unreadable(f"the reply cannot be read as one answer; write {self._shape}"),))
+                return Grade((self._unreadable(Facts("not_one_answer")),))
             findings = tuple(self._finding((), mistake) for mistake in found)
         else:
             value = self._graded_value(entry, answer.value)
@@ -159,9 +175,9 @@ class Labels(Task[Target, Answer]):
 
     def _finding(self, path: FieldPath, mistake: Mistake) -> Finding:
         name = name_of(path)
-        detail = f"{name}: {mistake.detail}" if name else mistake.detail
+        facts = Facts("in_field", field=name, what=mistake.facts) if name else mistake.facts
         return Finding(
-            "model", mistake.kind, detail, self._severity_of(path, mistake.kind), subject=name, value=mistake.value
+            "model", mistake.kind, facts, self._severity_of(path, mistake.kind), subject=name, value=mistake.value
         )
 
     def _severity_of(self, path: FieldPath, kind: str) -> Severity:
@@ -173,10 +189,7 @@ class Labels(Task[Target, Answer]):
     def outline(self, entry: Json) -> Json:
         return {"target": entry["target"]}
 
-    def reply_fields(self) -> set[str]:
-        return set(self.top_fields)
-
-    def plant(self, case: Case, entry: Target) -> Iterator[Probe]:
+    def probes(self, case: Case, entry: Target) -> Iterator[Probe]:
         right = {path: right_value(expected) for path, expected in entry.items()}
         yield Probe("right_answer", self._reply(right))
         yield Probe("spaces_around", f" {self._reply(right)}\n")
@@ -192,17 +205,17 @@ class Labels(Task[Target, Answer]):
     def _reply(self, values: dict[FieldPath, Any]) -> str:
         return self.writer.reply(assemble(values))
 
-    def sort_of(self, case: Case, entry: Target) -> Hashable:
+    def sort_of(self, entry: Target) -> Hashable:
         return tuple((path, type(right_value(expected)).__name__) for path, expected in entry.items())
 
-    def adapt(self, passes_controls: Callable[[], bool]) -> None:
-        self._has_user_grader = True
-        asked = self.writer.in_json
-        for in_json in asked, not asked:
-            self.writer.in_json = in_json
-            if passes_controls():
-                return
-        self.writer.in_json = asked
+    def for_a_grader(self) -> list["Labels"]:
+        forms = []
+        for in_json in self.writer.in_json, not self.writer.in_json:
+            form = copy(self)
+            form._has_user_grader, form.writer = True, copy(self.writer)
+            form.writer.in_json = in_json
+            forms.append(form)
+        return forms
 
     def restate(self, entry: Target, reply: str) -> str:
         answer = self.read(reply, cut=False).answer
@@ -217,12 +230,15 @@ class Labels(Task[Target, Answer]):
     def baseline(self, case: Case) -> str:
         return self._baseline.answer(case.input)
 
-    def show_entry(self, entry: Target) -> str:
+    def show(self, value: Target | Answer) -> Text:
+        return self._show_answer(value) if isinstance(value, Answer) else self.meaning(value)
+
+    def meaning(self, entry: Target) -> str:
         return "; ".join(f"{name_of(path)}: {entry[path]}" if path else str(entry[path]) for path in sorted(entry))
 
-    def show_answer(self, answer: Answer) -> str:
+    def _show_answer(self, answer: Answer) -> Text:
         if self.schema.abstains(answer.value, ()):
-            return "(abstain)"
+            return Facts("abstention")
         return as_text(self._keyed(answer.value) if isinstance(answer.value, dict) else answer.value)
 
     def propose(self, answer: Answer) -> Json | None:
@@ -241,23 +257,23 @@ class Labels(Task[Target, Answer]):
                 fields[path] = {"include": given} if isinstance(given, list) else given
         return assemble(fields)
 
-    def judge_prompt(self, case: Case, entry: Target, reply: str) -> Prompt:
+    def judge_prompt(self, case: Case, entry: Target, reply: str) -> Message:
         by_field = {f"{kind} in {field}": level for (field, kind), level in self.schema.settings.severity.items()}
-        expected = self.show_entry(entry)
-        return judging.prompt(self.grading_rules, self.severity | by_field, self.prompt(case), expected, reply)
+        expected = self.meaning(entry)
+        return grading_prompt(self.grading_rules, self.severity | by_field, self.prompt(case), expected, reply)
 
-    def untested(self, entries: dict[str, Target]) -> list[str]:
+    def untested(self, entries: Mapping[str, Target]) -> list[Facts]:
         notes = [
-            f'no case has the label "{label}"' + (f" in {name_of(path)}" if path else "")
+            Facts("label_untested_in" if path else "label_untested", label=label, field=name_of(path))
             for path, used in self.schema.used.items()
             for label in self.schema.closed_set(path)
             if label not in used
         ]
         if all(map(_is_answerable, entries.values())):
-            notes.append("no case has abstaining as its right answer")
+            notes.append(Facts("abstaining_untested"))
         return notes
 
-    def tables(self, graded: Iterator[tuple[Case, Target, Answer, Result]]) -> Sequence[Table]:
+    def tables(self, graded: Iterator[tuple[Case, Target, Answer, Result]]) -> Sequence[FigureTable]:
         outcomes = [self._outcome(entry, answer, result) for _, entry, answer, result in graded]
         return [_answerability_table(outcomes), *_threshold_tables(outcomes)] if outcomes else []
 
@@ -268,7 +284,7 @@ class Labels(Task[Target, Answer]):
         elif "needless_abstention" in kinds:
             name = "abstained"
         else:
-            name = "right but for format" if kinds else "right"
+            name = "right_but_for_format" if kinds else "right"
         answered = answer.score is not None and not self.schema.abstains(answer.value, ())
         return Outcome(result.id, _is_answerable(entry), name, answer.score if answered else None)
 
@@ -277,17 +293,18 @@ def _is_answerable(entry: Target) -> bool:
     return any(isinstance(expected, Members) or None not in expected.options for expected in entry.values())
 
 
-def _answerability_table(outcomes: list[Outcome]) -> Table:
-    rows = []
+def _answerability_table(outcomes: list[Outcome]) -> FigureTable:
+    rows: list[Sequence[Text]] = []
     for title, answerable in ("answerable", True), ("unanswerable", False):
         counts = Counter(outcome.name for outcome in outcomes if outcome.answerable is answerable)
         if total := counts.total():
             right = rate((one.id, one.name == "right", one.answerable is answerable) for one in outcomes)
-            rows.append((title, str(right), *(f"{counts[name]:,} of {total:,}" for name in OUTCOMES[1:])))
-    return Table("Answers", ("graded attempts", *OUTCOMES), rows)
+            others = (Facts("part_of", part=counts[name], total=total) for name in OUTCOMES[1:])
+            rows.append((Facts(title), str(right), *others))
+    return FigureTable(Facts("answers"), list(map(Facts, ("graded_attempts", *OUTCOMES))), rows)
 
 
-def _threshold_tables(outcomes: list[Outcome]) -> list[Table]:
+def _threshold_tables(outcomes: list[Outcome]) -> list[FigureTable]:
     """What abstaining under each score would change."""
     scored = sorted((one.score, one) for one in outcomes if one.score is not None)
     groups = (
@@ -297,10 +314,9 @@ def _threshold_tables(outcomes: list[Outcome]) -> list[Table]:
     )
     scores = sorted({score for score, _ in scored})
     step = ceil(len(scores) / MAX_THRESHOLDS) or 1
-    rows = [
-        (str(threshold), *(f"{bisect_left(group, threshold)} of {len(group)}" for group in groups))
+    rows: list[Sequence[Text]] = [
+        (str(threshold), *(Facts("part_of", part=bisect_left(group, threshold), total=len(group)) for group in groups))
         for threshold in reversed(scores[::-step])
     ]
-    header = ("abstain below score", "unanswerable blocked", "other wrong blocked", "right answers lost")
-    remark = "A threshold chosen on these cases will look better here than on new ones."
-    return [Table("Abstention thresholds", header, rows, remark)] if rows else []
+    header = list(map(Facts, ("abstain_below", "unanswerable_blocked", "wrong_blocked", "right_lost")))
+    return [FigureTable(Facts("thresholds"), header, rows, Facts("thresholds_flatter"))] if rows else []

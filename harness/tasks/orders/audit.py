@@ -6,10 +6,11 @@ from harness.catalog.items import Catalog
 from harness.catalog.language import fold
 from harness.reader.index import index_of
 from harness.reader.mentions import Mention
-from harness.records import DISPUTED, Case, Finding
+from harness.records import DISPUTED, Case, Facts, Finding
 from harness.tasks.base import Audit
-from harness.tasks.orders import evidence, proofs
+from harness.tasks.orders import proofs
 from harness.tasks.orders.doubts import FAIR, SLIGHT, SOME, Doubt, Doubts
+from harness.tasks.orders.item_facts import quote
 from harness.tasks.orders.order import Line, Order
 
 SOUND = Audit()
@@ -68,7 +69,7 @@ def _worth_telling(doubts: Doubts) -> list[Doubt]:
 
 def _suspicion(doubt: Doubt) -> Finding:
     line = doubt.line or doubt.instead
-    return Finding("key", doubt.kind, doubt.detail, certainty="suspected", subject=line.sku if line else "")
+    return Finding("key", doubt.kind, doubt.facts, certainty="suspected", subject=line.sku if line else "")
 
 
 def _proposal(catalog: Catalog, entry: Order, doubts: list[Doubt], proven: set[str]) -> Order:
@@ -95,8 +96,8 @@ def _proposal(catalog: Catalog, entry: Order, doubts: list[Doubt], proven: set[s
 def _misquotations(case: Case, entry: Order) -> Iterator[Finding]:
     for line in entry.lines:
         if not _is_quoted(case, line):
-            detail = f"the key quotes {evidence.quoted(line.text)}, which is not in the message"
-            yield Finding("key", "misquoted_text", detail, certainty="suspected", subject=line.sku)
+            facts = Facts("misquoted_text", said=quote(line.text))
+            yield Finding("key", "misquoted_text", facts, certainty="suspected", subject=line.sku)
 
 
 def _is_quoted(case: Case, line: Line) -> bool:
@@ -128,19 +129,19 @@ def witness(catalog: Catalog, case: Case, entry: Order, reply: Order) -> Audit:
             )
             if mentions and _prevails(theirs, ours, line, mentions[0], entry):
                 conceded[line.sku] = [answering[mention] for mention in mentions if mention in answering]
-                told.append(f"{evidence.quoted(mentions[0].quote)} may well mean {line}")
+                told.append(Facts("may_mean", said=quote(mentions[0].quote), line=line.facts))
     intents = entry.intents
     if against_reply.get(None, 0) < against_key.get(None, 0) or (conceded and "order" not in intents):
         intents = reply.intents
-        told.append(f"its words may well be those of {' + '.join(intents)}")
+        told.append(Facts("may_intend", intents=tuple(map(Facts, intents))))
     if not told:
         return SOUND
     replaced = [line for lines in conceded.values() for line in lines]
     skus = {*conceded, *(line.sku for line in replaced if line.confirmed)}
     lines = [line for line in entry.lines if line not in replaced and not (line.confirmed and line.sku in skus)]
     lines += [line for line in reply.lines if line.confirmed and line.sku in conceded]
-    detail = f"the message sides with the reply against the key: {'; '.join(told)}"
-    finding = Finding("key", DISPUTED, detail, certainty="suspected", subject=min(conceded, default=""))
+    facts = Facts("message_sides_with_reply", reasons=tuple(told))
+    finding = Finding("key", DISPUTED, facts, certainty="suspected", subject=min(conceded, default=""))
     return Audit((finding,), Order(intents, tuple(lines) if "order" in intents else ()).to_json())
 
 

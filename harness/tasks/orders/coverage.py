@@ -1,13 +1,15 @@
 """What an exam leaves untested."""
 
+from collections.abc import Mapping
+
 from harness.catalog.items import Catalog
 from harness.reader.index import index_of
-from harness.records import Case
-from harness.tasks.orders.evidence import SHOWN
+from harness.records import Case, Facts
+from harness.tasks.orders.item_facts import SHOWN
 from harness.tasks.orders.order import Order
 
 
-def untested(catalog: Catalog, cases: dict[str, Case], entries: dict[str, Order]) -> list[str]:
+def untested(catalog: Catalog, cases: Mapping[str, Case], entries: Mapping[str, Order]) -> list[Facts]:
     lines = [line for entry in entries.values() for line in entry.lines]
     intents = {intent for entry in entries.values() for intent in entry.intents}
     keyed = {sku for line in lines for sku in (line.sku, *line.candidates)}
@@ -15,26 +17,25 @@ def untested(catalog: Catalog, cases: dict[str, Case], entries: dict[str, Order]
     gaps = _untouched(catalog, keyed)
     absent = [intent for intent in ("inquiry", "change", "cancel") if intent not in intents]
     if intents <= {"order"}:
-        gaps.append("No non-orders: add a question that names a product, a change and a cancellation.")
+        gaps.append(Facts("no_non_orders"))
     elif absent:
-        gaps.append(f"No case with the intent {' or '.join(absent)}: add one that names a product.")
+        gaps.append(Facts("no_such_intent", intents=tuple(map(Facts, absent))))
     if not any(_corrects_itself(catalog, case) for case in ordering):
-        gaps.append('No self-correction: add an order such as "5 boxes / no, make it 3".')
+        gaps.append(Facts("no_correction"))
     if all(line.confirmed for line in lines):
-        gaps.append("No case whose right answer is to ask: add an order that leaves its item open.")
+        gaps.append(Facts("no_question"))
     return gaps
 
 
-def _untouched(catalog: Catalog, keyed: set[str]) -> list[str]:
+def _untouched(catalog: Catalog, keyed: set[str]) -> list[Facts]:
     groups = index_of(catalog).groups()
     untouched = sorted((group for group in groups if keyed.isdisjoint(group)), key=len, reverse=True)
     gaps = [
-        f"No case touches the look-alike group {catalog.items[group[0]].name}: "
-        f"{', '.join(group[:SHOWN])}{', …' * (len(group) > SHOWN)}."
+        Facts("untouched", name=catalog.items[group[0]].name, skus=(*group[:SHOWN], *["…"] * (len(group) > SHOWN)))
         for group in untouched[:20]
     ]
     if len(untouched) > len(gaps):
-        gaps.append(f"In all, {len(untouched):,} of {len(groups):,} look-alike groups are untouched.")
+        gaps.append(Facts("untouched_in_all", part=len(untouched), total=len(groups)))
     return gaps
 
 

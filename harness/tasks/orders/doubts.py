@@ -10,19 +10,21 @@ from harness.reader.index import index_of
 from harness.reader.lexicon import MAX_RIVALS
 from harness.reader.mentions import Mention, Message
 from harness.reader.tokens import Token
-from harness.tasks.orders import evidence
+from harness.records import Facts
 from harness.tasks.orders.baseline import confirmations, intent_of, likeliest, quantity_of, question
+from harness.tasks.orders.item_facts import amount, named, quote, rivals, sold
 from harness.tasks.orders.order import Line, Order, as_quantity
 from harness.tasks.orders.proofs import totals
 
 # A doubt that is less than fair is not reported; it only tips the scales between two orders.
 SLIGHT, SOME, FAIR, STRONG = 1, 2, 3, 6
+REQUESTS = {"cancel", "change"}
 
 
 class Doubt(NamedTuple):
     kind: str
     weight: int
-    detail: str
+    facts: Facts
     line: Line | None = None  # None: the order lacks a line, or its intent is in doubt
     mention: Mention | None = None
     instead: Line | None = None  # what the reader would put in the line's place
@@ -46,44 +48,47 @@ class Doubts:
             if line.confirmed and line.sku in self.totals:
                 yield from self._of_confirmation(line, mentions)
             elif mentions and line.confirmed:  # The catalog rules it out.
-                yield Doubt("unknown_sku", STRONG, "", line, mentions[0], self._answer(mentions[0], line, ""))
+                yield Doubt(
+                    "unknown_sku",
+                    STRONG,
+                    Facts("unknown_sku", sku=line.sku),
+                    line,
+                    mentions[0],
+                    self._answer(mentions[0], line, ""),
+                )
             elif mentions:
                 yield from self._of_question(line, mentions[0])
         for mention in self.spare:
             yield from self._of_omission(mention)
-        if "cancel" in self.message.cues and not {"cancel", "change"} & set(self.order.intents):
-            yield Doubt("doubtful_intent", SLIGHT, "the message has words that cancel")
-        elif "change" in self.message.cues and not {"cancel", "change"} & set(self.order.intents):
-            yield Doubt("doubtful_intent", SLIGHT, "the message has words that change an order")
+        if self.message.cues & REQUESTS and REQUESTS.isdisjoint(self.order.intents):
+            yield Doubt("doubtful_intent", SLIGHT, Facts("request_cues"))
 
     def _of_confirmation(self, line: Line, mentions: list[Mention]) -> Iterator[Doubt]:
         item = self.catalog.items[line.sku]
-        key = f"the key confirms {evidence.named(self.catalog, [line.sku])}"
+        key = named(self.catalog, [line.sku])
         if not mentions:
             is_said = any(line.sku in token.skus for token in self.message.tokens if token.role == "word")
-            yield Doubt(
-                "unsupported_item", FAIR if is_said else STRONG, f"{key}, which the message does not order", line
-            )
+            yield Doubt("unsupported_item", FAIR if is_said else STRONG, Facts("not_ordered", item=key), line)
             return
         mention = mentions[0]
         found = [self._of_item(item, mention), self._of_amount(item, mentions), self._of_intent(mention)]
-        for kind, weight, detail in filter(None, found):
+        for kind, weight, facts in filter(None, found):
             instead = None if kind == "doubtful_intent" else self._answer(mention, line, kind)
-            yield Doubt(kind, weight, f"{key}, but {detail}", line, mention, instead)
+            yield Doubt(kind, weight, Facts("confirmed_but", item=key, doubt=facts), line, mention, instead)
 
-    def _of_item(self, item: Item, mention: Mention) -> tuple[str, int, str] | None:
-        match, said, best = mention.match, evidence.quoted(mention.quote), likeliest(self.catalog, mention)
+    def _of_item(self, item: Item, mention: Mention) -> tuple[str, int, Facts] | None:
+        match, said, best = mention.match, quote(mention.quote), likeliest(self.catalog, mention)
         if not match.fit:
             if "reference" in mention.cues or "past" in mention.sentence:
-                return "bare_reference", FAIR, f"{said} points to an earlier order, and names no item"
-            return "unsupported_item", FAIR, f"nothing in {said} is the catalog's word for it"
+                return "bare_reference", FAIR, Facts("points_back", said=said)
+            return "unsupported_item", FAIR, Facts("no_word_for_it", said=said)
         if item.sku not in match.fit:
             is_ruled_out = any(
                 term.skus and item.sku not in term.skus for term in mention.terms if term not in match.misfits
             )
             is_near = any(item.sku in term.skus for term in mention.terms) and (mention.unknown or match.misfits)
             weight = STRONG if is_ruled_out and not is_near else FAIR
-            return "contradicted_item", weight, f"{said} fits {evidence.named(self.catalog, best)}"
+            return "contradicted_item", weight, Facts("fits", said=said, items=named(self.catalog, best))
         if item.sku not in best or len(best) > 1:
             others = (best if len(best) > 1 else match.fit) - {item.sku}
             words = [token for token in self.message.tokens if token not in mention.amounts]
@@ -91,12 +96,12 @@ class Doubts:
             is_hinted = "pointer" in mention.cues or any(others <= aside.skus for aside in mention.asides)
             weight = SLIGHT if is_favoured or is_hinted else FAIR
             if item.sku in best:
-                return "ambiguous_item", weight, f"{said} fits {evidence.rivals(self.catalog, best)}"
-            return "contradicted_item", weight, f"{said} is rather {evidence.named(self.catalog, best)}"
+                return "ambiguous_item", weight, Facts("fits", said=said, items=rivals(self.catalog, best))
+            return "contradicted_item", weight, Facts("is_rather", said=said, items=named(self.catalog, best))
         if misfits := [term for term in match.misfits if self._could_be_its_own(term, item)]:
-            return "contradicted_item", FAIR, f"the message says {_words(misfits)}"
+            return "contradicted_item", FAIR, Facts("says", said=_words(misfits))
         if mention.unknown and not match.named:
-            return "unsupported_item", SLIGHT, f"the catalog does not explain {_words(mention.unknown)}"
+            return "unsupported_item", SLIGHT, Facts("unexplained", said=_words(mention.unknown))
         return None
 
     def _could_be_its_own(self, term: Token, item: Item) -> bool:
@@ -106,21 +111,21 @@ class Doubts:
             return any(size.unit == term.unit for size in lexicon.sizes_of(item))
         return not term.skus.isdisjoint(lexicon.family(item.sku)) or "colour" in term.cues
 
-    def _of_amount(self, item: Item, mentions: list[Mention]) -> tuple[str, int, str] | None:
+    def _of_amount(self, item: Item, mentions: list[Mention]) -> tuple[str, int, Facts] | None:
         total = self.totals[item.sku]
         stated = [quantity_of(mention, item) for mention in mentions if mention.amounts]
         plainest = rounded(sum(filter(None, stated)))
         if total == plainest and can_ship(item, total):
             return None
-        amounts = [amount for mention in mentions for amount in mention.amounts]
-        said = f"says {_words(amounts)}" if amounts else "states no quantity"
-        detail = f"the message {said}, not {evidence.amount(total, item.unit)}; {evidence.sold(item)}"
+        amounts = [number for mention in mentions for number in mention.amounts]
+        topic = "other_amount" if amounts else "no_amount"
+        facts = Facts(topic, said=_words(amounts), amount=amount(total, item.unit), sold=sold(item))
         if not can_ship(item, total):
-            return "fraction_of_pack", FAIR, detail
+            return "fraction_of_pack", FAIR, facts
         if total in self._other_readings(item, mentions, plainest):
-            return "contradicted_quantity", SLIGHT if amounts else SOME, detail
+            return "contradicted_quantity", SLIGHT if amounts else SOME, facts
         is_said = any(token.value == total for token in self.message.tokens if token not in mentions[0].withdrawn)
-        return "contradicted_quantity", FAIR if is_said or not plainest else STRONG, detail
+        return "contradicted_quantity", FAIR if is_said or not plainest else STRONG, facts
 
     def _other_readings(self, item: Item, mentions: list[Mention], plainest: float) -> Iterator[float | None]:
         """The quantities that a less plain reading gives."""
@@ -150,7 +155,7 @@ class Doubts:
         if mention.guessed or "each" in mention.cues or "reference" in mention.sentence:
             yield from (2 * plainest, *(plainest + number.value for number in mention.withdrawn))
 
-    def _of_intent(self, mention: Mention) -> tuple[str, int, str] | None:
+    def _of_intent(self, mention: Mention) -> tuple[str, int, Facts] | None:
         sentence, intent = mention.sentence, intent_of(mention.sentence)
         if intent == "order" or intent in self.order.intents:
             return None
@@ -158,32 +163,32 @@ class Doubts:
         may_order = "order" in sentence and intent != "cancel" and "hedge" not in sentence
         is_plain = intent in sentence or (intent == "other" and not mention.amounts)
         weight = FAIR if is_plain and not may_order else SLIGHT
-        return "doubtful_intent", weight, f"the words around {evidence.quoted(mention.quote)} read as {intent}"
+        return "doubtful_intent", weight, Facts("reads_as", said=quote(mention.quote), intent=Facts(intent))
 
     def _of_question(self, line: Line, mention: Mention) -> Iterator[Doubt]:
-        best, said = likeliest(self.catalog, mention), evidence.quoted(mention.quote)
+        best, said = likeliest(self.catalog, mention), quote(mention.quote)
         if len(best) == 1 and mention.amounts:
             item = self.catalog.items[min(best)]
             quantity = quantity_of(mention, item)
             is_sure = mention in confirmations(self.catalog, self.message)
             if is_sure or not (mention.match.misfits or "hedge" in mention.sentence or (quantity and quantity % 1)):
-                detail = f"the key asks, but {said} settles {evidence.named(self.catalog, best)}"
+                facts = Facts("key_asks_needlessly", said=said, item=named(self.catalog, best))
                 yield Doubt(
-                    "needless_ask", FAIR if is_sure else SLIGHT, detail, line, mention, self._answer(mention, line, "")
+                    "needless_ask", FAIR if is_sure else SLIGHT, facts, line, mention, self._answer(mention, line, "")
                 )
         elif line.candidates and len(best) <= MAX_RIVALS and (omitted := best.difference(line.candidates)):
-            detail = f"{said} also fits {evidence.named(self.catalog, omitted)}, which the key's candidates omit"
+            facts = Facts("missing_candidate", said=said, items=named(self.catalog, omitted))
             instead = line._replace(candidates=(*line.candidates, *sorted(omitted)))
-            yield Doubt("missing_candidate", SLIGHT if mention.unknown else FAIR, detail, line, mention, instead)
+            yield Doubt("missing_candidate", SLIGHT if mention.unknown else FAIR, facts, line, mention, instead)
 
     def _of_omission(self, mention: Mention) -> Iterator[Doubt]:
-        is_wanted = intent_of(mention.sentence) == "order" and self.message.cues.isdisjoint(("cancel", "change"))
+        is_wanted = intent_of(mention.sentence) == "order" and self.message.cues.isdisjoint(REQUESTS)
         if is_wanted and (mention.amounts or "reference" in mention.sentence) and (mention.terms or mention.unknown):
             is_plain = mention.has_noun and mention.amounts and "hedge" not in mention.sentence
             is_new = mention.match.fit.isdisjoint(self.order.skus) or mention.match.named
             weight = FAIR if is_plain and is_new and (mention.match.named or not mention.unknown) else SLIGHT
-            detail = f"the key has no line for {evidence.quoted(mention.quote)}"
-            yield Doubt("omitted_line", weight, detail, None, mention, self._answer(mention, Line(False), ""))
+            facts = Facts("omitted_line", said=quote(mention.quote))
+            yield Doubt("omitted_line", weight, facts, None, mention, self._answer(mention, Line(False), ""))
 
     def _answer(self, mention: Mention, line: Line, kind: str) -> Line:
         """The reader's own line for a mention. It keeps the item of a line of which only the amount is in doubt."""
@@ -196,7 +201,7 @@ class Doubts:
 
 
 def _words(tokens: list[Token]) -> str:
-    return evidence.quoted(" ".join(dict.fromkeys(token.raw.strip() for token in tokens)))
+    return quote(" ".join(dict.fromkeys(token.raw.strip() for token in tokens)))
 
 
 def _pair(lines: list[Line], mentions: list[Mention]) -> list[list[Mention]]:
@@ -222,7 +227,7 @@ def _pair(lines: list[Line], mentions: list[Mention]) -> list[list[Mention]]:
 
 def _likeness(line: Line, mention: Mention) -> tuple[bool, ...]:
     skus, match = {line.sku, *line.candidates}, mention.match
-    same_amount = any(amount.value == line.quantity for amount in mention.amounts)
+    same_amount = any(number.value == line.quantity for number in mention.amounts)
     is_quoted = bool(line.text) and (fold(line.text) in fold(mention.quote) or fold(mention.quote) in fold(line.text))
     return (
         not skus.isdisjoint(match.fit) and bool(mention.amounts),

@@ -27,7 +27,7 @@ def open_strings(found: Found, paths: list[Path]) -> Found:
         found = found._replace(repaired=found.repaired or inner.repaired, after=f"{found.after}\n{inner.prose}".strip())
         if inner.open_at is not None:
             if found.open_at is not None:
-                raise Unreadable("the reply is unfinished in two places", cut=True)
+                raise Unreadable("cut_twice", cut=True)
             found = found._replace(open_at=(*place[1:], *inner.open_at), awaits_name=inner.awaits_name)
     return found._replace(value=root[""])
 

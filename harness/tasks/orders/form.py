@@ -1,7 +1,7 @@
 """An order as a person writes it: a row of a sheet for each line, or `TAPE-60 2; ask AIR-30|AIR-50 1`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from itertools import chain
 from operator import or_
@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from harness.catalog.headers import SYNONYMS
 from harness.records import InputError, Json
+from harness.tasks.base import Auditing
 from harness.tasks.form import Form, Row
 from harness.tasks.orders.entry import LINE_FIELDS, parse_entry
 from harness.tasks.orders.order import INTENTS, Line, as_quantity
@@ -78,10 +79,12 @@ class OrderForm(Form):
 
     def _objections(self, entry: Json) -> set[str]:
         case = self.task.suite.cases.get(entry["id"])  # An entry can be older than its case.
-        return {finding.kind for finding in self.task.audit(case, parse_entry(entry)).findings} if case else set()
+        if case is None or not isinstance(self.task, Auditing):
+            return set()
+        return {finding.kind for finding in self.task.audit(case, parse_entry(entry)).findings}
 
-    def _meaning(self, line: Json) -> str:
-        return self.task.show_entry(parse_entry({"intent": "order", "lines": [line]}))
+    def _meaning(self, line: Json) -> Hashable:
+        return self.task.meaning(parse_entry({"intent": "order", "lines": [line]}))
 
 
 def _paired(old: Json, new: Json) -> Iterator[tuple[Json, Json]]:

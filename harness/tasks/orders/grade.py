@@ -1,18 +1,20 @@
 """Comparing what a reply would ship and ask with what the key expects."""
 
 from collections.abc import Callable, Iterator, Mapping
+from typing import TypeVar
 from unicodedata import name
 
 from harness.catalog.items import Item
 from harness.catalog.language import is_hangul
 from harness.catalog.units import plain_unit, selling_quantity
 from harness.files import canonical, digest
-from harness.records import Finding
+from harness.records import Facts, Finding, Text
 from harness.tasks.base import Grade
 from harness.tasks.orders.order import REQUESTS, Line, Order
 
-Flaw = Callable[[str, str, str, str], Finding]
-Fault = tuple[str, str, str]  # a kind, its detail and a SKU
+MakeError = Callable[[str, Facts, str, str], Finding]
+Fault = tuple[str, Facts, str]  # a kind, its facts and a SKU
+Told = TypeVar("Told", bound=Text)
 Amount = dict[str, float]  # by unit: "" is the selling unit, and others could not be converted to it
 SHIPS_WRONGLY = ("phantom_order", "wrong_item", "wrong_quantity", "guessed")
 MAX_SHOWN_DIGITS = 6  # a longer quantity may be a phone number
@@ -43,7 +45,7 @@ def _unit(item: Item, written: str) -> str:
     return written if plain is None else plain
 
 
-def grade(items: Mapping[str, Item], message: str, key: Order, reply: Order, flaw: Flaw) -> Grade:
+def grade(items: Mapping[str, Item], message: str, key: Order, reply: Order, error: MakeError) -> Grade:
     wanted, shipped = shipment(key), shipment(reply)
     expected = [line for line in key.lines if not line.confirmed]
     got = [line for line in reply.lines if not line.confirmed]
@@ -60,12 +62,12 @@ def grade(items: Mapping[str, Item], message: str, key: Order, reply: Order, fla
             settled += len(lines)
         elif (surplus := _surplus(have, want)) > 0 and (ask := _asking_about(sku, expected)):
             expected.remove(ask)
-            faults.append(("guessed", f"confirmed more of {sku} where the key says: {ask}", sku))
+            faults.append(("guessed", Facts("confirmed_more", sku=sku, want=ask.facts), sku))
         elif surplus < 0 and (ask := _asking_about(sku, got)) and amount(items.get(sku), [*sent, ask]) == want:
             got.remove(ask)
-            faults.append(("needless_ask", f"asked about part of {sku}, which the key confirms", sku))
+            faults.append(("needless_ask", Facts("asked_about_part", sku=sku), sku))
         elif surplus >= 0 or reply.whole:  # What is short may have stood in a line that was cut off.
-            faults.append(("wrong_quantity", f"would ship {_all(sent)}, not {_all(lines)}", sku))
+            faults.append(("wrong_quantity", Facts("ships_instead", have=_all(sent), want=_all(lines)), sku))
     got += [line for lines in shipped.values() for line in lines]
     pairs = list(_pairs(message, expected, got)) if expected or got else []
     faults += [fault for want, have in pairs if (fault := _fault(want, have, items, key, reply))]
@@ -75,21 +77,21 @@ def grade(items: Mapping[str, Item], message: str, key: Order, reply: Order, fla
     due = sum(map(len, wanted.values()))
     if not faults:
         return Grade((), settled, due, len(key.lines))
-    findings = tuple(_finding(fault, items, reply, flaw) for fault in dict.fromkeys(faults))
+    findings = tuple(_finding(fault, items, reply, error) for fault in dict.fromkeys(faults))
     return Grade(findings, settled, due, len(key.lines), missed=sum(kind == "missed_line" for kind, _, _ in faults))
 
 
-def _finding(fault: Fault, items: Mapping[str, Item], reply: Order, flaw: Flaw) -> Finding:
+def _finding(fault: Fault, items: Mapping[str, Item], reply: Order, error: MakeError) -> Finding:
     """Its subject and value reach known.jsonl, which users commit. So what is no SKU or amount is hashed."""
-    kind, detail, sku = fault
+    kind, facts, sku = fault
     subject = sku if sku in items or not sku else digest([sku])
     if kind not in SHIPS_WRONGLY:
-        return flaw(kind, detail, subject, "")
+        return error(kind, facts, subject, "")
     total = amount(items.get(sku), [line for line in reply.lines if line.confirmed and line.sku == sku])
     figure = f"{total['']:f}".rstrip("0").removesuffix(".") if total.keys() == {""} else ""
     is_plain = 0 < len(figure.replace(".", "")) <= MAX_SHOWN_DIGITS and float(figure) == total[""]
     hashed = digest([canonical({unit: float(quantity) for unit, quantity in total.items()})])
-    return flaw(kind, detail, subject, figure if is_plain else hashed)
+    return error(kind, facts, subject, figure if is_plain else hashed)
 
 
 def _surplus(have: Amount, want: Amount) -> float:
@@ -146,43 +148,46 @@ def _fault(want: Line | None, have: Line | None, items: Mapping[str, Item], key:
     if have is None:
         if want is None or not reply.whole:
             return None
-        return "missed_line", f"left out {want}{_quote(want)}", want.sku if want.confirmed else ""
+        return "missed_line", Facts("left_out", want=_quoting(want.facts, want)), want.sku if want.confirmed else ""
     if have.confirmed:
         sku = have.sku
-        item = f"{have} ({items[sku].label if sku in items else f'not in the catalog{_odd_characters(sku)}'})"
+        label = items[sku].label if sku in items else _with_odd_characters(Facts("not_in_catalog"), sku)
+        item = Facts("labelled", line=have.facts, label=label)
         if want and not want.confirmed:
-            return "guessed", f"confirmed {item} where the key says: {want}{_quote(want)}", sku
+            return "guessed", Facts("confirmed_instead", have=item, want=_quoting(want.facts, want)), sku
         if want or (key.lines and have.sku not in items):
-            return "wrong_item", f"would ship {item}" + (f", not {want}" if want else ""), sku
-        return "phantom_order", f"would ship {item}, which was not ordered", sku
+            facts = Facts("ships_instead", have=item, want=want.facts) if want else Facts("ships", have=item)
+            return "wrong_item", facts, sku
+        return "phantom_order", Facts("ships_unordered", have=item), sku
     if want is None:
-        return "needless_ask", f"asked about something that was not ordered{_quote(have)}", ""
+        return "needless_ask", _quoting(Facts("asked_about_nothing"), have), ""
     right = {want.sku} if want.confirmed else set(want.candidates)
     # In a reply that lacks lines, a question with no item in common may be about something else.
     if have.candidates and (omitted := sorted(right - _skus(have))) and (reply.whole or right & _skus(have)):
-        odd = _odd_characters("".join(sku for sku in have.candidates if sku not in items))
-        return "misleading_candidates", f"its candidates leave out {', '.join(omitted)}{odd}", omitted[0]
+        unknown = "".join(sku for sku in have.candidates if sku not in items)
+        facts = _with_odd_characters(Facts("candidates_omit", skus=tuple(omitted)), unknown)
+        return "misleading_candidates", facts, omitted[0]
     if want.confirmed and (reply.whole or want.sku in _skus(have)):
-        return "needless_ask", f"asked where the key confirms {want}", want.sku
+        return "needless_ask", Facts("asked_instead", want=want.facts), want.sku
     return None
 
 
-def _quote(line: Line) -> str:
-    return f' for "{line.text}"' if line.text else ""
+def _quoting(facts: Told, line: Line) -> Told | Facts:
+    return Facts("quoting", what=facts, said=line.text) if line.text else facts
 
 
-def _odd_characters(sku: str) -> str:
+def _with_odd_characters(facts: Facts, sku: str) -> Facts:
     """Names the characters that can make a SKU look like one that it is not."""
     odd = [one for one in dict.fromkeys(sku) if not (" " <= one <= "~" or is_hangul(one))]
     named = [f"U+{ord(one):04X} {name(one, '')}".strip() for one in odd[:3]]
-    return f"; written with {', '.join(named)}" if named else ""
+    return Facts("written_with", what=facts, characters=tuple(named)) if named else facts
 
 
 def _intent_fault(key: Order, reply: Order, asks_more: bool) -> Fault:
     """`asks_more`: the reply asks about something beyond the key's lines, so a person will look."""
-    detail = f"read as {' + '.join(reply.intents)}, but it is {' + '.join(key.intents)}"
+    facts = Facts("read_as", have=tuple(map(Facts, reply.intents)), want=tuple(map(Facts, key.intents)))
     if "cancel" in reply.intents and "cancel" not in key.intents:
-        return "false_cancel", detail, ""
+        return "false_cancel", facts, ""
     is_absent = not REQUESTS.isdisjoint(key.intents) and REQUESTS.isdisjoint(reply.intents)
     # In a reply that lacks lines, the question may be among them.
-    return "lost_request" if is_absent and not asks_more and reply.whole else "wrong_intent", detail, ""
+    return "lost_request" if is_absent and not asks_more and reply.whole else "wrong_intent", facts, ""

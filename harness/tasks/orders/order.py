@@ -4,7 +4,7 @@ import json
 import re
 from typing import NamedTuple
 
-from harness.records import Finding, Json
+from harness.records import Facts, Finding, Json, Text
 
 INTENTS = ("order", "change", "cancel", "inquiry", "other")
 REQUESTS = frozenset({"change", "cancel"})  # the intents that concern an earlier order
@@ -22,9 +22,9 @@ def as_quantity(value: object) -> float | None:
     return int(value) if value == int(value) else value
 
 
-def unread(detail: str) -> Finding:
+def unread(facts: Facts) -> Finding:
     """The gap for something in a reply that could change what ships, and that the grader cannot account for."""
-    return Finding("grader", "unread_content", detail, certainty="proven")
+    return Finding("grader", "unread_content", facts, certainty="proven")
 
 
 class Line(NamedTuple):
@@ -41,6 +41,12 @@ class Line(NamedTuple):
         if self.confirmed:
             return f"{self.sku or '(no SKU)'}{amount}"
         return f"ask ({' or '.join(sorted(self.candidates))})" if self.candidates else "ask"
+
+    @property
+    def facts(self) -> Text:
+        if not self.confirmed:
+            return Facts("ask_among", skus=tuple(sorted(self.candidates))) if self.candidates else Facts("ask")
+        return str(self) if self.sku else Facts("no_sku", amount=str(self).partition(")")[2])
 
     def to_json(self) -> Json:
         fields = {

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 
 from harness.catalog.items import Catalog
-from harness.files import dumps
-from harness.records import Case
 
 INSTRUCTIONS = """You turn a customer's chat message into order lines for a shop. A confirmed line is shipped \
 with no further check, so a wrong confirmation is far worse than a question. You may always ask.
@@ -41,8 +39,3 @@ def format_catalog(catalog: Catalog, skus: Iterable[str]) -> str:
     rows = [catalog.row(catalog.items[sku]) for sku in skus]
     used = [i for i in range(len(catalog.header)) if i < 2 or any(row[i] for row in rows)]
     return "\n".join(" | ".join(row[i].replace("|", ", ") for i in used) for row in (catalog.header, *rows))
-
-
-def format_context(case: Case) -> str:
-    facts = {"Names that this customer has used for items": case.aliases, "Earlier orders": case.history}
-    return "\n".join(f"{title}: {dumps(value)}" for title, value in facts.items() if value)

@@ -6,24 +6,24 @@ from harness.catalog.items import Catalog
 from harness.catalog.units import rounded, selling_quantity
 from harness.reader.grammar import PlainLine
 from harness.reader.index import index_of
-from harness.records import Case, Finding
-from harness.tasks.orders import evidence
+from harness.records import Case, Facts, Finding
+from harness.tasks.orders.item_facts import amount, named, quote, rivals, sold
 from harness.tasks.orders.order import Line, Order, as_quantity
 
 Parse = list[list[PlainLine]]  # every reading of each line of a message
 
 
-def _proof(kind: str, detail: str, sku: str) -> Finding:
-    return Finding("key", kind, detail, certainty="proven", subject=sku)
+def _proof(kind: str, sku: str, **facts: object) -> Finding:
+    return Finding("key", kind, Facts(kind, sku=sku, **facts), certainty="proven", subject=sku)
 
 
 def against_catalog(catalog: Catalog, entry: Order) -> Iterator[Finding]:
     for line in entry.lines:
         if unknown := [sku for sku in (line.sku, *line.candidates) if sku and sku not in catalog.items]:
-            yield _proof("unknown_sku", f"{unknown[0]} is not in the catalog", unknown[0])
+            yield _proof("unknown_sku", unknown[0])
         elif line.confirmed and line.unit and selling_quantity(catalog.items[line.sku], 1, line.unit) is None:
-            stated, item = evidence.amount(line.quantity, line.unit), catalog.items[line.sku]
-            yield _proof("contradicted_unit", f"the key confirms {stated}, but {evidence.sold(item)}", line.sku)
+            stated, item = amount(line.quantity, line.unit), catalog.items[line.sku]
+            yield _proof("contradicted_unit", line.sku, amount=stated, sold=sold(item))
 
 
 def totals(catalog: Catalog, entry: Order) -> dict[str, float]:
@@ -60,20 +60,15 @@ def _may_order(parse: Parse, sku: str, total: float, keyed: Set[str]) -> bool:
 
 
 def _contradiction(catalog: Catalog, case: Case, parse: Parse, sku: str, total: float) -> Finding:
-    readings, said, item = [one for line in parse for one in line], evidence.quoted(case.input), catalog.items[sku]
-    if quantities := [quantity for reading in readings for quantity in reading.choices.get(sku, ())]:
-        stated = " or ".join(evidence.amount(quantity, item.unit) for quantity in sorted(set(quantities)))
-        detail = f"the key confirms {evidence.amount(total, item.unit)} of {sku}, but {said} orders {stated}"
-        return _proof("contradicted_quantity", detail, sku)
+    readings, said, item = [one for line in parse for one in line], quote(case.input), catalog.items[sku]
+    if quantities := {quantity for reading in readings for quantity in reading.choices.get(sku, ())}:
+        ordered = tuple(amount(quantity, item.unit) for quantity in sorted(quantities))
+        return _proof("contradicted_quantity", sku, amount=amount(total, item.unit), said=said, ordered=ordered)
     if equals := next((reading.equals for reading in readings if sku in reading.equals), None):
-        return _proof(
-            "ambiguous_item", f"the key confirms {sku}, but {said} fits {evidence.rivals(catalog, equals)}", sku
-        )
-    if not (fitting := {item for reading in readings for item in (*reading.choices, *reading.equals)}):
-        detail = f"the key confirms {sku}, but {said} only points to an earlier order, and names no item"
-        return _proof("bare_reference", detail, sku)
-    detail = f"the key confirms {evidence.named(catalog, [sku])}, but {said} names {evidence.named(catalog, fitting)}"
-    return _proof("contradicted_item", detail, sku)
+        return _proof("ambiguous_item", sku, said=said, rivals=rivals(catalog, equals))
+    if fitting := {other for reading in readings for other in (*reading.choices, *reading.equals)}:
+        return _proof("contradicted_item", sku, item=named(catalog, [sku]), said=said, items=named(catalog, fitting))
+    return _proof("bare_reference", sku, said=said)
 
 
 def settled_entry(catalog: Catalog, case: Case, parse: Parse) -> Order | None:

@@ -7,21 +7,21 @@ from unicodedata import normalize
 
 from harness.catalog.items import Catalog
 from harness.files import dumps
-from harness.records import Finding, InputError, Json
+from harness.records import Facts, Finding, InputError, Json
 from harness.repair import Found, Unreadable, find_answer, unexplained
 from harness.suite.fields import as_text
 from harness.tasks.base import CUT_OFF, Reading, unreadable
 from harness.tasks.orders.embedded import open_strings
-from harness.tasks.orders.facts import facts_of
 from harness.tasks.orders.fields import Fields, is_remark
 from harness.tasks.orders.mapping import as_toml, holds_an_order, suggest_settings
 from harness.tasks.orders.order import NUMBER, Line, Order, as_quantity, unread
+from harness.tasks.orders.repeats import repeatable
 from harness.tasks.orders.shape import Path, Shape, dig, within, word
 
 Gaps = list[Finding]
 
 
-class Reader:
+class OrderReader:
     def __init__(self, shape: Shape, catalog: Catalog, ours: bool, keyed: Callable[[], Container[str]]) -> None:
         """`ours`: the prompt and the shape are our own, so the model was told the words to use.
 
@@ -49,7 +49,7 @@ class Reader:
         try:
             found = self.find(reply, cut)
         except Unreadable as why:
-            return Reading(None, gaps=(CUT_OFF if cut or why.cut else unreadable(str(why)),))
+            return Reading(None, gaps=(CUT_OFF if cut or why.cut else unreadable(why.facts),))
         order, gaps = self._order(found)
         if gaps and CUT_OFF not in gaps and (unmapped := self._unmapped(reply, found)):
             return Reading(None, found.repaired, (unmapped,))
@@ -67,14 +67,13 @@ class Reader:
             return None
         settings = self.shape.settings | changes
         try:
-            reader = Reader(Shape(settings), self.catalog, False, self.keyed)
+            reader = OrderReader(Shape(settings), self.catalog, False, self.keyed)
             _, gaps = reader._order(reader.find(reply))
         except (InputError, Unreadable):
             return None
         if any(gap.owner == "model" for gap in gaps):
             return None
-        fix = f"put this at the top of the suite's settings, in place of any [reply]: reply = {as_toml(settings)}"
-        return unread(f"the reply has its order in another shape; {fix}")
+        return unread(Facts("another_shape", settings=as_toml(settings)))
 
     def _order(self, found: Found) -> tuple[Order, Gaps]:
         value = found.value
@@ -95,17 +94,19 @@ class Reader:
         return Order(intents, tuple(lines), not gaps, own), gaps
 
     def _unread_prose(self, prose: str, order: Order) -> Gaps:
-        if not prose or self.shape.ignores_prose or not (sentence := unexplained(prose, facts_of(order, self.catalog))):
+        if (
+            not prose
+            or self.shape.ignores_prose
+            or not (sentence := unexplained(prose, repeatable(order, self.catalog)))
+        ):
             return []
-        fix = 'if your system uses only the JSON, set prose = "ignore" under [reply]'
-        return [unread(f"the text beside the JSON may alter it: {dumps(sentence[:160])}; {fix}")]
+        return [unread(Facts("unread_prose", sentence=dumps(sentence[:160])))]
 
     def _keep_keyed(self, fields: dict[Path, Any], gaps: Gaps) -> str:
         """Those of the unread fields that the key uses too, as JSON. The others are a gap."""
         own = {path[0]: value for path, value in fields.items() if len(path) == 1 and path[0] in self.keyed()}
         if names := [".".join(path)[:80] for path in fields if path[0] not in own][:8]:
-            fix = f"if it ships nothing, add ignore = {dumps(names)} under [reply], or else map it there"
-            gaps.append(unread(f"the grader has no meaning for {', '.join(map(dumps, names))} in the reply; {fix}"))
+            gaps.append(unread(Facts("unread_fields", names=tuple(map(dumps, names)))))
         return dumps(own) if own else ""
 
     def _is_whole(self, found: Found) -> bool:
@@ -129,7 +130,7 @@ class Reader:
             if shape.default_intent and has_lines and not (shape.has_intents and is_cut):
                 return (shape.default_intent,)
             if not gaps:
-                gaps.append(unreadable("the reply has no intent (for a system without any, set default_intent)"))
+                gaps.append(unreadable(Facts("no_intent")))
             return ()
         words = written if isinstance(written, list) else [written]
         if unknown := [one for one in words if word(one) not in shape.intents]:
@@ -141,7 +142,7 @@ class Reader:
 
     def line(self, member: Any, gaps: Gaps) -> Line | None:
         if not isinstance(member, dict):
-            gaps.append(unreadable("a line is not an object"))
+            gaps.append(unreadable(Facts("line_is_no_object")))
             return None
         verdict = dig(member, self.paths["verdict"])
         confirmed = self.shape.default_confirmed if verdict is None else self.shape.verdicts.get(word(verdict))
@@ -150,7 +151,7 @@ class Reader:
         if confirmed is not None:
             return self._with_own(member, self._question(member, gaps), gaps)
         if verdict is None:
-            gaps.append(unreadable("a line has no verdict (for a system without any, set default_verdict)"))
+            gaps.append(unreadable(Facts("no_verdict")))
         else:  # Any word may ship goods somewhere, so not knowing it is ours.
             gaps.append(
                 _unknown("verdict", verdict, "confirm or ask", not self.ours or isinstance(verdict, str | bool))
@@ -165,7 +166,7 @@ class Reader:
         if len(gaps) > gaps_before:  # What the line lacks may be in a field that was not read.
             return line if sku else None
         if line.quantity is None:
-            gaps.append(unreadable(f"the confirmed line for {sku or 'no SKU'} has no readable quantity"))
+            gaps.append(unreadable(Facts("no_quantity", sku=sku or Facts("without_sku"))))
         return line
 
     def _question(self, member: Any, gaps: Gaps) -> Line:
@@ -179,7 +180,7 @@ class Reader:
     def _quote(self, member: Any, gaps: Gaps) -> str:
         written = dig(member, self.paths["text"])
         if isinstance(written, (dict, list)) and not is_remark(("text",), written):
-            gaps.append(unreadable("a line's text is not the customer's words"))
+            gaps.append(unreadable(Facts("text_is_no_quote")))
         return _text(written)
 
     def _amount(self, member: Any) -> tuple[float | None, str]:
@@ -195,7 +196,7 @@ class Reader:
         written = dig(member, self.paths["candidates"]) or []
         candidates = [self._candidate(one) for one in (written if isinstance(written, list) else [written]) if one]
         if not all(candidates):
-            gaps.append(unread("a candidate has no SKU; under [reply], set sku to the field that holds it"))
+            gaps.append(unread(Facts("candidate_without_sku")))
         return tuple(filter(None, candidates))
 
     def _candidate(self, written: Any) -> str:
@@ -218,7 +219,7 @@ def _members(found: Found, path: Path, gaps: Gaps) -> list[Any]:
     on_the_way = (dig(found.value, path[:depth]) for depth in range(len(path)))
     is_blocked = any(not isinstance(step, dict | list | None) for step in on_the_way)
     if (members is not None or is_blocked) and CUT_OFF not in gaps:
-        gaps.append(unreadable(f'"{".".join(path)}" is not a list'))
+        gaps.append(unreadable(Facts("no_list", path=".".join(path))))
     return []
 
 
@@ -232,8 +233,8 @@ def _one_of_each_kind(gaps: Gaps) -> tuple[Finding, ...]:
 
 def _unknown(field: str, written: Any, setting: str, is_foreign: bool) -> Finding:
     """The grader's gap if it may be another system's word, and the model's if it is nonsense."""
-    what = f"{field} {dumps(written):.80}"
+    shown = f"{dumps(written):.80}"
     if is_foreign:
-        detail = f"the grader has no meaning for the {what}; give it one under [reply] ({setting})"
-        return Finding("grader", f"unknown_{field}", detail, certainty="proven")
-    return unreadable(f"the prompt offers no {what} (your own goes under [reply])")
+        facts = Facts("unknown_word", field=field, word=shown, setting=setting)
+        return Finding("grader", f"unknown_{field}", facts, certainty="proven")
+    return unreadable(Facts("word_not_offered", field=field, word=shown))

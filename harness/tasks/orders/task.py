@@ -1,39 +1,61 @@
 """The orders task, put together from its parts."""
 
 import re
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
+from copy import copy
 from functools import cache, cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from harness.catalog.items import Catalog
 from harness.files import dumps
 from harness.reader.index import index_of
-from harness.records import Case, Finding, InputError, Json, Prompt, Severity, Table
+from harness.records import Case, Facts, FigureTable, Finding, InputError, Json, Message, Severity, Text
 from harness.suite.contents import Suite
-from harness.tasks.base import Audit, Grade, Probe, Reading, Task
+from harness.tasks.base import (
+    Audit,
+    Auditing,
+    Disputable,
+    Findings,
+    Grade,
+    HasBaseline,
+    Probe,
+    Reading,
+    Restating,
+    Shortlisting,
+    Tabulating,
+    Task,
+    Template,
+)
+from harness.tasks.form import Form, HasForm
+from harness.tasks.judging import Judgeable, grading_prompt
 from harness.tasks.orders import plant
 from harness.tasks.orders.audit import audit, witness
 from harness.tasks.orders.entry import own_field_names, parse_entry
 from harness.tasks.orders.grade import amount, grade, shipment
 from harness.tasks.orders.order import REQUESTS, Line, Order, as_quantity
-from harness.tasks.orders.prompt import GRADING_RULES, INSTRUCTIONS, format_catalog, format_context
-from harness.tasks.orders.read import Reader
+from harness.tasks.orders.prompt import GRADING_RULES, INSTRUCTIONS, format_catalog
+from harness.tasks.orders.read import OrderReader
 from harness.tasks.orders.shape import Shape, dig, put
 from harness.tasks.orders.unchecked import differing_fields, unread_units
-from harness.tasks.template import Template
-
-if TYPE_CHECKING:
-    from harness.tasks.form import Form
 
 WHOLE_CATALOG_ROWS = 500  # past this, each prompt gets a shortlist
 SHORTLIST_ROWS = 60
 OWN_FIELDS = attrgetter("own")
 
 
-class Orders(Task[Order, Order]):
-    default_prompt = INSTRUCTIONS
-    grading_rules = GRADING_RULES
+class Orders(
+    Task[Order, Order],
+    Auditing[Order],
+    Disputable[Order, Order],
+    Shortlisting[Order],
+    Restating[Order],
+    Tabulating[Order, Order],
+    Judgeable[Order],
+    HasBaseline,
+    HasForm,
+):
+    instructions = INSTRUCTIONS
     kinds: ClassVar[dict[str, Severity]] = {
         "phantom_order": "critical",
         "wrong_item": "critical",
@@ -47,26 +69,32 @@ class Orders(Task[Order, Order]):
         "wrong_intent": "harmless",
     }
     own_settings = ("reply",)
-    needs_catalog = True
     cosmetic_kinds = ("wrong_intent", "misleading_candidates")
 
     def __init__(self, suite: Suite) -> None:
         super().__init__(suite)
-        self.catalog = suite.catalog or Catalog({}, ())
+        if not suite.catalog and not suite.paths.catalog.exists():
+            raise InputError(
+                f"{suite.paths.catalog}: no catalog; put it there, name one with --catalog, "
+                "or name another kind of exam with --task"
+            )
+        self.catalog = suite.catalog or Catalog({}, ())  # One that failed to load has been reported.
         self.shortlisted = len(self.catalog.items) > WHOLE_CATALOG_ROWS
-        self.shape = Shape(suite.settings.get("reply", {}))
+        with suite.reading_settings():
+            self.shape = Shape(suite.settings.get("reply", {}))
+        self.reply_fields = set(re.findall(r"\w+", dumps(self.shape.settings)))
         is_ours = not suite.prompt and "reply" not in suite.settings
         keyed = cache(lambda: own_field_names(row.value for row in suite.key.values()))
-        self.reader = Reader(self.shape, self.catalog, is_ours, keyed)
+        self.reader = OrderReader(self.shape, self.catalog, is_ours, keyed)
         self.has_user_grader = False
 
     def parse(self, entry: Json) -> Order:
         return parse_entry(entry)
 
-    def dump(self, entry: Order) -> Json:
+    def tidy(self, entry: Order) -> Json:
         return entry.to_json()
 
-    def vet(self, entries: dict[str, Order]) -> None:
+    def validate(self, entries: Mapping[str, Order]) -> None:
         named = {sku for entry in entries.values() for sku in entry.skus}
         if len(named) > 1 and named.isdisjoint(self.catalog.items):
             paths = self.suite.paths
@@ -78,31 +106,31 @@ class Orders(Task[Order, Order]):
     @cached_property
     def template(self) -> Template:
         whole = "" if self.shortlisted else format_catalog(self.catalog, self.catalog.items)
-        return Template(self.suite.prompt or self.default_prompt, rules=self.suite.rules, catalog=whole)
+        return Template(self.suite.prompt or self.instructions, rules=self.suite.rules, catalog=whole)
 
-    def prompt(self, case: Case) -> Prompt:
+    def prompt(self, case: Case) -> Message:
         own = {"catalog": format_catalog(self.catalog, self._shortlist(case))} if self.shortlisted else {}
-        return self.template.fill(**own, context=format_context(case), input=case.input)
+        return self.template.fill(case, **own)
 
     def _shortlist(self, case: Case) -> list[str]:
         found = index_of(self.catalog).shortlist(case.input, case.aliases, SHORTLIST_ROWS)
         earlier = [str(line.get("sku")) for line in case.history or () if isinstance(line, dict)]
         return list(dict.fromkeys([*found, *(sku for sku in earlier if sku in self.catalog.items)]))
 
-    def excuse(self, case: Case, entry: Order, findings: tuple[Finding, ...]) -> Reading[tuple[Finding, ...]]:
+    def shift_blame(self, case: Case, entry: Order, findings: Findings) -> tuple[Findings, Findings]:
         absent = sorted(entry.skus.difference(self._shortlist(case))) if self.shortlisted else []
         # Only what the model could have got right without those rows stays its own.
         own = tuple(f for f in findings if f.kind in ("guessed", "wrong_quantity", "lost_request", "false_cancel"))
         if not absent or own == findings:
-            return Reading(findings)
-        detail = f"the prompt's shortlist left out {', '.join(absent)}; add the customer's words as an alias"
-        return Reading(own, gaps=(Finding("grader", "shortlist_miss", detail, None, "proven", absent[0]),))
+            return findings, ()
+        facts = Facts("shortlist_miss", skus=tuple(absent))
+        return own, (Finding("grader", "shortlist_miss", facts, None, "proven", absent[0]),)
 
     def read(self, reply: str, cut: bool) -> Reading[Order]:
         return self.reader.read(reply, cut)
 
     def grade(self, case: Case, entry: Order, answer: Order) -> Grade:
-        graded = grade(self.catalog.items, case.input, entry, answer, self.flaw)
+        graded = grade(self.catalog.items, case.input, entry, answer, self.error)
         if not answer.whole:
             return graded
         # A finding with no severity is a gap that only the key can show.
@@ -111,26 +139,24 @@ class Orders(Task[Order, Order]):
             gaps += differing_fields(self.reader.fields, entry, answer)
         return graded._replace(findings=(*graded.findings, gaps[0])) if gaps else graded
 
-    def adapt(self, passes_controls: Callable[[], bool]) -> None:
-        """A path does not say where a reply holds JSON in a string, so find the place that the user's grader reads."""
-        self.has_user_grader = True
-        if len(self.shape.paths["lines"]) > 1:
-            for depth in (None, *range(1, len(self.shape.paths["lines"]) + 1)):
-                self.shape.string_depth = depth
-                if passes_controls():
-                    return
-            self.shape.string_depth = None
+    def for_a_grader(self) -> list["Orders"]:
+        """A path does not say where a reply holds JSON in a string, so there is a form for each place."""
+        steps = len(self.shape.paths["lines"])
+        forms = []
+        for depth in (None, *range(1, steps + 1)) if steps > 1 else (None,):
+            form = copy(self)
+            form.has_user_grader, form.shape = True, Shape(self.shape.settings)
+            form.shape.string_depth = depth
+            forms.append(form)
+        return forms
 
     def audit(self, case: Case, entry: Order) -> Audit:
         return audit(self.catalog, case, entry)
 
-    def reply_fields(self) -> set[str]:
-        return set(re.findall(r"\w+", dumps(self.suite.settings.get("reply", {}))))
-
     def witness(self, case: Case, entry: Order, answer: Order) -> Audit:
         return witness(self.catalog, case, entry, answer)
 
-    def plant(self, case: Case, entry: Order) -> Iterator[Probe]:
+    def probes(self, case: Case, entry: Order) -> Iterator[Probe]:
         for name, kind, order in plant.faults(self.catalog, entry, turn=len(case.input)):
             if self.shape.can_write(order):
                 yield Probe(name, self._write(order), self.severity[kind])
@@ -141,7 +167,7 @@ class Orders(Task[Order, Order]):
             if right.endswith("}"):
                 yield Probe("last_brace_missing", right[:-1])
 
-    def sort_of(self, case: Case, entry: Order) -> Hashable:
+    def sort_of(self, entry: Order) -> Hashable:
         has_request = not REQUESTS.isdisjoint(entry.intents)
         return frozenset(line.confirmed for line in entry.lines), len(entry.lines) > 1, has_request
 
@@ -182,22 +208,31 @@ class Orders(Task[Order, Order]):
     def _write(self, order: Order) -> str:
         return dumps(self.shape.write(order))
 
-    def show_entry(self, entry: Order) -> str:
-        lines = [str(line) for line in entry.lines if not line.confirmed]
-        for sku, confirmed in shipment(entry).items():
+    def show(self, value: Order) -> Text:
+        intents = tuple(map(Facts, sorted(value.intents)))
+        lines = tuple(line.facts for line in self._summed(value))
+        return Facts("order_shown" if intents and lines else "part_shown", intents=intents, lines=lines)
+
+    def meaning(self, entry: Order) -> str:
+        return ": ".join(filter(None, [" + ".join(sorted(entry.intents)), ", ".join(map(str, self._summed(entry)))]))
+
+    def _summed(self, order: Order) -> list[Line]:
+        """One line for each item that ships, in its selling unit, and each question."""
+        lines = [line for line in order.lines if not line.confirmed]
+        for sku, confirmed in shipment(order).items():
             item = self.catalog.items.get(sku)
             total = amount(item, confirmed)
-            if item and total.keys() == {""}:
-                confirmed = [Line(True, sku, as_quantity(total[""]), item.unit)]
-            lines += map(str, confirmed)
-        return ": ".join(filter(None, [" + ".join(sorted(entry.intents)), ", ".join(sorted(lines))]))
+            lines += (
+                [Line(True, sku, as_quantity(total[""]), item.unit)] if item and total.keys() == {""} else confirmed
+            )
+        return sorted(lines, key=str)
 
-    def show_answer(self, answer: Order) -> str:
-        return self.show_entry(answer)
+    def judge_prompt(self, case: Case, entry: Order, reply: str) -> Message:
+        return grading_prompt(GRADING_RULES, self.severity, self.prompt(case), self.meaning(entry), reply)
 
-    def explain(self, answer: Order) -> list[tuple[str, str]]:
+    def glossary(self, entry: Order) -> list[tuple[str, Text]]:
         items = self.catalog.items
-        return [(sku, items[sku].label if sku in items else "not in the catalog") for sku in sorted(answer.skus)]
+        return [(sku, items[sku].label if sku in items else Facts("not_in_catalog")) for sku in sorted(entry.skus)]
 
     def propose(self, answer: Order) -> Json | None:
         lines = tuple(line if line.confirmed else line._replace(sku="") for line in answer.lines)
@@ -208,24 +243,21 @@ class Orders(Task[Order, Order]):
             return None
         return entry if answer.whole else None
 
-    def basis(self, entry: Order) -> list[str]:
+    def evidence(self, entry: Order) -> list[str]:
         known = sorted(entry.skus & self.catalog.items.keys())
         rivals = {rival for sku in known for rival in index_of(self.catalog).look_alikes(sku)}
         return [dumps(self.catalog.items[sku]) for sku in sorted({*known, *rivals})]
 
-    def form(self) -> "Form":
+    def form(self) -> Form:
         from harness.tasks.orders.form import OrderForm
 
         return OrderForm(self)
 
-    def untested(self, entries: dict[str, Order]) -> list[str]:
+    def untested(self, entries: Mapping[str, Order]) -> list[Facts]:
         from harness.tasks.orders.coverage import untested
 
         return untested(self.catalog, self.suite.cases, entries)
 
-    def tables(self, graded: object) -> list[Table]:
-        remark = (
-            f"The catalog has over {WHOLE_CATALOG_ROWS} rows, so each prompt holds about {SHORTLIST_ROWS}, "
-            "chosen from the message alone."
-        )
-        return [Table("Shortlists", remark=remark)] if self.shortlisted else []
+    def tables(self, graded: object) -> list[FigureTable]:
+        remark = Facts("shortlisted", limit=WHOLE_CATALOG_ROWS, rows=SHORTLIST_ROWS)
+        return [FigureTable(Facts("shortlists"), remark=remark)] if self.shortlisted else []

@@ -8,7 +8,7 @@ from typing import Any
 from harness.catalog.items import Catalog, Item
 from harness.catalog.units import plain_unit
 from harness.files import canonical, dumps
-from harness.records import Finding, Json
+from harness.records import Facts, Finding, Json, Text
 from harness.tasks.orders.fields import Fields
 from harness.tasks.orders.grade import amount, shipment
 from harness.tasks.orders.order import Line, Order, unread
@@ -22,8 +22,7 @@ def unread_units(catalog: Catalog, key: Order, reply: Order) -> list[Finding]:
         if not (line.confirmed and item) or line.unit in ("", item.unit) or plain_unit(item, line.unit) is not None:
             continue
         if not any((keyed.sku, keyed.unit) == (line.sku, line.unit) for keyed in key.lines):
-            fix = "if it is the selling unit, write it in the catalog's unit column or in the key"
-            gaps.append(unread(f"the grader has no meaning for the unit {dumps(line.unit[:80])} of {line.sku}; {fix}"))
+            gaps.append(unread(Facts("unread_unit", unit=dumps(line.unit[:80]), sku=line.sku)))
     return gaps
 
 
@@ -32,7 +31,7 @@ def differing_fields(fields: Fields, key: Order, reply: Order) -> Iterator[Findi
     keyed = json.loads(key.own or "{}")
     for name, value in json.loads(reply.own or "{}").items():
         if _plain(value) != _plain(keyed.get(name)):
-            yield _difference([name], dumps({name: value}), dumps({name: keyed.get(name)}))
+            yield _difference([name], dumps({name: value})[:160], dumps({name: keyed.get(name)}))
     shipped = shipment(reply)
     for sku, wanted in shipment(key).items():
         item, sent = fields.catalog.items.get(sku), shipped.get(sku, [])
@@ -42,7 +41,7 @@ def differing_fields(fields: Fields, key: Order, reply: Order) -> Iterator[Findi
         if _variants(item, wants) != _variants(item, haves):
             names = sorted({name for _, own in (*wants, *haves) for name in own})
             have, want = (" + ".join(dumps(own) for _, own in side) for side in (haves, wants))
-            yield _difference(names, f"{have} for {sku}", want)
+            yield _difference(names, Facts("fields_of", fields=have[:160], sku=sku), want)
 
 
 def _own(fields: Fields, line: Line) -> Json:
@@ -65,8 +64,5 @@ def _plain(value: Any) -> str:
     return canonical(sorted(map(canonical, value)) if isinstance(value, list) else value)
 
 
-def _difference(names: list[str], have: str, want: str) -> Finding:
-    return unread(
-        f"the reply has {have:.160} and the key {want:.160}, which this grader cannot weigh; "
-        f"grade it with your own --grader, or add ignore = {dumps(names)} under [reply]"
-    )
+def _difference(names: list[str], have: Text, want: str) -> Finding:
+    return unread(Facts("fields_differ", have=have, want=want[:160], names=dumps(names)))

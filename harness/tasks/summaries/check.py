@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from harness.files import digest
+from harness.records import Facts
 from harness.tasks.summaries.figures import FIGURE, Figure, in_words, is_cardinal, lowered, other_readings, value_of
 from harness.tasks.summaries.quotes import SMALL_WORDS, Quotation, language, quotations, singulars, words_of
 from harness.tasks.summaries.reply import unquoted
@@ -84,12 +85,12 @@ def subject(summary: str, claim: Claim) -> str:
     return claim.figure or f"quote-{digest(words_of(summary[claim.start : claim.end])):.8}"
 
 
-def evidence(summary: str, source: Source, claim: Claim) -> str:
+def evidence(summary: str, source: Source, claim: Claim) -> Facts:
     claimed = summary[claim.start : claim.end]
     around = _in_context(summary, claim)
     is_figure = claim.kind == "invented_number"
     nearest = source.nearest(around if is_figure else claimed, is_figure)
-    return f"the source lacks {claimed:.200}. Summary: {around:.400} | Nearest in the source: {nearest}"
+    return Facts("source_lacks", claimed=claimed[:200], around=around[:400], nearest=nearest)
 
 
 def _in_context(summary: str, claim: Claim) -> str:

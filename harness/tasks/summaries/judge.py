@@ -1,11 +1,11 @@
 """Asking a judge what a summary misread. Only a full answer whose quotes are real counts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from harness.files import dumps
-from harness.records import Finding, InputError, Json, Prompt
+from harness.records import Facts, Finding, InputError, Json, Message
 from harness.repair import Unreadable, extract
 from harness.tasks.judging import Opinion
 from harness.tasks.summaries.quotes import OMISSION, WordIndex, words_of
@@ -30,7 +30,7 @@ Where you find something, put one object in the list for each fault, copying the
 """
 
 
-def read_questions(settings: Json) -> dict[str, str]:
+def read_questions(settings: Mapping[str, Any]) -> dict[str, str]:
     own = settings.get("questions", {})
     if not isinstance(own, dict) or not all(isinstance(text, str) and text.strip() for text in own.values()):
         raise InputError('"questions" must be a table, written [questions], of name = "a question for the judge"')
@@ -39,12 +39,10 @@ def read_questions(settings: Json) -> dict[str, str]:
     return QUESTIONS | own
 
 
-def prompt(questions: dict[str, str], source: str, summary: str) -> Prompt:
+def prompt(questions: dict[str, str], source: str, summary: str) -> Message:
     listed = "\n".join(f"- {name}: {question}" for name, question in questions.items())
-    return Prompt(
-        INSTRUCTION.format(questions=listed, empty=dumps({name: [] for name in questions})),
-        f"## The source, as a JSON string\n{dumps(source)}\n\n## The summary, as a JSON string\n{dumps(summary)}",
-    )
+    own = f"## The source, as a JSON string\n{dumps(source)}\n\n## The summary, as a JSON string\n{dumps(summary)}"
+    return Message("user", own, INSTRUCTION.format(questions=listed, empty=dumps({name: [] for name in questions})))
 
 
 def opinion(
@@ -63,7 +61,7 @@ def opinion(
     graded = {finding.kind: finding for finding in findings if finding.kind in questions}
     disputes = [_dispute(f"judge_{name}", _tell(flag, texts)) for name, flag in flags if name not in graded]
     disputes += [
-        _dispute("judge_disagrees", f"the judge finds no {kind}, but the grader does: {finding.detail}")
+        _dispute("judge_disagrees", Facts("judge_finds_none", kind=kind, why=finding.facts))
         for kind, finding in graded.items()
         if not answers[kind]
     ]
@@ -78,10 +76,10 @@ def _quotes_truly(flag: Any, texts: dict[str, WordIndex]) -> bool:
     )
 
 
-def _tell(flag: Json, texts: dict[str, WordIndex]) -> str:
-    quoted = " | ".join(f"{name.title()}: {flag[name]:.400}" for name in texts if flag.get(name))
-    return f"the judge says: {flag.get('why') or 'no reason given'!s:.400} | {quoted}"
+def _tell(flag: Json, texts: dict[str, WordIndex]) -> Facts:
+    quoted = tuple(Facts(f"in_the_{name}", words=flag[name][:400]) for name in texts if flag.get(name))
+    return Facts("judge_flags", why=str(flag.get("why") or "")[:400] or Facts("no_reason"), quoted=quoted)
 
 
-def _dispute(kind: str, detail: str) -> Finding:
-    return Finding("grader", kind, detail, certainty="suspected")
+def _dispute(kind: str, facts: Facts) -> Finding:
+    return Finding("grader", kind, facts, certainty="suspected")

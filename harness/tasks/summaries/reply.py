@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from harness.records import Facts
 from harness.repair import Unreadable, extract
 from harness.tasks.summaries.quotes import WORD, language, words_of
 from harness.tasks.summaries.source import Source
@@ -98,7 +99,7 @@ def json_fields(reply: str) -> list[tuple[str, str]] | None:
             raise
         return None
     if open_at:
-        raise Unreadable("the reply ends inside its summary", cut=True)
+        raise Unreadable("cut_in_the_summary", cut=True)
     return list(_json_texts(value, ()))
 
 
@@ -129,12 +130,12 @@ def unquoted(summary: str) -> str:
     return f"{summary[:start]} {inside} {summary[end + 1 :]}"
 
 
-def why_no_summary(reply: str, source: Source, borne_out: int) -> str | None:
+def why_no_summary(reply: str, source: Source, borne_out: int) -> Facts | None:
     """None: it is a summary. `borne_out` counts its figures and quotations that the source has."""
     if _is_copy(reply, source.text):
-        return "the reply is the source, copied whole"
+        return Facts("source_copied")
     if not _is_about(reply[body_start(reply) :], source, borne_out):
-        return "the reply shares too few words with the source, and is no sentence in another language"
+        return Facts("off_topic")
     return None
 
 

@@ -2,19 +2,32 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, count, islice
 from typing import ClassVar, NamedTuple
 from unicodedata import normalize
 
-from harness.records import Case, Finding, InputError, Json, Prompt, Result, Severity, Table
+from harness.records import Case, Facts, FigureTable, Finding, InputError, Json, Message, Result, Severity, Text
 from harness.repair import Unreadable, without_reasoning
 from harness.suite.contents import Suite
 from harness.suite.fields import misspelt
-from harness.tasks.base import CUT_OFF, Audit, Grade, Probe, Reading, Task, unreadable
-from harness.tasks.judging import Opinion
-from harness.tasks.orders.prompt import format_context
+from harness.tasks.base import (
+    CUT_OFF,
+    Accepting,
+    Audit,
+    Auditing,
+    CrossChecking,
+    Grade,
+    HasBaseline,
+    Probe,
+    Reading,
+    Restating,
+    Tabulating,
+    Task,
+    unreadable,
+)
+from harness.tasks.judging import Judgeable, Opinion
 from harness.tasks.summaries import judge
 from harness.tasks.summaries.check import Claim, claims, evidence, is_name, layout_spans, subject
 from harness.tasks.summaries.figures import PLAIN_WORD
@@ -28,10 +41,6 @@ POINTER = r"(?i)\s*(?:https?://\S+|[\w./\\:~-]+\.(?:txt|md|pdf|docx?|html?|hwpx?
 SUMMARY_FIELD = (
     r"(?i)summar|abstract|tl.?dr|brief|gist|overview|synopsis|point|bullet|highlight|takeaway|headline|text|content"
     r"|answer|result|output|response|요약|내용|핵심"
-)
-MEANING = (
-    "Clean means that the source has each figure and quotation that code found in the summary. Most unfaithful "
-    "summaries pass these checks; --judge asks whether the source was read correctly."
 )
 
 Verdict = tuple[str, bool | None]  # a claim's kind, and whether it holds
@@ -54,19 +63,27 @@ class Accepted(NamedTuple):
     source: str
 
 
-class Summaries(Task[Accepted, str]):
-    default_prompt = (
+class Summaries(
+    Task[Accepted, str],
+    Auditing[Accepted],
+    Accepting[str],
+    CrossChecking[str],
+    Restating[Accepted],
+    Tabulating[Accepted, str],
+    Judgeable[Accepted],
+    HasBaseline,
+):
+    instructions = (
         "Summarise the text below in a few sentences, in its own language. Give only figures that it states, quote "
         "only its exact words, and keep its limits and doubts. Reply with the summary alone.\n\n## Text\n{{input}}"
     )
-    grading_rules = MEANING
     kinds: ClassVar[dict[str, Severity]] = {"invented_number": "critical", "misquote": "critical"}
     own_settings = ("questions",)
-    needs_key = False
 
     def __init__(self, suite: Suite) -> None:
         super().__init__(suite)
-        self.questions = judge.read_questions(suite.settings)
+        with suite.reading_settings():
+            self.questions = judge.read_questions(suite.settings)
         self._verdicts: dict[tuple[str, str], list[Verdict]] = {}  # by case and summary, kept for the report
 
     def parse(self, entry: Json) -> Accepted:
@@ -81,18 +98,13 @@ class Summaries(Task[Accepted, str]):
             raise InputError(*problems)
         return Accepted(entry["summary"].strip(), entry["source"].strip())
 
-    def vet(self, entries: dict[str, Accepted]) -> None:
+    def validate(self, entries: Mapping[str, Accepted]) -> None:
         if problems := [
             f'{self.suite.paths.cases}: case "{case.id}" has no source; put the text itself in "input"'
             for case in self.suite.cases.values()
             if re.fullmatch(POINTER, case.input.strip())
         ]:
             raise InputError(*problems)
-
-    def prompt(self, case: Case) -> Prompt:
-        if context := format_context(case):
-            return self.template.fill(context=context, input=case.input)
-        return super().prompt(case)
 
     def read(self, reply: str, cut: bool) -> Reading[str]:
         try:
@@ -105,12 +117,12 @@ class Summaries(Task[Accepted, str]):
         if fields is not None:
             summary = "\n".join(text for _, text in fields).strip()
         if is_refusal(summary):
-            return Reading(None, gaps=(Finding("provider", "refused", f"the model declined: {summary:.200}"),))
+            return Reading(None, gaps=(Finding("provider", "refused", Facts("declined", words=summary[:200])),))
         if is_blank(summary):
-            return Reading(None, gaps=(Finding("provider", "empty_reply", "the reply holds no summary"),))
+            return Reading(None, gaps=(Finding("provider", "empty_reply", Facts("no_summary")),))
         gaps: tuple[Finding, ...] = ()
         if fields and not any(self._holds_summary(path) for path, text in fields if text.strip()):
-            gaps = (unreadable('the reply is JSON with no field such as "summary", nor one that the prompt names'),)
+            gaps = (unreadable(Facts("no_summary_field")),)
         return Reading(normalize("NFC", summary), summary != reply.strip(), gaps)
 
     def _holds_summary(self, path: str) -> bool:
@@ -130,7 +142,7 @@ class Summaries(Task[Accepted, str]):
     def _flaws(self, case: Case, summary: str) -> tuple[Finding, ...]:
         false = {subject(summary, claim): claim for claim in self._check(case, summary) if claim.holds is False}
         return tuple(
-            self.flaw(claim.kind, evidence(summary, source_of(case.input), claim), name)
+            self.error(claim.kind, evidence(summary, source_of(case.input), claim), name)
             for name, claim in islice(false.items(), MAX_FINDINGS)
         )
 
@@ -158,7 +170,7 @@ class Summaries(Task[Accepted, str]):
                 own_source = _plainly(case.input)
                 other = next((id for source, id in ids_by_source.items() if source != own_source), None)
                 if other is not None and all(holds is not False for _, holds in self._verdicts_on(case, answer)):
-                    gaps[case.id] = unreadable(f'the same reply was given for the different source of case "{other}"')
+                    gaps[case.id] = unreadable(Facts("same_reply", other=other))
         return gaps
 
     def audit(self, case: Case, entry: Accepted) -> Audit:
@@ -166,52 +178,50 @@ class Summaries(Task[Accepted, str]):
         findings = tuple(flaw._replace(owner="key", severity=None, certainty="proven") for flaw in flaws)
         return Audit(findings, {} if findings else None)  # A reply can be graded with no accepted summary.
 
-    def plant(self, case: Case, entry: Accepted) -> Iterator[Probe]:
+    def probes(self, case: Case, entry: Accepted) -> Iterator[Probe]:
         return _probes(source_of(case.input), entry.summary, self.severity)
 
     def restate(self, entry: Accepted, reply: str) -> str:
         return self.read(reply, cut=False).answer or reply
 
-    def sort_of(self, case: Case, entry: Accepted) -> bool:
+    def sort_of(self, entry: Accepted) -> bool:
         return bool(entry.summary)
 
     def baseline(self, case: Case) -> str:
         return as_reply(excerpt(case.input, BASELINE_LENGTH))
 
-    def show_entry(self, entry: Accepted) -> str:
-        return self.show_answer(entry.summary) or "no figure or quotation that the source lacks"
+    def show(self, value: Accepted | str) -> Text:
+        if isinstance(value, str):
+            return " ".join(value.split())
+        return self.show(value.summary) or Facts("nothing_invented")
 
-    def show_answer(self, answer: str) -> str:
-        return " ".join(answer.split())
+    def meaning(self, entry: Accepted) -> None:
+        """Two accepted summaries of one source are no conflict."""
 
     def propose(self, answer: str) -> Json | None:
         return {"summary": answer, "source": "a model's reply"}
 
-    def tables(self, graded: Iterator[tuple[Case, Accepted, str, Result]]) -> Sequence[Table]:
+    def tables(self, graded: Iterator[tuple[Case, Accepted, str, Result]]) -> Sequence[FigureTable]:
         seen = Counter(verdict for case, _, answer, _ in graded for verdict in self._verdicts_on(case, answer))
         rows = [
-            (title, str(seen[kind, True] + seen[kind, False]), str(seen[kind, False]), str(seen[kind, None]))
+            (Facts(title), str(seen[kind, True] + seen[kind, False]), str(seen[kind, False]), str(seen[kind, None]))
             for title, kind in (("figures", "invented_number"), ("quotes", "misquote"))
         ]
-        header = ("in the summaries", "checked", "not in the source", "translated, so not checked")
-        return [Table("What was checked", header, rows, MEANING)]
+        header = list(map(Facts, ("in_the_summaries", "checked", "not_in_the_source", "translated")))
+        return [FigureTable(Facts("what_was_checked"), header, rows, Facts("what_clean_means"))]
 
-    def scope(self, graded: Iterator[tuple[Case, Accepted, str, Result]]) -> str:
-        """What the verdict rests on."""
+    def scope(self, graded: Iterator[tuple[Case, Accepted, str, Result]]) -> Facts:
         checked = [
             [kind for kind, holds in self._verdicts_on(case, answer) if holds is not None]
             for case, _, answer, _ in graded
         ]
         if not checked:
-            return "No summary could be checked."
+            return Facts("nothing_checked")
         kinds = Counter(chain.from_iterable(checked))
-        figures, quotations = _count(kinds["invented_number"], "figure"), _count(kinds["misquote"], "quotation")
-        return (
-            f"Code checked {figures} and {quotations} against the sources, not what the summaries mean. "
-            f"Summaries that held neither: {checked.count([]):,} of {len(checked):,}."
-        )
+        figures, quotes = kinds["invented_number"], kinds["misquote"]
+        return Facts("scope", figures=figures, quotes=quotes, neither=checked.count([]), total=len(checked))
 
-    def judge_prompt(self, case: Case, entry: Accepted, reply: str) -> Prompt:
+    def judge_prompt(self, case: Case, entry: Accepted, reply: str) -> Message:
         return judge.prompt(self.questions, case.input, self.read(reply, cut=False).answer or reply)
 
     def judge_opinion(self, case: Case, reply: str, judged: str, findings: Sequence[Finding]) -> Opinion | None:
@@ -222,10 +232,6 @@ class Summaries(Task[Accepted, str]):
 
 def _plainly(text: str) -> str:
     return " ".join(words_of(text))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _probes(source: Source, accepted: str, severity: dict[str, Severity]) -> Iterator[Probe]:

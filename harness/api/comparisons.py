@@ -1,0 +1,52 @@
+"""Comparing runs."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from harness.analysis.compare import ComparedRun, Comparison, ExamOutline, open_compared
+from harness.api.options import FilePath
+from harness.grading.attempts import GradedRun
+from harness.records import InputError, Json
+from harness.reports import comparison as comparison_report
+from harness.reports import terminal
+from harness.reports.document import Block
+from harness.store.folder import claim
+
+
+class ComparisonReport:
+    """`str(report)` is the terminal's text."""
+
+    exit_code = 0  # with or without a winner
+
+    def __init__(self, outcome: Comparison, folder: Path | None) -> None:
+        self.outcome, self.folder = outcome, folder
+        self.winner = outcome.winner.name if outcome.winner else None
+        self.p_value = outcome.p_value
+        if folder:
+            comparison_report.write(outcome, folder)
+
+    def to_json(self) -> Json:
+        return comparison_report.to_json(self.outcome)
+
+    def blocks(self) -> Iterator[Block]:
+        return comparison_report.at_a_terminal(self.outcome, self.folder)
+
+    def __repr__(self) -> str:
+        return terminal.render(self.blocks(), colour=False)
+
+
+def compare(*folders: FilePath | Sequence[FilePath], out: FilePath | None = None) -> ComparisonReport:
+    """Compare finished runs case by case. `out` names a new folder for HTML, Markdown and JSON files."""
+    paths = [Path(one) for some in folders for one in ([some] if isinstance(some, str | os.PathLike) else some)]
+    if len(paths) < 2:
+        raise InputError("name two or more run folders, such as `harness compare reports/old reports/new`")
+    outcome = Comparison(open_compared(paths))
+    return ComparisonReport(outcome, claim(Path(out), "comparison") if out else None)
+
+
+def compare_graded(runs: Sequence[GradedRun], out: Path) -> ComparisonReport:
+    """Runs that were made together."""
+    outline = ExamOutline.of(runs[0].exam)
+    compared = (ComparedRun(one.run.folder.name, one.run, one.journal, one.results, outline) for one in runs)
+    return ComparisonReport(Comparison(compared), out)

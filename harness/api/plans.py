@@ -1,0 +1,141 @@
+"""What decides a run's replies: recording it for a new run, and holding a resumed run to it."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness.api.options import Options, flag
+from harness.files import digest
+from harness.grading.exam import Exam, open_source
+from harness.models import is_data
+from harness.models.secrets import HIDDEN, concealed
+from harness.records import BUILT_IN, Facts, InputError, Text
+from harness.running.calls import Models
+from harness.store.folder import Run
+from harness.store.manifest import Gate, Manifest, Plan, new_origin, read_manifest
+
+RECALLED = (
+    "reviewer",
+    "judge",
+    "second_reader",
+    "repeat",
+    "only",
+    "tag",
+    "shard",
+    "max_tokens",
+    "temperature",
+    "param",
+)
+SEEN_BY_THE_MODEL = ("cases", "catalog", "prompt")
+
+
+def split_at_commas(values: Sequence[str] | None, exam: Exam) -> list[str] | None:
+    """A comma splits a value, unless the whole of it is an id."""
+    parts = ([value] if value in exam.suite.cases else value.split(",") for value in values or ())
+    return [part.strip() for some in parts for part in some] or None
+
+
+def plan_of(options: Options, models: Models, pipeline: str) -> Plan:
+    model = models["answer"]
+    plan = Plan(
+        model.name,
+        pipeline,
+        reviewer=models["review"].name if options.reviewer and pipeline == "review" else None,
+        repeat=options.repeat or 1,
+        only=options.only,
+        tag=options.tag,
+        shard=options.shard,
+        max_tokens=options.max_tokens,
+        temperature=options.temperature,
+        param=options.param and [concealed(param) for param in options.param],
+        body=options.body and digest([options.body]),
+        own_catalog=model.own_catalog,
+        vendor=model.vendor,
+    )
+    return with_advisers(plan, options, models)
+
+
+def with_advisers(plan: Plan, options: Options, models: Models) -> Plan:
+    """The plan with the grader, judge and second reader that are named now."""
+    elsewhere = plan.base_url or any(model.elsewhere for model in models.values())
+    plan = plan._replace(grader=options.grader_name, base_url=elsewhere)
+    if judge := models.get("judge"):
+        plan = plan._replace(judge=judge.name, judge_vendor=judge.vendor)
+    if second := models.get("second_reader"):
+        if second.name == plan.model:
+            raise InputError(f"{second.name} cannot be its own second reader; name another model")
+        plan = plan._replace(second_reader=second.name)
+    return plan
+
+
+def manifest_of(options: Options, exam: Exam, models: Models, plan: Plan, orphans: int) -> Manifest:
+    suite, model = exam.suite, models["answer"]
+    source = {
+        "overrides": options.overrides.settings,
+        "catalog_settings": {"catalog": suite.settings.get("catalog", {}), "encoding": suite.settings.get("encoding")},
+    }
+    remarks: list[Text] = [*filter(None, [model.remark]), *suite.remarks]
+    if model.made_by and (model.made_by / "run.json").is_file():
+        asked = read_manifest(model.made_by).asked
+        if changed := tuple(Facts(part) for part in ("prompt", "catalog") if asked[part] != exam.hashes[part]):
+            remarks.append(Facts("replayed_under_another", parts=changed))
+    gate = options.gate(Gate())
+    return Manifest(suite.name, plan, gate, exam.hashes, exam.hashes, source, remarks, new_origin(), orphans=orphans)
+
+
+def require_grader(stored: Plan, options: Options) -> None:
+    if stored.grader and not options.grader:
+        raise InputError(
+            f"this run was graded by {stored.grader}, and a run folder cannot choose code; "
+            f"name --grader again, or pass --grader {BUILT_IN}"
+        )
+
+
+def must_be_named(plan: Plan) -> list[str]:
+    """The options that a run folder cannot supply: it is data, and so chooses no code and no address."""
+    models = [
+        name for name in ("model", "reviewer", "judge", "second_reader") if not is_data(getattr(plan, name) or "")
+    ]
+    hidden = ["param"] if any(param.startswith(HIDDEN) for param in plan.param or ()) else []
+    return models + [name for name in ("base_url", "body", "grader") if getattr(plan, name)] + hidden
+
+
+def recall(options: Options, stored: Plan) -> Options:
+    """The options, with what the run folder can supply in the place of what was not named again."""
+    needed = [name for name in must_be_named(stored) if name != "base_url"]  # It may be in the environment.
+    if not options.model and (model := os.environ.get("HARNESS_MODEL") if "model" in needed else stored.model):
+        options = options._replace(model=[model])
+    if missing := [flag(name) for name in needed if not getattr(options, name)]:
+        raise InputError(f"name {' and '.join(missing)} again: a run folder is data, and cannot choose code or a URL")
+    return options._replace(**{name: getattr(stored, name) for name in RECALLED if getattr(options, name) is None})
+
+
+def check_plan(stored: Plan, now: Plan) -> None:
+    if stored.base_url and not now.base_url:
+        raise InputError("name --base-url again: a run folder is data, and cannot choose a URL")
+    if problems := [
+        f"{flag(name)} has changed ({was} before, {value} now); resume as before, or start a new run"
+        for name, was, value in zip(Plan._fields, stored, now, strict=True)
+        if was != value and name not in ("own_catalog", "vendor", "judge_vendor")
+    ]:
+        raise InputError(*problems)
+
+
+def check_suite(run: Run, copy: Exam, cases: Path | None, options: Options) -> None:
+    """Neither the run's copy, nor the suite that it came from, nor files named now may differ from what was asked."""
+    plan = run.manifest.plan
+    whole = Exam.load(run.cases) if plan.only or plan.tag else copy
+    if changed := _changed(run.manifest.asked, whole, SEEN_BY_THE_MODEL):
+        raise InputError(f"{run.folder}: its {changed} is not what the model was given; start a new run")
+    parts = (*SEEN_BY_THE_MODEL, "key") if options.key else SEEN_BY_THE_MODEL  # A key mended since is for `regrade`.
+    has_moved = cases is None and not run.source.cases.exists()
+    source = open_source(run, run.cases if has_moved else cases, options.overrides).select(plan.only, plan.tag, None)
+    if changed := _changed(copy.hashes, source, parts):
+        raise InputError(
+            f"the {changed} has changed since this run began; start a new run, "
+            f"or finish this one as it was with --cases {run.cases}"
+        )
+
+
+def _changed(hashes: dict[str, str], exam: Exam, parts: tuple[str, ...]) -> str:
+    return " and ".join(part for part in parts if exam.hashes[part] != hashes[part])

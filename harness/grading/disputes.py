@@ -1,0 +1,83 @@
+"""When the key may be wrong: witnesses against an entry, and what still stands against the model meanwhile."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from harness.files import dumps
+from harness.grading.exam import Exam
+from harness.grading.grader import Grader, read_reply
+from harness.grading.key_audit import KeyAudit
+from harness.records import BASELINE, DISPUTED, Case, Facts, Finding, Hold, Reply, is_proven, worst
+from harness.store.manifest import Plan
+from harness.tasks.base import Audit, Disputable
+
+
+def find_witness(exam: Exam, plan: Plan, case: Case, reply: Reply, second_reply: Reply | None) -> Audit | None:
+    """The word of a witness that sides with a reply which is critical under the entry."""
+    task, entry = exam.task, exam.entries[case.id]
+    answer = read_reply(task, reply).answer
+
+    def misfires(under: Any) -> set[str]:
+        return {error.subject for error in task.grade(case, under, answer).findings if error.severity == "critical"}
+
+    witnesses = [second_opinion(exam, case, plan.second_reader or "", second_reply)]
+    if isinstance(task, Disputable) and plan.model != BASELINE:
+        witnesses.append(task.witness(case, entry, answer))
+    siding = (one for one in witnesses if one and one.fix and misfires(entry) - misfires(task.parse(one.fix)))
+    return next(siding, None)
+
+
+def second_opinion(exam: Exam, case: Case, model: str, reply: Reply | None) -> Audit | None:
+    """A second reader's answer as a fix, if it really differs from the entry. None: it gave no whole answer."""
+    task = exam.task
+    answer, _, gaps = read_reply(task, reply)
+    if gaps or not isinstance(task, Disputable) or (fix := task.propose(answer)) is None:
+        return None
+    errors = task.grade(case, exam.entries[case.id], answer).findings
+    if not all(error.severity for error in errors):
+        return None
+    if not (real := [error for error in errors if error.kind not in task.cosmetic_kinds]):
+        return Audit()
+    facts = Facts("second_reader_differs", model=model, answer=task.show(answer))
+    return Audit((Finding("key", DISPUTED, facts, certainty="suspected", subject=real[0].subject),), fix)
+
+
+def hold(
+    grader: Grader, case: Case, reply: Reply, findings: tuple[Finding, ...], challenge: Audit
+) -> tuple[tuple[Finding, ...], Hold]:
+    """The findings that stand under both the entry and the proposed fix, and how the attempt fares under each."""
+    others = tuple(finding for finding in findings if not finding.severity)
+    if challenge.fix is None:
+        return others, Hold(worst(findings) or "clean", None, "null")
+    grade, gaps, _ = grader.mark(case, grader.task.parse(challenge.fix), reply)
+    # Where a proof leaves the right answer open, the fix only asks, and a right reply is a guess under it.
+    is_firm = challenge.settled or not is_proven(challenge.findings)
+
+    def identity(finding: Finding) -> tuple[str | None, str]:
+        return finding.severity if is_firm else finding.kind, finding.subject
+
+    under_fix = set(map(identity, grade.findings))
+    standing = tuple(finding for finding in findings if finding.severity and identity(finding) in under_fix)
+    faultless = "unverified" if gaps else "clean"
+    held = Hold(worst(findings) or faultless, worst(grade.findings) or faultless, dumps(challenge.fix))
+    return standing + others, held
+
+
+class SecondReading(NamedTuple):
+    """What a second reader made of a whole exam."""
+
+    model: str
+    disputes: dict[str, Audit]
+    asked: int
+    unread: int
+    failed: int
+
+
+def read_again(audit: KeyAudit, model: str, replies: Sequence[Reply]) -> SecondReading:
+    """`replies` holds one for each case."""
+    exam = audit.exam
+    answered = [(case, reply) for case, reply in zip(exam.cases, replies, strict=True) if not reply.is_missing]
+    opinions = {case.id: second_opinion(exam, case, model, one) for case, one in answered if audit.can_dispute(case)}
+    disputes = {id: opinion for id, opinion in opinions.items() if opinion and opinion.findings}
+    unread = sum(opinion is None for opinion in opinions.values())
+    return SecondReading(model, disputes, len(replies), unread, len(replies) - len(answered))

@@ -1,0 +1,151 @@
+"""A suite joined to its task, with its key parsed. An exam is never changed: narrowing one gives another."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from harness.files import digest, resolve_name
+from harness.records import SEVERITIES, Case, InputError, Json, hint
+from harness.store.folder import Run
+from harness.suite.contents import KeyRow, Suite, fingerprint
+from harness.suite.load import Overrides, gathering, load_suite
+from harness.suite.save import hashes
+from harness.suite.settings import COMMON
+from harness.suite.timeline import rechained
+from harness.tasks import DEFAULT_TASK, TASKS
+from harness.tasks.base import Accepting, AnyTask, Auditing
+
+
+class Exam:
+    def __init__(self, suite: Suite, task: AnyTask, entries: Mapping[str, Any], cases: Iterable[Case]) -> None:
+        self.suite, self.task = suite, task
+        self.entries = entries  # by case id; an entry that is only proposed is not among them
+        self.cases = tuple(cases)  # those examined
+
+    @classmethod
+    def of(cls, suite: Suite, problems: Sequence[str] = ()) -> "Exam":
+        """Raises InputError with `problems` and every other that it finds."""
+        found = list(problems)
+        with gathering(found):
+            task = _open_task(suite, found)
+            entries = _parse_key(suite, task, found)
+        if found:
+            raise InputError(*found)
+        if isinstance(task, Auditing):
+            task.validate(entries)
+        return cls(suite, task, MappingProxyType(entries), suite.cases.values())
+
+    @classmethod
+    def load(cls, cases: Path, overrides: Overrides = Overrides()) -> "Exam":
+        problems: list[str] = []
+        return cls.of(load_suite(cases, problems, overrides), problems)
+
+    def examining(self, cases: Iterable[Case]) -> "Exam":
+        return Exam(self.suite, self.task, self.entries, cases)
+
+    def select(self, only: Sequence[str] | None, tags: Sequence[str] | None, shard: Sequence[int] | None) -> "Exam":
+        """A name that matches nothing is an error, never a smaller exam."""
+        exam = self._narrowed(set(only or ()), set(tags or ())) if only or tags else self
+        if shard:
+            exam = exam.examining(exam.cases[shard[0] - 1 :: shard[1]])
+        if not exam.cases:
+            raise InputError("no case is left after --only, --tag and --shard; widen them")
+        return exam
+
+    def _narrowed(self, ids: set[str], tags: set[str]) -> "Exam":
+        cases = self.suite.cases
+        known = {tag for case in cases.values() for tag in case.tags}
+        problems = [f'--only: no case has the id "{id}"; {hint(id, cases)}' for id in sorted(ids - cases.keys())]
+        problems += [f'--tag: no case has "{tag}"; {hint(tag, sorted(known))}' for tag in sorted(tags - known)]
+        if problems:
+            raise InputError(*problems)
+        chosen = [case for case in cases.values() if not ids or case.id in ids]
+        chosen = [case for case in chosen if not tags or not tags.isdisjoint(case.tags)]
+        return Exam(self._part(chosen), self.task, self.entries, chosen)
+
+    def _part(self, chosen: Sequence[Case]) -> Suite:
+        """The suite without the words of other customers. Identical cases stay, since their entries may conflict."""
+        suite, seen = self.suite, set(map(fingerprint, chosen))
+        cases = {id: case for id, case in suite.cases.items() if fingerprint(case) in seen}
+        key = {}
+        for id, row in suite.key.items():
+            if id in cases:
+                key[id] = row
+            elif outline := self.task.outline(row.value):
+                key[id] = KeyRow.of({"id": id, **outline})
+        history = rechained([event for event in suite.history if event.get("id") in cases])
+        return suite._replace(cases=MappingProxyType(cases), key=MappingProxyType(key), history=history)
+
+    @cached_property
+    def hashes(self) -> dict[str, str]:
+        return hashes(self.suite, self.suite.prompt or self.task.instructions)
+
+    def version_of(self, id: str) -> str:
+        """A hash of all that a ruling on this case rests on: the case, its entry and the audit's evidence."""
+        written = self.suite.key[id].text if id in self.suite.key else ""
+        task = self.task
+        evidence = task.evidence(self.entries[id]) if isinstance(task, Auditing) and id in self.entries else []
+        return digest([fingerprint(self.suite.cases[id]), written, *evidence])
+
+    def rulings(self, id: str) -> list[Json]:
+        """The timeline's events on this case that have not lapsed, oldest first."""
+        if id not in self._events:
+            return []
+        version = self.version_of(id)
+        return [event for event in self._events[id] if event.get("basis") == version]
+
+    @cached_property
+    def _events(self) -> dict[str, list[Json]]:
+        events: dict[str, list[Json]] = {}
+        for event in self.suite.history:
+            events.setdefault(event.get("id", ""), []).append(event)
+        return events
+
+
+def open_copy(run: Run, overrides: Overrides = Overrides()) -> Exam:
+    """A run's own copy of its suite, narrowed as it was examined."""
+    plan = run.manifest.plan
+    return Exam.load(run.cases, overrides).select(plan.only, plan.tag, plan.shard)
+
+
+def open_source(run: Run, cases: Path | None, named: Overrides) -> Exam:
+    """A run's suite as it is now: at `cases`, or else where it lay and with the files that the run was given."""
+    if cases is None:
+        found = (path if path.exists() else None for path in run.source[1:])
+        key, catalog, prompt = (given or path for given, path in zip(named[:3], found, strict=True))
+        named = named._replace(key=key, catalog=catalog, prompt=prompt)
+    settings = run.manifest.source["overrides"] | (named.settings or {})
+    return Exam.load(cases or run.source.cases, named._replace(settings=settings))
+
+
+def _open_task(suite: Suite, problems: list[str]) -> AnyTask:
+    place, name = f"{suite.paths.settings}: ", suite.settings.get("task", DEFAULT_TASK)
+    if name not in TASKS:
+        raise InputError(f'{place}unknown task "{name}"; {hint(name, TASKS)}')
+    task_class: type[AnyTask] = resolve_name(TASKS[name])
+    known, kinds = [*COMMON, *task_class.own_settings], task_class.kinds
+    problems += [f'{place}unknown setting "{one}"; {hint(one, known)}' for one in suite.settings if one not in known]
+    for kind, level in suite.settings.get("severity", {}).items():
+        if kind not in kinds:
+            problems.append(f'{place}[severity] has no kind "{kind}"; {hint(kind, kinds)}')
+        elif level not in SEVERITIES:
+            problems.append(f'{place}[severity] {kind} cannot be "{level}"; {hint(level, SEVERITIES)}')
+    return task_class(suite)
+
+
+def _parse_key(suite: Suite, task: AnyTask, problems: list[str]) -> dict[str, Any]:
+    path, entries = suite.paths.key, {}
+    if isinstance(task, Accepting):
+        entries = dict.fromkeys(suite.cases, task.parse({}))
+    elif not path.exists() and not suite.key:
+        problems.append(f"{path}: no answer key; write it there, or name one with --key")
+    for id, row in suite.key.items():
+        written = row.value
+        try:
+            if not written.pop("proposed", False):
+                entries[id] = task.parse(written)
+        except InputError as error:
+            problems += [f"{path}:{row.line}: {problem}" for problem in error.args]
+    return entries

@@ -1,0 +1,104 @@
+"""What several runs answered, set against the suite as it is now."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from harness.files import canonical
+from harness.grading.attempts import grade_id
+from harness.grading.exam import Exam
+from harness.grading.key_audit import KeyAudit
+from harness.records import DISPUTED, Finding, Hold, Reply, Severity, reply_to, worst
+from harness.store.folder import Run
+from harness.store.results import SavedDispute, read_results
+from harness.suite.contents import Suite, fingerprint
+from harness.suite.edit import find_records
+from harness.suite.load import parse_case
+from harness.tasks.base import Audit
+
+
+class SavedAttempt(NamedTuple):
+    run: Run
+    reply: Reply
+    verified: bool
+    severity: Severity | None  # the worst that its grader found
+    doubts: tuple[Finding, ...]  # about that grader
+    entry: str  # the one that it was graded against
+    held: bool
+
+    @property
+    def grade_id(self) -> str:
+        return grade_id(self.run.manifest.plan.grader, self.reply.text, self.severity)
+
+
+class RunEvidence:
+    """Runs are read one at a time, and only replies to cases that someone may rule on are kept."""
+
+    def __init__(self, exam: Exam, runs: Sequence[Run], named: Collection[str], saved: Iterable[SavedDispute]) -> None:
+        self.runs = runs
+        current = (one for one in saved if one.id in exam.suite.cases and one.version == exam.version_of(one.id))
+        self.disputes = {
+            one.id: Audit((one.finding,), one.fix) for one in current
+        }  # where a witness is against an entry
+        self.attempts: dict[str, list[SavedAttempt]] = defaultdict(list)
+        self._replies: dict[Reply, Reply] = {}
+        contested, sound = {*named, *self.disputes}, set[str]()
+        for run in runs:
+            for result in read_results(run.folder):
+                if result.findings:
+                    contested.add(result.id)
+                elif run.manifest.hashes == exam.hashes:
+                    sound.add(result.id)
+        # Where a run of this very suite audited an entry and found nothing, so would we.
+        self.audit = KeyAudit(
+            exam.examining(case for case in exam.cases if case.id in contested or case.id not in sound)
+        )
+        wanted = {*contested, *self.audit.faults, *(exam.suite.cases.keys() - exam.suite.key.keys())}
+        for run in runs:
+            self._gather(run, self._entries(run, wanted))
+
+    @property
+    def exam(self) -> Exam:
+        return self.audit.exam
+
+    def move_on(self, changed: Exam) -> None:
+        """Set the runs against the suite as a ruling has left it."""
+        self.audit = KeyAudit(changed.examining(self.exam.cases))
+
+    def current(self, id: str) -> list[SavedAttempt]:
+        """The attempts that were graded against the entry as it is now."""
+        entry = _entry(self.exam.suite, id)
+        return [attempt for attempt in self.attempts.get(id, ()) if attempt.entry == entry]
+
+    def _entries(self, run: Run, wanted: Collection[str]) -> dict[str, str]:
+        """The entry that a run had for each case that is still the same."""
+        now = self.exam.suite
+        ids = [id for id in wanted if id in now.cases]
+        if all(run.manifest.hashes[part] == self.exam.hashes[part] for part in ("cases", "key")):
+            return {id: _entry(now, id) for id in ids}
+        cases = find_records(run.cases, ids)
+        same = [id for id, case in cases.items() if fingerprint(parse_case(case)) == fingerprint(now.cases[id])]
+        key = find_records(run.key, same)
+        return {id: canonical(key[id]) if id in key else "" for id in same}
+
+    def _note_dispute(self, id: str, findings: Sequence[Finding], held: Hold) -> None:
+        if disputes := tuple(finding for finding in findings if finding.kind == DISPUTED):
+            self.disputes[id] = Audit(disputes, held.fix)
+
+    def _gather(self, run: Run, entries: dict[str, str]) -> None:
+        journal = run.read_journal(only=entries)
+        for id, repeat, status, _, findings, *_, held in read_results(run.folder):
+            if answer := reply_to(journal.transcript(id, repeat), "answer"):
+                reply = Reply(answer.text, answer.finish)
+                reply = self._replies.setdefault(reply, reply)  # Most replies are one of a few.
+                doubts = tuple(finding for finding in findings if finding.owner == "grader")
+                if held and entries[id] == _entry(self.exam.suite, id):
+                    self._note_dispute(id, findings, held)
+                attempt = SavedAttempt(
+                    run, reply, status != "unverified" or bool(held), worst(findings), doubts, entries[id], bool(held)
+                )
+                self.attempts[id].append(attempt)
+
+
+def _entry(suite: Suite, id: str) -> str:
+    return suite.key[id].text if id in suite.key else ""

@@ -1,0 +1,149 @@
+"""A run from start to finish: ask for every missing call, and grade each attempt while the others wait."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from functools import cache
+from typing import NamedTuple
+
+from harness.analysis.summary import Summary
+from harness.grading.attempts import Gradebook
+from harness.grading.grader import Grader
+from harness.grading.key_audit import KeyAudit
+from harness.grading.self_test import examine_grader, sample
+from harness.models.base import Request
+from harness.records import ANSWERING, Case, Halt, Message, Reply, Step, reply_to, worst
+from harness.running.calls import Models, OnProgress, Unanswered, ask
+from harness.running.pipelines import PIPELINES
+from harness.running.pool import Pool
+from harness.store.folder import Run
+from harness.store.journal import Journal
+from harness.tasks.judging import Judgeable
+
+
+class OpenRun(NamedTuple):
+    run: Run
+    journal: Journal
+    models: Models
+
+
+class Attempt(NamedTuple):
+    grades: Gradebook
+    models: Models
+    case: Case
+    repeat: int
+
+
+def execute(runs: Sequence[OpenRun], grader: Grader, concurrency: int | None, progress: OnProgress) -> list[Summary]:
+    """The runs share their exam, and are summarised even if the calls had to stop early."""
+    audit, stopped = KeyAudit(grader.exam), None
+    self_test = cache(lambda: examine_grader(grader, sample(audit, grader.sample_size)))
+    books = [(Gradebook(one.run, one.journal, grader, audit), one.models) for one in runs]
+    total, done = len(audit.exam.cases) * sum(one.run.manifest.plan.repeat for one in runs), 0
+    with ExitStack() as resources:
+        for one in runs:
+            for model in set(one.models.values()):
+                resources.callback(model.close)
+            resources.callback(one.journal.close)
+        try:
+            # With several runs, each model's cold call goes alone, so that it can be timed apart.
+            for batch in _work(
+                _answer, _in_turns(books), ANSWERING, runs, concurrency, alone=len(runs) * (len(runs) > 1)
+            ):
+                self_test()  # With the audit, while the first calls wait.
+                for attempt in batch:
+                    attempt.grades.result(attempt.case, attempt.repeat)
+                progress(done := done + len(batch), total)
+            for step, choose, advise in ADVISERS:
+                attempts = [one for grades, models in books if step in models for one in choose(grades, models)]
+                for attempt in attempts:
+                    attempt.grades.forget(attempt.case)
+                for _ in _work(advise, iter(attempts), (step,), runs, concurrency):
+                    progress(done, total)
+        except Halt as halt:
+            stopped = str(halt)
+    return [Summary(grades.finish(), audit, self_test(), stopped) for grades, _ in books]
+
+
+def _work(
+    do: Callable[[Attempt, threading.Event], None],
+    attempts: Iterator[Attempt],
+    steps: Iterable[Step],
+    runs: Sequence[OpenRun],
+    concurrency: int | None,
+    alone: int = 0,
+) -> Iterator[list[Attempt]]:
+    """The attempts that are done, every few moments. The first `alone` of them go one at a time."""
+    models = [one.models[step] for one in runs for step in steps if step in one.models]
+    waiting = [model.concurrency for model in models if not model.instant]
+    if models:
+        with closing(Pool(do, attempts)) as pool:
+            pool.work(limit=alone)
+            yield from pool.run(concurrency or min(waiting) if waiting else 0)
+
+
+def _in_turns(books: Sequence[tuple[Gradebook, Models]]) -> Iterator[Attempt]:
+    """The runs take turns at going first, so that none gains from a warm cache or a quiet server."""
+    turns, first = list(books), books[0][0]
+    first.exam.task.prompt(first.exam.cases[0])  # What every call needs is built once, and not by each thread.
+    failed_before = []  # They go last: a case that stops the run must not keep it from the others.
+    for repeat in range(1, first.plan.repeat + 1):
+        for case in first.exam.cases:
+            for grades, models in turns:
+                attempt = Attempt(grades, models, case, repeat)
+                if any(call.reply.is_missing for call in grades.journal.transcript(case.id, repeat)):
+                    failed_before.append(attempt)
+                else:
+                    yield attempt
+            turns.append(turns.pop(0))
+    yield from failed_before
+
+
+def _call(attempt: Attempt, step: Step, prompt: Message, stopped: threading.Event) -> Reply:
+    grades, models, case, repeat = attempt
+    if stopped.is_set():
+        raise Unanswered
+    is_blind = grades.plan.pipeline == "direct" or step == "second_reader"
+    shown = case._replace(draft=None) if case.draft and is_blind else case
+    request = Request((prompt,), shown, repeat, "answer" if step == "second_reader" else step)
+    if not (reply := ask(models[step], grades.journal, (case.id, repeat), step, request)).is_usable:
+        raise Unanswered
+    return reply
+
+
+def _answer(attempt: Attempt, stopped: threading.Event) -> None:
+    pipeline, task = PIPELINES[attempt.grades.plan.pipeline], attempt.grades.exam.task
+    with suppress(Unanswered):
+        pipeline(attempt.case, task.prompt(attempt.case), lambda step, prompt: _call(attempt, step, prompt, stopped))
+
+
+def _misfired(grades: Gradebook, models: Models) -> list[Attempt]:
+    """Once for each case with a reply that is critical under an entry that a witness may dispute."""
+    levels = ((one.id, one.held.under_entry if one.held else worst(one.findings)) for one in grades.finish().results)
+    critical = {id for id, level in levels if level == "critical"}
+    cases = (case for case in grades.exam.cases if case.id in critical and grades.audit.can_dispute(case))
+    return [Attempt(grades, models, case, 1) for case in cases]
+
+
+def _read_again(attempt: Attempt, stopped: threading.Event) -> None:
+    with suppress(Unanswered):
+        _call(attempt, "second_reader", attempt.grades.exam.task.prompt(attempt.case), stopped)
+
+
+def _graded(grades: Gradebook, models: Models) -> list[Attempt]:
+    judged = (result for result in grades.finish().results if result.judged)
+    return [Attempt(grades, models, grades.exam.suite.cases[result.id], result.repeat) for result in judged]
+
+
+def _judge(attempt: Attempt, stopped: threading.Event) -> None:
+    grades, _, case, repeat = attempt
+    task, answer = grades.exam.task, reply_to(grades.journal.transcript(case.id, repeat), "answer")
+    if answer and isinstance(task, Judgeable):
+        with suppress(Unanswered):
+            _call(attempt, "judge", task.judge_prompt(case, grades.exam.entries[case.id], answer.text), stopped)
+
+
+# Once the answers are graded: each adviser's step, which attempts it is asked about, and how.
+ADVISERS: tuple[
+    tuple[Step, Callable[[Gradebook, Models], list[Attempt]], Callable[[Attempt, threading.Event], None]], ...
+] = (("second_reader", _misfired, _read_again), ("judge", _graded, _judge))

@@ -1,0 +1,172 @@
+"""History shows tampering, a kill loses nothing, and the user's files stay theirs."""
+
+import json
+import subprocess
+import sys
+from itertools import count
+
+import pytest
+
+from harness.files import lock
+from harness.records import InputError
+from harness.review.gate import Approval, Change, ChangePreview
+from harness.grading.exam import Exam
+
+from shop import APPROVED, ASK_TAPE, Shop, edit, snapshot
+from support import environment, harness, read_jsonl
+
+# Every file is put in place by a rename, so dying before each rename in turn covers every state on disk.
+DYING = """
+import os, sys
+from harness.cli import main
+left = int(sys.argv[1])
+def die(event, _):
+    global left
+    if event == "os.rename" and (left := left - 1) < 0:
+        os._exit(137)
+sys.addaudithook(die)
+sys.exit(main(sys.argv[2:]))
+"""
+
+
+def killed(renames, *arguments):
+    command = [sys.executable, "-B", "-c", DYING, str(renames), *map(str, arguments), *APPROVED]
+    return subprocess.run(command, env=environment(), capture_output=True).returncode == 137
+
+
+def approve(shop, *changes):
+    ChangePreview(Exam.load(shop.cases), changes, Approval("tester", "checked", "the customer")).apply()
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return Shop(tmp_path)
+
+
+@pytest.fixture
+def ruled(shop):
+    for change in (Change("key", "tape", ASK_TAPE), Change("model", "slang"), Change("rule", rule="Ask.")):
+        approve(shop, change)
+    return shop
+
+
+ALTERATIONS = {
+    "reworded": lambda lines: [lines[0].replace(b"checked", b"guessed"), *lines[1:]],
+    "last reworded": lambda lines: [*lines[:2], lines[2].replace(b"tester", b"nobody")],
+    "first removed": lambda lines: lines[1:],
+    "last removed": lambda lines: lines[:2],
+    "emptied": lambda lines: [],
+    "reordered": lambda lines: [lines[1], lines[0], lines[2]],
+    "repeated": lambda lines: [*lines, lines[2]],
+    "garbled": lambda lines: [lines[0], b"{oops\n", lines[2]],
+}
+
+
+@pytest.mark.parametrize("how", [*ALTERATIONS, "timeline", "head"])
+def test_altered_history_shows(ruled, how):
+    if how in ALTERATIONS:
+        ruled.timeline.write_bytes(b"".join(ALTERATIONS[how](ruled.timeline.read_bytes().splitlines(keepends=True))))
+    else:
+        getattr(ruled, how).unlink()
+    with pytest.raises(InputError, match="history was altered"):
+        Exam.load(ruled.cases)
+
+
+def test_altered_history_stops_changes_and_runs(ruled):
+    edit(ruled.timeline, "checked", "guessed")
+    before = snapshot(ruled.folder)
+    done = ruled.rule("--model-wrong", "knife")
+    assert (done.returncode, "exam.timeline.jsonl:1" in done.stderr) == (2, True)
+    assert snapshot(ruled.folder) == before
+    assert ruled.run().code == 2
+
+
+def test_other_line_ends_are_no_tampering_and_history_is_only_appended_to(ruled):
+    for path in (ruled.timeline, ruled.head, ruled.key):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    before = ruled.timeline.read_bytes()
+    approve(ruled, Change("model", "knife"))
+    assert ruled.timeline.read_bytes().startswith(before)
+    assert (len(read_jsonl(ruled.timeline)), ruled.findings()) == (4, {})
+
+
+@pytest.mark.parametrize("command", ["review", "add", "ledger"])
+def test_a_kill_at_any_moment_loses_nothing(tmp_path, command):
+    sheet = tmp_path / "new.csv"
+    sheet.write_text("id,message,sku,quantity\nnew,7 utility knives,KNIFE,7\n")
+    arguments = {"review": ["--accept-proven"], "add": [sheet], "ledger": ["--promote", "Ask."]}[command]
+    states = []
+    for renames in count():
+        shop = Shop(tmp_path / str(renames))
+        died = killed(renames, command, *arguments, "--cases", shop.cases)
+        suite = Exam.load(shop.cases).suite
+        states.append((len(suite.history), shop.key.read_bytes(), shop.cases.read_bytes(), suite.rules))
+        if not died:
+            break
+    assert states[0][0] == 0 and states[0][1:] != states[-1][1:]
+    assert states == [states[0]] * 2 + [states[-1]] * (len(states) - 2)
+    assert len(states) > 4
+
+
+def test_a_hand_edit_is_never_overwritten(shop):
+    original = shop.key.read_bytes()
+    assert killed(2, "review", "--accept-proven", "--cases", shop.cases)
+    edit(shop.key, "TAPE-48", "TAPE-60")
+    assert shop.findings()["tape"] == "proven"
+    shop.rule("--accept-proven")
+    shop.key.write_bytes(original)
+    assert (shop.findings()["tape"], shop.key.read_bytes()) == ("proven", original)
+
+
+def test_a_pending_case_goes_to_its_own_suite_and_not_into_a_run(shop):
+    run, sheet = shop.run(), shop.folder / "new.csv"
+    sheet.write_text("id,message,sku,quantity\nnew,7 utility knives,KNIFE,7\n")
+    assert killed(2, "add", sheet, "--cases", shop.cases)
+    before = snapshot(run.folder)
+    harness("regrade", run.folder, "--key", shop.key, cwd=shop.folder)
+    assert snapshot(run.folder) == before
+    assert "new" in Exam.load(shop.cases).suite.cases
+
+
+def test_a_change_is_refused_if_the_key_is_busy_or_has_moved_on(shop):
+    trial = ChangePreview(Exam.load(shop.cases), [Change("key", "tape", ASK_TAPE)], Approval("tester", "why", "how"))
+    with lock(shop.key.with_name(".exam.lock"), ""), pytest.raises(InputError, match="another harness process"):
+        trial.apply()
+    edit(shop.key, "TAPE-48", "TAPE-60")
+    with pytest.raises(InputError, match="changed since the dry run"):
+        trial.apply()
+    assert not shop.timeline.exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("array", [False, True])
+def test_the_rest_of_the_key_stays_as_it_was_written(shop, encoding, array):
+    knife, wrap, tape, _ = (json.dumps(entry | {"메모": "{é}"}, indent=array or None) for entry in read_jsonl(shop.key))
+    head, tail = (f"[{knife},\n", f",\n{wrap}") if array else (f"{knife}  \n\n", f"\n{wrap}")
+    shop.key.write_text(head + tape + tail + "\n]" * array, encoding=encoding, newline="\r\n")
+    approve(shop, Change("key", "tape", ASK_TAPE), Change("key", "slang", {"intent": "other"}))
+    text = shop.key.read_bytes().decode(encoding)
+    assert text.startswith(head.replace("\n", "\r\n")) and tail.replace("\n", "\r\n") in text
+    assert json.detect_encoding(shop.key.read_bytes()) == encoding
+    key = Exam.load(shop.cases).suite.key
+    assert key["tape"].value == {"id": "tape", **ASK_TAPE, "메모": "{é}"}
+    assert key["slang"].value["intent"] == "other"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links and file modes")
+def test_a_linked_key_keeps_its_link_and_mode_but_a_rule_reaches_no_script(shop):
+    real, script = shop.key.rename(shop.folder / "real.jsonl"), shop.folder / "script.sh"
+    real.chmod(0o600)
+    script.write_text("true\n")
+    shop.key.symlink_to(real)
+    shop.cases.with_suffix(".rules.md").symlink_to(script)
+    approve(shop, Change("key", "tape", ASK_TAPE), Change("rule", rule="Ask."))
+    assert (shop.key.is_symlink(), real.stat().st_mode & 0o777, script.read_text()) == (True, 0o600, "true\n")
+    assert "tape" not in shop.findings()
+
+
+def test_a_suite_without_history_imports_none_of_this(shop):
+    command = [sys.executable, "-X", "importtime", "-m", "harness", "check", "--cases", shop.cases]
+    imported = subprocess.run(command, env=environment(), capture_output=True, text=True).stderr
+    assert "harness.suite.load" in imported
+    assert not any(name in imported for name in ("suite.timeline", "harness.review", "tasks.form"))
