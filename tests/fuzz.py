@@ -15,14 +15,15 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from harness.grading.grader import Grader
+from sheets import inline, workbook
+
 from harness.catalog.load import load_catalog, save_catalog
-from harness.records import InputError, Reply
-from harness.store.journal import format_row, read_journal
 from harness.grading.exam import Exam
+from harness.grading.grader import Grader
+from harness.records import InputError, Reply
+from harness.store.journal import Journal
 
 from support import CATALOG, ROOT, write_suite
-from test_catalog_load import inline, workbook
 
 MEMORY_BYTES, ROUND_SECONDS = 2**30, 10
 SPLINTERS = [
@@ -40,6 +41,9 @@ def mangle(rng, text):
         piece = rng.choice([rng.choice(SPLINTERS), text[start:end], text[: rng.randrange(60)], ""])
         text = text[:start] + piece * rng.choice([1, 1, 1, 2, 400]) + text[end:] * (rng.random() < 0.9)
     return text
+
+
+CALL = {"repeat": 1, "step": "answer", "finish": "stop", "seconds": 0.5, "request": "0a", "messages": []}
 
 
 class Fuzzer:
@@ -101,12 +105,12 @@ class Fuzzer:
                     list(exam.task.probes(case, entry))
 
     def journal(self):
-        rows = (format_row((str(n), 1), "answer", Reply(json.dumps({"n": n}), seconds=0.5)) for n in range(3))
+        rows = (json.dumps({"id": str(n), "reply": json.dumps({"n": n}), **CALL}) + "\n" for n in range(3))
         self.input, path = mangle(self.rng, "".join(rows)), self.folder / "replies.jsonl"
         path.write_bytes(self.input.encode())
         with suppress(InputError):
             rows = sum(bool(line.strip()) for line in path.read_bytes().split(b"\n"))
-            assert len(read_journal(path)) in (rows, rows - 1)  # Only a torn last row may be left out.
+            assert len(Journal(path).transcripts) in (rows, rows - 1)  # Only a torn last row may be left out.
 
 
 def hang(*_):

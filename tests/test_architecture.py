@@ -6,6 +6,7 @@ import sys
 from graphlib import TopologicalSorter
 
 from harness.models import ADAPTERS
+from harness.reports.wording.english import PHRASES
 from harness.tasks import TASKS
 
 from support import ROOT
@@ -13,12 +14,13 @@ from support import ROOT
 LAYERS = [
     {"__main__"},
     {"cli"},
+    {"__init__", "api"},
     {"reports", "review"},
     {"running", "analysis"},
-    {"tasks", "models", "suite", "store"},
-    {"catalog", "reader"},
-    {"repair", "stats", "files", "records"},
-    {"__init__", "__version__"},
+    {"grading"},
+    {"tasks", "models", "store"},
+    {"suite", "catalog", "reader"},
+    {"repair", "stats", "files", "records", "version"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 SOURCES = {
@@ -50,10 +52,42 @@ def test_imports_point_one_way():
     TopologicalSorter(needs).prepare()
 
 
-def test_the_runner_store_and_reports_know_no_task_or_adapter_by_name():
+def module_name(path):
+    return ".".join(("harness", *path.with_suffix("").parts)).removesuffix(".__init__")
+
+
+def test_no_files_import_each_other_in_a_circle():
+    needs = {module_name(path): set() for path in SOURCES}
+    for path, tree in SOURCES.items():
+        for node in ast.walk(tree):
+            if isinstance(node, ast.ImportFrom) and node.module in needs:
+                named = (f"{node.module}.{alias.name}" for alias in node.names)
+                needs[module_name(path)] |= {name if name in needs else node.module for name in named}
+    assert sum(map(len, needs.values())) > 100
+    TopologicalSorter(needs).prepare()
+
+
+def test_only_the_command_line_knows_argparse():
+    assert {part for part, name in imports() if name[0] == "argparse"} == {"cli"}
+
+
+def test_every_topic_has_a_phrase():
+    calls = (node for tree in SOURCES.values() for node in ast.walk(tree) if isinstance(node, ast.Call))
+    firsts = (call.args[0] for call in calls if call.args and getattr(call.func, "id", "") in ("Facts", "Unreadable"))
+    choices = (
+        one for first in firsts for one in ((first.body, first.orelse) if isinstance(first, ast.IfExp) else [first])
+    )
+    topics = {one.value for one in choices if isinstance(one, ast.Constant)}
+    assert len(topics) > 100 and topics - PHRASES.keys() == set()
+
+
+def test_generic_code_knows_no_task_or_adapter_by_name():
     names = re.compile(rf"(harness\.tasks\.)?({'|'.join([*TASKS, *ADAPTERS])})(\..*|:)?")
     for path, tree in SOURCES.items():
-        if path.parts[0] in ("running", "store", "reports", "analysis"):
+        if (
+            path.parts[0] in ("running", "store", "reports", "analysis", "grading", "review")
+            and "wording" not in path.parts
+        ):
             for node in ast.walk(tree):
                 text = node.module if isinstance(node, ast.ImportFrom) else getattr(node, "value", None)
                 assert not (isinstance(text, str) and names.fullmatch(text)), f"{path} names {text}"

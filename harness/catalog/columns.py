@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple
 
 from harness.catalog import headers
+from harness.catalog.cells import Rows, join_rows, split_header
 from harness.catalog.headers import ROLES
-from harness.catalog.table import CONTROLS, Rows
+from harness.catalog.table import CONTROLS
 from harness.files import dumps
 from harness.records import InputError, Json, hint
 
@@ -19,17 +20,6 @@ TOTALS = ("total", "totals", "subtotal", "grand total", "합계", "총계", "소
 MAX_TITLE_ROWS = 30
 WIDE = 12  # columns; past this, a column must earn its place
 MAX_ATTRIBUTE_CHARS = 80  # on average; longer cells are prose
-
-
-class Unreadable(str):
-    """A workbook's cell whose value cannot be told. That is a problem only where the cell is kept."""
-
-    problem: str
-
-    def __new__(cls, text: str, problem: str) -> Self:
-        cell = super().__new__(cls, text)
-        cell.problem = problem
-        return cell
 
 
 class Sheet(NamedTuple):
@@ -104,8 +94,6 @@ def _below_titles(path: Path, rows: Rows, mapping: Json, merged: bool) -> Sheet:
 
 def _with_merges(path: Path, rows: Rows, at: int, mapping: Json) -> Sheet:
     """A workbook's sheet, in which the header at row `at` and each item may take several rows."""
-    from harness.catalog.merges import join_rows, split_header
-
     line, cells = rows[at]
     header, body = split_header(rows, at, [column for role in REQUIRED for column in _claims(role, cells, mapping)])
     if not (skus := _claims("sku", header, mapping)):

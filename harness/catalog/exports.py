@@ -7,7 +7,8 @@ from itertools import count, product, takewhile
 from math import prod
 from typing import NamedTuple
 
-from harness.catalog.columns import TOTALS, Sheet, Unreadable, fold_header, tidy
+from harness.catalog.cells import Unreadable
+from harness.catalog.columns import TOTALS, Sheet, fold_header, tidy
 from harness.catalog.headers import plain
 from harness.catalog.layouts import Cells, Layout, spellings
 from harness.catalog.options import SYNTAXES, Options, OptionSyntaxError

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from operator import itemgetter
 from pathlib import Path
 
-from harness.catalog.columns import Sheet, Unreadable, find_attributes, find_roles, find_sheet, is_tidy, recognise, tidy
+from harness.catalog.cells import Unreadable
+from harness.catalog.columns import Sheet, find_attributes, find_roles, find_sheet, is_tidy, recognise, tidy
 from harness.catalog.headers import ROLES, plain, withdrawing_values
 from harness.catalog.items import Catalog, Item
 from harness.catalog.table import read_sheets, write_table

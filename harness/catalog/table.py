@@ -8,9 +8,8 @@ from itertools import islice
 from pathlib import Path
 
 from harness import files
+from harness.catalog.cells import Rows
 from harness.records import InputError
-
-Rows = list[tuple[int, list[str]]]  # each row that holds anything, with its line number
 
 MAX_LINE_CHARS = 1_000_000
 MAX_LINES = 1_000_000

@@ -12,10 +12,8 @@ from xml.etree.ElementTree import Element, ParseError, iterparse
 from zipfile import BadZipFile, ZipFile
 
 from harness import files
-from harness.catalog.columns import Unreadable
-from harness.catalog.merges import Position, mark_merged
+from harness.catalog.cells import Position, Rows, Unreadable, mark_merged
 from harness.catalog.number_formats import BUILT_IN, EPOCH_1900, EPOCH_1904, UnknownFormatError, show_number, show_text
-from harness.catalog.table import Rows
 from harness.records import InputError
 
 MAX_UNPACKED_BYTES = 128 * 2**20

@@ -8,9 +8,9 @@ import sys
 from importlib import import_module
 from typing import NoReturn
 
-from harness import __version__
 from harness.cli import console
 from harness.records import Halt, InputError, hint
+from harness.version import __version__
 
 COMMANDS = {
     "init": ("init", "copy the sample suites, or draft an exam from your catalog"),

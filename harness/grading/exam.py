@@ -132,6 +132,8 @@ def _open_task(suite: Suite, problems: list[str]) -> AnyTask:
             problems.append(f'{place}[severity] has no kind "{kind}"; {hint(kind, kinds)}')
         elif level not in SEVERITIES:
             problems.append(f'{place}[severity] {kind} cannot be "{level}"; {hint(level, SEVERITIES)}')
+    if not (issubclass(task_class, Accepting) or suite.key or suite.paths.key.exists()):
+        problems.append(f"{suite.paths.key}: no answer key; write it there, or name one with --key")
     return task_class(suite)
 
 
@@ -139,8 +141,6 @@ def _parse_key(suite: Suite, task: AnyTask, problems: list[str]) -> dict[str, An
     path, entries = suite.paths.key, {}
     if isinstance(task, Accepting):
         entries = dict.fromkeys(suite.cases, task.parse({}))
-    elif not path.exists() and not suite.key:
-        problems.append(f"{path}: no answer key; write it there, or name one with --key")
     for id, row in suite.key.items():
         written = row.value
         try:

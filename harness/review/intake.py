@@ -5,8 +5,9 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.catalog.cells import Rows
 from harness.catalog.headers import plain
-from harness.catalog.table import ENCODING_FIX, Rows, read_table
+from harness.catalog.table import ENCODING_FIX, read_table
 from harness.files import digest, read_jsonl, read_text
 from harness.records import Case, InputError, Json
 from harness.suite.contents import fingerprint

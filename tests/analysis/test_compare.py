@@ -6,7 +6,7 @@ import shutil
 import pytest
 from knife_exam import knife_exam, order, sit
 
-from harness.analysis.compare import Comparison, open_entrants
+from harness.analysis.compare import Comparison, open_compared
 
 from support import harness, read_jsonl, write_jsonl
 
@@ -177,7 +177,7 @@ def test_out_holds_every_format_and_is_never_overwritten(tmp_path):
 @pytest.mark.parametrize("repeats", [(1, 1), (3, 3), (1, 5), (1, 1, 1)])
 def test_equal_models_win_at_most_one_time_in_twenty(tmp_path, repeats):
     cases, dice, trials = knife_exam(tmp_path, 40), random.Random(1), 2000
-    entrants = open_entrants([sit(cases, f"m{n}", *["." * 40] * times).folder for n, times in enumerate(repeats)])
+    entrants = open_compared([sit(cases, f"m{n}", *["." * 40] * times).folder for n, times in enumerate(repeats)])
 
     def has_winner():
         for id in entrants[0].records:

@@ -17,6 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from harness.catalog.units import is_divisible, pack_of
 from harness.grading.exam import Exam
+from harness.reports.wording import word
 from harness.tasks.orders.audit import audit
 
 
@@ -81,12 +82,14 @@ def measure(path, show=False):
             counts.update(("right", finding.certainty) for finding in findings)
             counts["right", "passed"] += max(len(entry.lines) - len(findings), 0)
             for finding in findings if show else ():
-                print("right", finding.certainty, repr(case.input), finding.detail)
+                print("right", finding.certainty, repr(case.input), word(finding.facts))
             for kind, wrong in planted(catalog, case, entry, foreign, rng):
                 found = audit(catalog, case, wrong).findings
                 counts[kind, verdict(found)] += 1
                 if show and entry is not quoted and (verdict(found) != "proven" or len(found) > 1):
-                    print(kind, verdict(found), len(found), repr(case.input), *(f.detail for f in found), sep=" | ")
+                    print(
+                        kind, verdict(found), len(found), repr(case.input), *(word(f.facts) for f in found), sep=" | "
+                    )
     return counts
 
 

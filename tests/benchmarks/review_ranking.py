@@ -18,10 +18,10 @@ from tempfile import TemporaryDirectory
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT))
 
-from harness.review.docket import Docket  # noqa: E402
+from harness.grading.exam import Exam  # noqa: E402
+from harness.review.evidence import RunEvidence  # noqa: E402
 from harness.review.runs import find_runs  # noqa: E402
 from harness.review.votes import count_votes, weigh  # noqa: E402
-from harness.grading.exam import Exam  # noqa: E402
 
 FIRST, HALVES = 25, 40
 
@@ -51,10 +51,10 @@ def main(data):
         started = time.perf_counter()
         queue = [dispute["id"] for dispute in json.loads(harness("review", scratch, "--json"))["queue"]]
         print(f"review: {len(queue)} disputes in {time.perf_counter() - started:.2f} s")
-        docket = Docket(Exam.load(cases), find_runs([Path(scratch)]))
+        evidence = RunEvidence(Exam.load(cases), find_runs([Path(scratch)]), (), ())
     for first in (FIRST, 2 * FIRST, 4 * FIRST):
         print(f"defective among the first {first}: {len(defective.intersection(queue[:first]))}")
-    cases, votes = docket.exam.suite.cases, {id: count_votes(docket, id) for id in docket.attempts}
+    cases, votes = evidence.exam.suite.cases, {id: count_votes(evidence, id) for id in evidence.attempts}
 
     def hits(ids, score, first):
         agreed = [id for id in ids if id in votes and votes[id].is_agreement]

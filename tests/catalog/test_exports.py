@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from sheets import as_csv, inline, workbook
 
 from harness.catalog import headers
 from harness.catalog.layouts import LAYOUTS, spellings
@@ -11,7 +12,6 @@ from harness.catalog.load import load_catalog, not_for_sale, open_sheet, save_ca
 from harness.records import InputError
 
 from support import ROOT, harness
-from test_catalog_load import as_csv, inline, workbook
 
 SAMPLES = ROOT / "tests/data/exports"
 EXPORTS = ["shopify.csv", "woocommerce.csv", "odoo.csv", "cafe24-options.csv"]

@@ -3,9 +3,9 @@ import io
 import random
 import tomllib
 import unicodedata
-import zipfile
 
 import pytest
+from sheets import as_csv, inline, workbook
 
 from harness.catalog import table, xlsx
 from harness.catalog.items import Catalog, Item
@@ -23,12 +23,6 @@ ITEMS = [
     Item("42", 'Pizza box, 12"', "case", "", (), ("1,5",)),
     Item("NA", "Knife; small", "piece", "", (), ("",)),
 ]
-
-
-def as_csv(rows, **dialect):
-    text = io.StringIO()
-    csv.writer(text, **{"lineterminator": "\n", **dialect}).writerows(rows)
-    return text.getvalue()
 
 
 @pytest.fixture
@@ -203,33 +197,6 @@ def test_a_saved_catalog_is_inert_and_loads_back_the_same(tmp_path):
 def test_a_written_table_holds_no_control_characters(tmp_path):
     table.write_table(tmp_path / "t.csv", [["a\x1b[2Jb\x00", "two\nlines", "\t=2*3"]])
     assert table.read_table(tmp_path / "t.csv", None) == [(1, ["a [2Jb", "two\nlines", "=2*3"])]
-
-
-def workbook(sheets, strings="", formats=(), hidden=()):
-    """An xlsx file, from the XML inside each sheet."""
-    parts = {
-        "workbook.xml": "".join(
-            f'<sheet name="{name}" r:id="r{n}" state="{"hidden" if name in hidden else "visible"}"/>'
-            for n, name in enumerate(sheets)
-        ),
-        "_rels/workbook.xml.rels": "".join(
-            f'<Relationship Id="r{n}" Target="worksheets/{n}.xml"/>' for n in range(len(sheets))
-        ),
-        "sharedStrings.xml": strings,
-        "styles.xml": "".join(f"<numFmt numFmtId='{n}' formatCode='{f}'/>" for n, f in enumerate(formats, 1))
-        + f"""<cellXfs>{"".join(f'<xf numFmtId="{n}"/>' for n in range(len(formats) + 1))}</cellXfs>""",
-        **{f"worksheets/{n}.xml": content for n, content in enumerate(sheets.values())},
-    }
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in parts.items():
-            archive.writestr(f"xl/{name}", f'<part xmlns="urn:sheet" xmlns:r="urn:links">{content}</part>')
-    return data.getvalue()
-
-
-def inline(*rows):
-    cell = '<c t="inlineStr"><is><t>{}</t></is></c>'
-    return "".join(f"<row>{''.join(map(cell.format, row))}</row>" for row in rows)
 
 
 def test_xlsx_cells_read_as_the_sheet_shows_them(load):

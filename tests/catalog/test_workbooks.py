@@ -1,6 +1,7 @@
 """A workbook's cells are what the spreadsheet shows."""
 
 import pytest
+from sheets import inline, workbook
 
 from harness.catalog.load import load_catalog
 from harness.catalog.number_formats import EPOCH_1904, UnknownFormatError, show_number, show_text
@@ -8,7 +9,6 @@ from harness.catalog.table import read_table
 from harness.records import InputError
 
 from support import ROOT
-from test_catalog_load import inline, workbook
 
 SAMPLES = ROOT / "tests/data/exports"
 

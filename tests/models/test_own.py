@@ -11,7 +11,8 @@ import pytest
 from harness.models import is_data, open_model
 from harness.models.base import CallOptions, Request
 from harness.models.command import split
-from harness.records import Case, Prompt
+from harness.records import Case, Message
+from harness.reports.wording import word
 
 from model_exam import RIGHT, journal, knife_exam, owners, sit
 from stub_server import Response, StubServer, error
@@ -32,7 +33,7 @@ def command(folder, source, arguments=""):
 
 
 def request(id="c", repeat=1, step="answer"):
-    return Request(Case(id, "hello", ("tag",), "note", extra={"x": 1}), repeat, step, Prompt("", "hello"))
+    return Request((Message("user", "hello", ""),), Case(id, "hello", ("tag",), "note", extra={"x": 1}), repeat, step)
 
 
 def test_only_harmless_specs_are_data():
@@ -42,7 +43,7 @@ def test_only_harmless_specs_are_data():
 
 def test_the_baseline_sees_only_what_a_model_sees():
     model = open_model("baseline", CallOptions(repr))
-    assert model.ask(request()).text == repr(Case("", "hello")) and "no language model" in model.remark
+    assert model.ask(request()).text == repr(Case("", "hello")) and "no language model" in word(model.remark)
 
 
 def test_names_tell_systems_apart_without_showing_arguments(tmp_path):

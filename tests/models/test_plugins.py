@@ -7,10 +7,12 @@ import sys
 
 import pytest
 
-from harness.analysis.selftest import self_test
+from harness.grading.exam import Exam
+from harness.grading.key_audit import KeyAudit
+from harness.grading.self_test import examine_grader, keyed_cases
 from harness.grading.user_grader import MAX_HANGS, UserGrader
 from harness.records import InputError, Reply
-from harness.grading.exam import Exam
+from harness.reports.wording import word
 
 from model_exam import RIGHT, journal, knife_exam, owners
 from support import COMMAND, Run, environment, harness
@@ -91,13 +93,13 @@ def grader(folder, size, source):
 def test_a_grader_that_hangs_on_one_case_grades_the_others(tmp_path, hang):
     own, exam = grader(tmp_path, 3, f"def own(case, *_): return {hang} if case['id'] == 'c1' else []")
     gaps = [own.mark(case, exam.entries[case.id], Reply(RIGHT)).gaps for case in exam.cases]
-    assert list(map(len, gaps)) == [0, 1, 0] and "--timeout" in gaps[1][0].detail
+    assert list(map(len, gaps)) == [0, 1, 0] and "--timeout" in word(gaps[1][0].facts)
 
 
 def test_a_grader_that_always_hangs_is_given_up(tmp_path):
     log = tmp_path / "calls"
     own, exam = grader(tmp_path, 20, f"def own(*_): print(file=open({str(log)!r}, 'a'), flush=True); time.sleep(600)")
-    assert not self_test(own, exam.cases).passed
+    assert not examine_grader(own, keyed_cases(KeyAudit(exam))).passed
     assert len(log.read_text()) == MAX_HANGS
 
 

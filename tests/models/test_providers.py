@@ -7,7 +7,7 @@ import pytest
 
 from harness.models import open_model
 from harness.models.base import CallOptions, Request
-from harness.records import Case, InputError, Prompt
+from harness.records import Case, InputError, Message
 
 from model_exam import PROVIDERS, RIGHT, journal, knife_exam, owners, sit
 from stub_server import Response, StubServer, completion, error
@@ -15,7 +15,7 @@ from support import ROOT, Run, environment, write_suite
 
 KEY = "made-up-key-0123456789"
 KEYS = dict.fromkeys(["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "OLLAMA_API_KEY"], KEY)
-REQUEST = Request(Case("c", "own"), 1, "answer", Prompt("shared ", "own"))
+REQUEST = Request((Message("user", "own", "shared "),), Case("c", "own"), 1, "answer")
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 from harness.models import open_model
 from harness.models.base import CallOptions, Request
-from harness.records import Case, Prompt
+from harness.records import Case, Message
 
 from model_exam import PROVIDERS, RIGHT, journal, knife_exam, owners, sit
 from stub_server import Response, StubServer, completion
@@ -152,7 +152,9 @@ def test_a_field_that_is_graded_is_no_status(tmp_path, target):
 def ask(response, **options):
     with StubServer([response]) as server:
         model = open_model(server.url, CallOptions(str, retries=0, **options))
-        reply = model.ask(Request(Case("c", "own"), 1, "answer", Prompt('Give the "sku" and the status.', "own")))
+        reply = model.ask(
+            Request((Message("user", "own", 'Give the "sku" and the status.'),), Case("c", "own"), 1, "answer")
+        )
         model.close()
     return reply
 

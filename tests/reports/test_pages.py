@@ -114,9 +114,9 @@ def test_long_messages_leave_the_reports_small(tmp_path):
     assert "characters left out" in (run.folder / "report.html").read_text("utf-8")
 
 
-def test_a_regrade_with_another_catalog_disowns_the_prompts(tmp_path):
+def test_a_regrade_with_another_catalog_shows_the_prompts_that_were_sent(tmp_path):
     run = sit(knife_exam(tmp_path, 1), "run", ".")
     (tmp_path / "wider.csv").write_text(CATALOG + "GLUE,Glue stick,piece,,,\n")
     harness("regrade", run.folder, "--catalog", tmp_path / "wider.csv", "--out", tmp_path / "again")
     pages = [(folder / "report.html").read_text("utf-8") for folder in (run.folder, tmp_path / "again")]
-    assert ["not the one that was sent" in page for page in pages] == [False, True]
+    assert [("Utility knife | piece" in page, "Glue stick" in page) for page in pages] == [(True, False)] * 2

@@ -13,7 +13,7 @@ from collections import Counter
 import pytest
 
 from harness.records import InputError, Reply
-from harness.store.journal import Journal, read_journal
+from harness.store.journal import Journal
 
 from model_exam import RIGHT, knife_exam
 from stub_server import Response, StubServer, completion, error
@@ -40,7 +40,7 @@ def wait_until(condition):
 
 
 def saved_ids(folder):
-    return [attempt[0] for attempt in read_journal(folder / "replies.jsonl")]
+    return [attempt[0] for attempt in Journal(folder / "replies.jsonl").transcripts]
 
 
 def new_run(folder, server, size):
@@ -137,7 +137,7 @@ CHANGES = {
     "replies.jsonl:1": lambda folder: damage(folder / "run/replies.jsonl", '"id"', "id"),
     "not of this run": lambda folder: damage(folder / "run/replies.jsonl", "c0", "c9"),
     "run.json": lambda folder: damage(folder / "run/run.json", '"plan"', '"nalp"'),
-    "newer harness": lambda folder: damage(folder / "run/run.json", '"format": 1', '"format": 99'),
+    "newer harness": lambda folder: damage(folder / "run/run.json", '"format": 2', '"format": 99'),
     "--model again": lambda folder: damage(folder / "run/run.json", "openai:m", "command:touch marker"),
 }
 
@@ -227,7 +227,9 @@ def test_a_mangled_journal_is_refused_or_holds_only_what_was_written(tmp_path):
     written = {(str(n), 1): {"answer": Reply(f"답 {n}\u2028\ud83d\n", seconds=0.5)} for n in range(6)}
     path.touch()
     journal = Journal(path)
-    threads = [threading.Thread(target=journal.append, args=(at, "answer", r["answer"])) for at, r in written.items()]
+    threads = [
+        threading.Thread(target=journal.append, args=(at, "answer", (), "", r["answer"])) for at, r in written.items()
+    ]
     for thread in threads:
         thread.start()
     for thread in threads:
@@ -236,7 +238,7 @@ def test_a_mangled_journal_is_refused_or_holds_only_what_was_written(tmp_path):
     data = path.read_bytes()
     for end in range(len(data) + 1):
         path.write_bytes(data[:end])
-        replies = read_journal(path)
+        replies = {at: {call.step: call.reply for call in calls} for at, calls in Journal(path).transcripts.items()}
         assert len(replies) == data[: end + 1].count(b"\n")
         assert all(written[attempt] == saved for attempt, saved in replies.items())
     refused = 0
@@ -244,7 +246,7 @@ def test_a_mangled_journal_is_refused_or_holds_only_what_was_written(tmp_path):
         at = rng.randrange(len(data))
         path.write_bytes(data[:at] + rng.choice([b"\0" * 9, b"\n", b"[" * 9000, b'"', b"\xff"]) + data[at + 1 :])
         try:
-            assert len(read_journal(path)) <= len(written)
+            assert len(Journal(path).transcripts) <= len(written)
         except InputError:
             refused += 1
     assert refused > 300

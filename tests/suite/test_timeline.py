@@ -8,9 +8,10 @@ from itertools import count
 import pytest
 
 from harness.files import lock
+from harness.grading.exam import Exam
 from harness.records import InputError
 from harness.review.gate import Approval, Change, ChangePreview
-from harness.grading.exam import Exam
+from harness.suite.timeline import catch_up
 
 from shop import APPROVED, ASK_TAPE, Shop, edit, snapshot
 from support import environment, harness, read_jsonl
@@ -99,7 +100,13 @@ def test_a_kill_at_any_moment_loses_nothing(tmp_path, command):
     for renames in count():
         shop = Shop(tmp_path / str(renames))
         died = killed(renames, command, *arguments, "--cases", shop.cases)
+        before = snapshot(shop.folder)
         suite = Exam.load(shop.cases).suite
+        assert snapshot(shop.folder) == before
+        catch_up(suite.paths)  # As the next approved change would.
+        written = Exam.load(shop.cases).suite
+        assert (suite.cases, suite.rules) == (written.cases, written.rules)
+        assert [row.value for row in suite.key.values()] == [row.value for row in written.key.values()]
         states.append((len(suite.history), shop.key.read_bytes(), shop.cases.read_bytes(), suite.rules))
         if not died:
             break
@@ -165,8 +172,8 @@ def test_a_linked_key_keeps_its_link_and_mode_but_a_rule_reaches_no_script(shop)
     assert "tape" not in shop.findings()
 
 
-def test_a_suite_without_history_imports_none_of_this(shop):
+def test_a_suite_without_history_imports_nothing_of_review(shop):
     command = [sys.executable, "-X", "importtime", "-m", "harness", "check", "--cases", shop.cases]
     imported = subprocess.run(command, env=environment(), capture_output=True, text=True).stderr
     assert "harness.suite.load" in imported
-    assert not any(name in imported for name in ("suite.timeline", "harness.review", "tasks.form"))
+    assert not any(name in imported for name in ("harness.review", "orders.form"))

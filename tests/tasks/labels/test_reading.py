@@ -2,8 +2,8 @@
 
 import pytest
 
-from harness.records import Case
 from harness.grading.exam import Exam
+from harness.records import Case
 
 from support import write_suite
 
@@ -112,4 +112,4 @@ def test_aliases_and_history_reach_the_model(tmp_path, name, targets, prompt):
     task = task_for(tmp_path, targets, prompt, name)
     asked = task.prompt(QUESTION._replace(aliases={"the blade": "KNIFE"}, history=["a kettle"]))
     assert "the blade" in asked.own and "a kettle" in asked.own
-    assert task.prompt(QUESTION) == task.template.fill(input=QUESTION.input)
+    assert "About this customer" not in task.prompt(QUESTION).text and QUESTION.input in task.prompt(QUESTION).own

@@ -6,12 +6,13 @@ import random
 import re
 
 import pytest
+from order_replies import KEYS, ONE, TAPES, UNREAD, UNREADABLE, ask, confirm, order, sit, text, told
 
-from harness.repair.parser import compiled
 from harness.grading.exam import Exam
+from harness.repair.parser import compiled
+from harness.reports.wording import word
 
 from support import CATALOG, ROOT, Run, read_jsonl, replay, write_suite
-from test_grading import KEYS, ONE, TAPES, UNREAD, UNREADABLE, ask, confirm, order, sit, text, told
 
 
 def findings(exam, id, reply):
@@ -98,7 +99,7 @@ def test_any_other_field_is_unread_until_the_setting_that_it_names_is_pasted(tmp
     for reply in (order(confirm("TAPE-48", 2, **{name: value})), order(confirm("TAPE-48", 2), **{name: value})):
         (gap,) = findings(exam, "packs", reply)
         assert (gap.owner, gap.kind) == ("grader", "unread_content")
-        setting = re.search(r'ignore = \[".*?"\]', gap.detail)[0]
+        setting = re.search(r'ignore = \[".*?"\]', word(gap.facts))[0]
         assert kinds(open_exam(tmp_path, KEYS, f"[reply]\n{setting}"), "packs", reply) == []
 
 
@@ -208,7 +209,7 @@ def test_other_prose_is_unread_unless_the_settings_ignore_it(tmp_path, exam, pro
     ignoring = open_exam(tmp_path, KEYS, '[reply]\nprose = "ignore"')
     for reply in around(prose):
         (gap,) = findings(exam, "two items", reply)
-        assert (gap.owner, 'prose = "ignore"' in gap.detail) == ("grader", True)
+        assert (gap.owner, 'prose = "ignore"' in word(gap.facts)) == ("grader", True)
         assert kinds(ignoring, "two items", reply) == []
 
 
@@ -290,7 +291,7 @@ def test_a_missing_verdict_is_the_models_only_if_our_prompt_asked_for_one(tmp_pa
 def test_a_sku_that_only_looks_right_shows_its_odd_character(exam, sku, shown):
     (wrong,) = findings(exam, "packs", order(confirm(sku, 2)))
     (misleading,) = findings(exam, "vague", order(ask(sku, "TAPE-60")))
-    assert (wrong.kind, shown in wrong.detail, shown in misleading.detail) == ("wrong_item", True, True)
+    assert (wrong.kind, shown in word(wrong.facts), shown in word(misleading.facts)) == ("wrong_item", True, True)
 
 
 @pytest.mark.parametrize(

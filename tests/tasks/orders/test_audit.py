@@ -8,6 +8,7 @@ from benchmarks.audit_accuracy import measure, rates
 
 from harness.catalog.language import vocabulary
 from harness.records import Case
+from harness.reports.wording import word
 from harness.tasks.orders.audit import audit
 from harness.tasks.orders.baseline import read_order
 from harness.tasks.orders.entry import parse_entry
@@ -176,7 +177,7 @@ def test_the_lenient_reader_only_suspects(message, key, kind, fix):
 def test_a_proof_names_the_rivals_and_what_would_decide():
     (finding,) = audited("clear tape 2 boxes", "T48 2", None).findings
     assert (finding.owner, finding.subject) == ("key", "T48")
-    assert "T60" in finding.detail and "the size would decide (48mm x 50m or 60mm x 50m)" in finding.detail
+    assert "T60" in word(finding.facts) and "the size would decide (48mm x 50m or 60mm x 50m)" in word(finding.facts)
 
 
 def test_a_settled_fix_changes_only_what_is_proven():

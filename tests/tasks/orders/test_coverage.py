@@ -1,4 +1,5 @@
 from harness.records import Case
+from harness.reports.wording import word
 from harness.tasks.orders.coverage import untested
 from harness.tasks.orders.entry import parse_entry
 
@@ -27,4 +28,6 @@ def test_a_gap_closes_when_a_case_covers_it():
     }
     cases = {message: Case(message, message) for message in rows}
     entries = {id: parse_entry({"intent": intent, "lines": lines(key)}) for id, (intent, key) in rows.items()}
-    assert untested(CATALOG, cases, entries) == ["No case with the intent cancel: add one that names a product."]
+    assert list(map(word, untested(CATALOG, cases, entries))) == [
+        "No case with the intent cancel: add one that names a product."
+    ]

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from harness.catalog.load import load_catalog
-from harness.records import Case
 from harness.grading.exam import Exam
+from harness.grading.key_audit import KeyAudit
+from harness.records import Case
 from harness.tasks.orders.audit import audit
 from harness.tasks.orders.entry import parse_entry
 
@@ -168,7 +169,8 @@ def test_a_right_entry_is_not_proven_wrong(catalog, message, key):
 @pytest.mark.parametrize("path", sorted((ROOT / "tests/data/trades/cases").iterdir()), ids=lambda path: path.stem)
 def test_no_right_entry_in_any_trade_is_proven_wrong(path):
     exam = Exam.load(path)
-    assert [case.input for case in exam.cases if exam.proof(case.id)] == []
+    audited = KeyAudit(exam)
+    assert [case.input for case in exam.cases if audited.proof(case.id)] == []
 
 
 def test_no_proof_survives_against_the_true_meaning(catalog):

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
+from harness.grading.exam import Exam
 from harness.grading.grader import Grader
 from harness.records import Case, Reply
-from harness.grading.exam import Exam
+from harness.reports.wording import word
 from harness.tasks.summaries.task import Accepted
 
 from support import ROOT, write_suite
@@ -82,7 +83,7 @@ def test_one_reply_for_different_sources_is_a_gap_in_each():
     fixed, twin = "The town has news.", BRIDGE._replace(id="twin", input=BRIDGE.input + "\n")
     gaps = TASK.across_cases([(BRIDGE, fixed), (LIBRARY, f"{fixed.lower()}\n"), (MARKET, "주차장이 넓어진다.")])
     assert {id: gap.severity for id, gap in gaps.items()} == {"bridge": None, "library": None}
-    assert '"library"' in gaps["bridge"].detail
+    assert '"library"' in word(gaps["bridge"].facts)
     assert TASK.across_cases([(BRIDGE, fixed), (BRIDGE, fixed), (twin, fixed)]) == {}
 
 
@@ -93,8 +94,8 @@ def test_a_shared_reply_that_invents_a_figure_stays_wrong():
 
 def test_the_scope_counts_what_was_checked_and_what_held_nothing_to_check():
     replies = ['It shuts for twelve weeks, costs £1.25m and will "keep the footpath open".', "The bridge shuts."]
-    assert TASK.scope((BRIDGE, NO_ENTRY, reply, None) for reply in replies) == (
+    assert word(TASK.scope((BRIDGE, NO_ENTRY, reply, None) for reply in replies)) == (
         "Code checked 2 figures and 1 quotation against the sources, not what the summaries mean. "
         "Summaries that held neither: 1 of 2."
     )
-    assert TASK.scope(iter(())) == "No summary could be checked."
+    assert word(TASK.scope(iter(()))) == "No summary could be checked."

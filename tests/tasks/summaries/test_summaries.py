@@ -152,7 +152,7 @@ def test_a_reply_with_no_summary_in_it_is_unverified_and_never_offered(tmp_path)
     kinds = ["empty_reply"] * len(empty) + ["refused"] * len(refused) + ["cut_off"]
     assert [run.kinds(result["id"]) for result in run.results] == [*([("provider", kind)] for kind in kinds), []]
     assert (run.code, run.summary["unverified"]) == (3, len(kinds))
-    assert harness("review", run.folder, "--json").stdout.count("not_yet_accepted") == 1
+    assert harness("review", run.folder, "--json").stdout.count('"kind": "not_yet_accepted"') == 1
 
 
 def test_a_known_finding_excuses_only_the_same_figure_or_quote(tmp_path):

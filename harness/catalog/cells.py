@@ -1,14 +1,25 @@
-"""Merged cells: a header of several rows, and an item that takes several."""
+"""A table's rows, and a workbook's odd cells: unreadable ones, and merged ones in a header or an item."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from itertools import pairwise
+from typing import Self
 
-from harness.catalog.columns import Unreadable
 from harness.catalog.headers import is_private
-from harness.catalog.table import Rows
 
+Rows = list[tuple[int, list[str]]]  # each row that holds anything, with its line number
 Position = tuple[int, int]  # the column, from 0, and the line
+
+
+class Unreadable(str):
+    """A workbook's cell whose value cannot be told. That is a problem only where the cell is kept."""
+
+    problem: str
+
+    def __new__(cls, text: str, problem: str) -> Self:
+        cell = super().__new__(cls, text)
+        cell.problem = problem
+        return cell
 
 
 class Below(str):
