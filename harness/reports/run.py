@@ -9,7 +9,7 @@ from harness.analysis.summary import CaseFinding, Summary
 from harness.records import OWNERS, Owner
 from harness.reports import evidence
 from harness.reports.document import Block, Card, Heading, Paragraph, Table
-from harness.reports.wording import count, word, worded
+from harness.reports.wording import count, word
 from harness.stats import Rate, bound_for_none, cases_for_bound, percent
 
 TERMINAL_FINDINGS = 5  # of each owner
@@ -172,7 +172,8 @@ def appendix(summary: Summary, limit: int) -> Iterator[Table]:
         yield Table("Unstable cases", ("case", "clean repeats"), rows, _more(len(unstable), limit))
     if fixed := summary.fixed():
         yield Table("Known findings now fixed", ("case", "kind", "SKU"), fixed[:limit], _more(len(fixed), limit))
-    yield from map(worded, summary.tables)
+    for title, header, cells, remark in summary.tables:
+        yield Table(word(title), list(map(word, header)), [list(map(word, row)) for row in cells], word(remark))
 
 
 def _more(total: int, limit: int) -> str:

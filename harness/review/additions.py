@@ -7,7 +7,7 @@ from harness.catalog.table import write_table
 from harness.files import dumps
 from harness.grading.exam import Exam
 from harness.grading.grader import read_reply
-from harness.records import Case, InputError, Reply
+from harness.records import Case, Facts, InputError, Reply
 from harness.reports.wording import word
 from harness.review.gate import restates
 from harness.review.intake import Message, own_id
@@ -48,10 +48,8 @@ def _rows(exam: Exam, case: Case, reply: Reply) -> Iterator[Row]:
     task = exam.task
     answer, _, gaps = read_reply(task, reply)
     if gaps or not isinstance(task, Proposing) or (entry := task.propose(answer)) is None:
-        answers, remarks = (
-            [Row()],
-            [f"no proposal: {word(gaps[0].facts) if gaps else 'the reply makes no sound entry'}"],
-        )
+        why = gaps[0].facts if gaps else Facts("no_sound_entry")
+        answers, remarks = [Row()], [word(Facts("no_proposal", why=why))]
     else:
         doubts = task.audit(case, task.parse(entry)).findings if isinstance(task, Auditing) else ()
         answers, remarks = form_of(task).to_rows(entry), [word(doubt.facts) for doubt in doubts]

@@ -6,8 +6,7 @@ colon, and `{share:%}` gives a percentage. Any other format is Python's own.
 
 from typing import Any
 
-from harness.records import Facts, FigureTable, Text
-from harness.reports.document import Table
+from harness.records import Facts, Text
 from harness.reports.wording.english import PHRASES
 from harness.stats import percent
 
@@ -34,11 +33,6 @@ def word(text: Text) -> str:
     if (phrase := PHRASES.get(text["topic"])) is None:
         return ", ".join([text["topic"].replace("_", " "), *(f"{name}: {fact}" for name, fact in facts.items())])
     return phrase.format_map(facts)
-
-
-def worded(table: FigureTable) -> Table:
-    rows = [list(map(word, row)) for row in table.rows]
-    return Table(word(table.title), list(map(word, table.header)), rows, word(table.remark))
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -77,6 +77,8 @@ PHRASES = {
     "not_yet_accepted": "the reply is clean, but only a person can check its sense",
     "one_kind_dominates": "{kind} makes up {part:,} of {total:,} findings. Check the measure first: "
     "read a few of them, and see whether the key, the grader or the reply format is the cause.",
+    "no_proposal": "no proposal: {why}",
+    "no_sound_entry": "the reply makes no sound entry",
     # Comparisons
     "more_misfires": "{leader} has more critical misfires than {rival}: {ours:,} against {theirs:,} cases in all.",
     "more_misfires_on_shared_cases": "{leader} has more critical misfires than {rival}: "
