@@ -7,7 +7,7 @@ from typing import NamedTuple, Unpack
 
 from harness.analysis.check import Check
 from harness.analysis.summary import EXIT_CODES, Verdict
-from harness.api.options import CheckKeywords, FilePath, Options, read_options
+from harness.api.options import CheckKeywords, FilePath, Options, read_options, read_path
 from harness.grading.disputes import SecondReading, read_again
 from harness.grading.exam import Exam
 from harness.grading.key_audit import KeyAudit
@@ -63,7 +63,7 @@ class CheckReport:
 def check(cases: FilePath, **keywords: Unpack[CheckKeywords]) -> CheckReport:
     """Audit the key, test the grader, and say what is left untested. Only a judge or a second reader is called."""
     options = read_options(keywords, CheckKeywords.__annotations__)
-    exam = Exam.load(Path(cases), options.overrides)
+    exam = Exam.load(read_path(cases, "the cases file"), options.overrides)
     audit, grader = KeyAudit(exam), options.open_grader(exam)
     folder, judge, second = (
         _ask_advisers(audit, options) if options.judge or options.second_reader else (None, None, None)

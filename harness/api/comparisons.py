@@ -1,11 +1,10 @@
 """Comparing runs."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from harness.analysis.compare import ComparedRun, Comparison, ExamOutline, open_compared
-from harness.api.options import FilePath
+from harness.api.options import FilePath, read_path
 from harness.grading.attempts import GradedRun
 from harness.records import InputError, Json
 from harness.reports import comparison as comparison_report
@@ -38,11 +37,12 @@ class ComparisonReport:
 
 def compare(*folders: FilePath | Sequence[FilePath], out: FilePath | None = None) -> ComparisonReport:
     """Compare finished runs case by case. `out` names a new folder for HTML, Markdown and JSON files."""
-    paths = [Path(one) for some in folders for one in ([some] if isinstance(some, str | os.PathLike) else some)]
+    groups = (some if isinstance(some, Iterable) and not isinstance(some, str) else [some] for some in folders)
+    paths = [read_path(one, "a run folder") for group in groups for one in group]
     if len(paths) < 2:
         raise InputError("name two or more run folders, such as `harness compare reports/old reports/new`")
     outcome = Comparison(open_compared(paths))
-    return ComparisonReport(outcome, claim(Path(out), "comparison") if out else None)
+    return ComparisonReport(outcome, claim(read_path(out, "--out"), "comparison") if out else None)
 
 
 def compare_graded(runs: Sequence[GradedRun], out: Path) -> ComparisonReport:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple, TypedDict
@@ -199,12 +199,44 @@ def read_options(keywords: Mapping[str, Any], allowed: Iterable[str] = Options._
             if name not in allowed:
                 raise ValueError(f"is no option here; {hint(name, allowed)}")
             if value is not None:
-                given[name] = _READERS[name](value) if name in _READERS else value
+                given[name] = _READERS[name](value)
         except (ValueError, TypeError) as error:
             problems.append(f"{flag(name)} {error}")
     if problems:
         raise InputError(*problems)
     return Options(**given)
+
+
+def read_path(value: Any, what: str) -> Path:
+    """A path that is an argument, and not a keyword. Raises InputError."""
+    try:
+        return _path(value)
+    except ValueError as error:
+        raise InputError(f"{what} {error}") from None
+
+
+def _path(value: Any) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise ValueError(f"must be a path, not {type(value).__name__}")
+    return Path(value)
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"must be text, not {type(value).__name__}")
+    return value
+
+
+def _function(value: Any) -> Any:
+    if not callable(value):
+        raise ValueError(f"must be a function, not {type(value).__name__}")
+    return value
+
+
+def _text_or_function(value: Any) -> Any:
+    if not (isinstance(value, str) or callable(value)):
+        raise ValueError(f"must be text or a function, not {type(value).__name__}")
+    return value
 
 
 def _number(kind: type[int] | type[float], low: float, high: float, written: object) -> float:
@@ -223,7 +255,16 @@ def _one_of(choices: Iterable[str], value: str) -> str:
 
 
 def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple | set) else [value]
+    if isinstance(value, Set):
+        return sorted(value, key=str)  # A resumed run must be given the same order.
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _some(read: Callable[[Any], object], value: Any) -> list[object]:
+    """An empty list must not stand for the default, which is every case, or a model that the caller did not name."""
+    if not (values := _listed(value)):
+        raise ValueError("is empty; name one or more, or leave it out")
+    return list(map(read, values))
 
 
 def _texts(value: Any) -> list[str]:
@@ -259,10 +300,13 @@ def _parameter(text: str) -> tuple[str, Any]:
 
 
 _READERS: dict[str, Callable[[Any], object]] = {
-    **dict.fromkeys(("key", "catalog", "prompt", "settings", "resume", "out", "known"), Path),
-    **dict.fromkeys(("pipeline", "only", "tag"), _texts),
+    **dict.fromkeys(("key", "catalog", "prompt", "settings", "resume", "out", "known"), _path),
+    **dict.fromkeys(("pipeline", "only", "tag"), partial(_some, str)),
+    **dict.fromkeys(("encoding", "base_url", "body"), _text),
+    **dict.fromkeys(("reviewer", "judge", "second_reader", "grader"), _text_or_function),
     **dict.fromkeys(("min_settled", "max_missed", "temperature"), partial(_number, float, 0, 100)),
-    "model": _listed,
+    "model": partial(_some, _text_or_function),
+    "progress": _function,
     "task": partial(_one_of, TASKS),
     "fail_on": partial(_one_of, SEVERITIES),
     "repeat": partial(_number, int, 1, 1000),

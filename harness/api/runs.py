@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING, Unpack
 
 from harness.analysis.summary import EXIT_CODES, Summary, Verdict
 from harness.api import plans
-from harness.api.options import FilePath, GateKeywords, Options, RegradeKeywords, RunKeywords, flag, read_options
+from harness.api.options import (
+    FilePath,
+    GateKeywords,
+    Options,
+    RegradeKeywords,
+    RunKeywords,
+    flag,
+    read_options,
+    read_path,
+)
 from harness.files import digest, read_text
 from harness.grading.attempts import GradedRun
 from harness.grading.exam import Exam, open_copy
@@ -18,7 +27,7 @@ from harness.grading.grader import Grader
 from harness.grading.key_audit import KeyAudit
 from harness.grading.self_test import SelfTest
 from harness.models import find_adapter
-from harness.records import InputError, Json, Result, Step, hint, reply_to
+from harness.records import Facts, InputError, Json, Result, Step, hint, reply_to
 from harness.reports import run as run_report
 from harness.reports import terminal
 from harness.reports.document import Block
@@ -81,7 +90,7 @@ def run(cases: FilePath | None = None, **keywords: Unpack[RunKeywords]) -> Repor
     """Examine a model, and write a run folder. Several models or pipelines are compared."""
     options = read_options(keywords, RunKeywords.__annotations__)
     if options.resume:
-        return _resume(options.resume, Path(cases) if cases else None, options)
+        return _resume(options.resume, read_path(cases, "the cases file") if cases else None, options)
     exam, options, orphans = _prepare(cases, options)
     grader = options.open_grader(exam)
     models = [options.open_models(exam, spec) for spec in options.model]
@@ -117,17 +126,18 @@ def dry_run(cases: FilePath, **keywords: Unpack[RunKeywords]) -> str:
 
 def regrade(folder: FilePath, **keywords: Unpack[RegradeKeywords]) -> Report:
     """Grade a run's saved replies again, into a new folder. Only a judge or a second reader is called."""
-    options, old = read_options(keywords, RegradeKeywords.__annotations__), open_run(Path(folder))
+    options, old = read_options(keywords, RegradeKeywords.__annotations__), _open(folder)
     plans.require_grader(old.manifest.plan, options)
     exam = open_copy(old, _regrade_overrides(old, options))
     journal, grader, models = _journal_of(old, exam), options.open_grader(exam), options.open_models(exam, None)
     plan = plans.with_advisers(old.manifest.plan, options, models)
-    _drop_stale_advice(journal, old, exam, plan)
     manifest = old.manifest._replace(plan=plan, gate=options.gate(old.manifest.gate), hashes=exam.hashes)
+    stored, examined = old.manifest, old.manifest.hashes
     if plan.only or plan.tag:  # The copy of an earlier release held the whole suite.
-        narrowed, stored = open_copy(old).hashes, old.manifest
-        asked = {part: narrowed[part] if was == stored.hashes[part] else was for part, was in stored.asked.items()}
+        examined = open_copy(old).hashes
+        asked = {part: examined[part] if was == stored.hashes[part] else was for part, was in stored.asked.items()}
         manifest = manifest._replace(asked=asked)
+    _drop_stale_advice(journal, exam, stored.plan, plan, is_unchanged=exam.hashes == examined)
     manifest = manifest._replace(orphans=0) if options.key else manifest
     source = old.source._replace(key=options.key or old.source.key, catalog=options.catalog or old.source.catalog)
     out = claim(options.out, f"{manifest.suite}-regraded")
@@ -139,7 +149,11 @@ def regrade(folder: FilePath, **keywords: Unpack[RegradeKeywords]) -> Report:
 
 def merge(*folders: FilePath, **keywords: Unpack[GateKeywords]) -> Report:
     """Join the shards of one run into a new folder, and grade them as one. No model is called."""
-    options, shards = read_options(keywords, GateKeywords.__annotations__), [open_run(Path(one)) for one in folders]
+    options, shards = read_options(keywords, GateKeywords.__annotations__), list(map(_open, folders))
+    if not shards:
+        raise InputError("name the shards' folders, such as `harness merge shard-*`")
+    if options.judge or options.second_reader:
+        raise InputError("a merge calls no model; name a judge or second reader for the shards, or for a regrade")
     if problems := list(shard_problems(shards)):
         raise InputError(*problems)
     first = shards[0]
@@ -161,23 +175,35 @@ def merge(*folders: FilePath, **keywords: Unpack[GateKeywords]) -> Report:
 
 def load(folder: FilePath) -> Report:
     """A finished run, with the grades and the verdict that it was given."""
-    stored = open_run(Path(folder))
+    stored = _open(folder)
     results, exam = read_results(stored.folder), open_copy(stored)
     graded = GradedRun(stored, _journal_of(stored, exam), exam, results)
     try:
         record = json.loads(read_text(stored.folder / "summary.json"))
         summary = Summary(graded, KeyAudit(exam), SelfTest.from_counts(**record["grader"]), None)
+        if record["verdict"] not in EXIT_CODES:
+            raise ValueError("it has no verdict")
+        # Today's rules might decide otherwise, and only the record knows why a run stopped early.
         summary.verdict = record["verdict"]
+        summary.reasons = [Facts("verbatim", text=reason) for reason in record["reasons"]]
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder}: its summary is damaged ({error}); `harness regrade` makes it anew") from None
-    return Report(stored.folder, [summary])
+    report = Report(stored.folder, [summary])
+    report.summary = record
+    return report
+
+
+def _open(folder: FilePath) -> Run:
+    return open_run(read_path(folder, "a run folder"))
 
 
 def _prepare(cases: FilePath | None, options: Options) -> tuple[Exam, Options, int]:
     """The exam as narrowed, the options with their defaults, and how many of the key's entries have no case."""
+    if options.resume:
+        raise InputError("--resume finishes a run; drop --dry-run")
     if not cases:
         raise InputError("name the cases with --cases FILE, or a stopped run with --resume DIR")
-    whole = Exam.load(Path(cases), options.overrides)
+    whole = Exam.load(read_path(cases, "the cases file"), options.overrides)
     only, tags, pipelines = (
         plans.split_at_commas(given, whole) for given in (options.only, options.tag, options.pipeline)
     )
@@ -245,12 +271,12 @@ def _regrade_overrides(old: Run, options: Options) -> Overrides:
     return Overrides(options.key, options.catalog, None, settings)
 
 
-def _drop_stale_advice(journal: Journal, old: Run, exam: Exam, plan: Plan) -> None:
+def _drop_stale_advice(journal: Journal, exam: Exam, before: Plan, plan: Plan, is_unchanged: bool) -> None:
     """A judge's or second reader's reply stands only while the same model would be asked the very same."""
-    before, task = old.manifest.plan, exam.task
+    task = exam.task
     if not (before.judge or before.second_reader):
         return
-    unrecorded = "" if exam.hashes == old.manifest.hashes else None  # Such a call stands if nothing has changed.
+    unrecorded = "" if is_unchanged else None  # Such a call stands if nothing has changed.
     for (id, _), calls in journal.transcripts.items():
         case, answer = exam.suite.cases[id], reply_to(calls, "answer")
         asked: dict[Step, str | None] = {"second_reader": None, "judge": None}
