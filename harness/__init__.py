@@ -1,7 +1,7 @@
 """An exam for a language model, and an exam for the exam.
 
 report = harness.run("cases/orders.jsonl", model=my_function)
-assert report.verdict == "pass", report
+assert report.verdict == "pass", str(report)
 """
 
 from importlib import import_module

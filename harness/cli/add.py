@@ -25,6 +25,7 @@ from harness.review.additions import sort_out, write_proposals
 from harness.review.gate import Change, ChangePreview
 from harness.review.intake import read_messages
 from harness.running.calls import ask_each
+from harness.tasks.base import Proposing
 from harness.tasks.form import form_of
 
 
@@ -64,6 +65,8 @@ def main(args: Namespace) -> int:
 
 
 def _propose(args: Namespace, exam: Exam, cases: list[Case]) -> int:
+    if not isinstance(exam.task, Proposing):
+        raise InputError("this task cannot make an entry from a reply; give each message its entry, as JSON")
     sheet = args.out or args.file.with_suffix(".proposed.csv")
     if sheet.suffix.lower() != ".csv":
         raise InputError(f"{sheet}: the proposals are written as CSV; name a .csv file")

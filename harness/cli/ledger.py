@@ -42,7 +42,8 @@ def main(args: Namespace) -> int:
         return 0
     console.show(report.ledger(ledger))
     if ledger.candidates():
-        console.say('\nTo add a rule to the prompt: harness ledger --promote "RULE" --reason WHY --source HOW_YOU_KNOW')
+        same_runs = console.command_line("ledger", *args.folders, *(["--cases", args.cases] if args.cases else []))
+        console.say(f'\nTo add a rule to the prompt: {same_runs} --promote "RULE" --reason WHY --source HOW_YOU_KNOW')
     return 0
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from harness.files import dumps
 from harness.grading.exam import Exam
 from harness.records import Case, Facts, Finding, Reply
-from harness.tasks.base import CUT_OFF, AnyTask, Grade, Reading
+from harness.tasks.base import CUT_OFF, AnyTask, Grade, Reading, unreadable
 
 
 class Marks(NamedTuple):
@@ -29,6 +29,8 @@ def read_reply(task: AnyTask, reply: Reply | None) -> Reading[Any]:
         kind = {"failed": "call_failed", "refused": "refused", "stop": "empty_reply"}[reply.finish]
         return Reading(None, gaps=(Finding("provider", kind, _reason(reply, kind)),))
     reading = task.read(reply.text, reply.finish == "length") if reply.is_usable else Reading(None, gaps=(CUT_OFF,))
+    if reading.answer is None and not reading.gaps:  # No answer is never clean, whatever a task says.
+        return Reading(None, gaps=(unreadable(Facts("no_meaning")),))
     if reply.finish == "length" and CUT_OFF in reading.gaps:
         told = CUT_OFF._replace(facts=_reason(reply, "cut_by_limit"))
         return reading._replace(gaps=tuple(told if gap == CUT_OFF else gap for gap in reading.gaps))

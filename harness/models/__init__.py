@@ -1,6 +1,7 @@
 """Model adapters. Each is one module and one line below, and is imported only when it is named."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from harness.files import resolve_name
@@ -32,6 +33,8 @@ ADAPTERS = {
 
 
 def name_of_function(function: Callable[..., Any]) -> str:
+    while isinstance(function, partial):
+        function = function.func
     named = function if hasattr(function, "__qualname__") else type(function)
     return f"{named.__module__}:{named.__qualname__}"
 

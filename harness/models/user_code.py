@@ -18,11 +18,12 @@ class PluginError(Exception):
 
 
 class UserFunction:
+    _loop: Any = None
+    _loop_lock = Lock()
+
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         self._secrets = user_secrets()  # after its import, which may have loaded a .env file
-        self._loop: Any = None
-        self._loop_lock = Lock()
 
     def answer(self, prompt: str, case: Json) -> str:
         """Call it as a model."""
@@ -69,7 +70,7 @@ class UserFunction:
 
         with self._loop_lock:
             if self._loop is None:
-                self._loop = asyncio.new_event_loop()
+                UserFunction._loop = asyncio.new_event_loop()
                 Thread(target=self._loop.run_forever, daemon=True).start()
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
 

@@ -48,8 +48,10 @@ class Form:
         return entry
 
     def from_words(self, text: str) -> Json:
+        if not isinstance(self.task, Proposing):
+            raise InputError("this task cannot make an entry from an answer; write the entry as JSON")
         answer, _, gaps = self.task.read(text, False)
-        if gaps or not isinstance(self.task, Proposing) or (entry := self.task.propose(answer)) is None:
+        if gaps or (entry := self.task.propose(answer)) is None:
             raise InputError(f"the answer cannot be read; write it {self.example}")
         return entry
 

@@ -258,7 +258,6 @@ def test_async_functions_work_inside_a_running_loop(cases):
     assert asyncio.run(caller()).verdict == "pass"
 
 
-@pytest.mark.xfail(reason="each function is given an event loop of its own, which is never closed")
 def test_async_functions_share_one_loop_across_runs(cases):
     loops = set()
     model = asynchronous(lambda *given: loops.add(asyncio.get_running_loop()) or good(*given))

@@ -151,6 +151,7 @@ PHRASES = {
     "cut_in_reasoning": "the reply ends inside its reasoning block",
     "cut_twice": "the reply is unfinished in two places",
     "cut_in_the_summary": "the reply ends inside its summary",
+    "no_meaning": "the reply holds no answer",
     "no_answer": "the reply holds no JSON answer of the expected shape",
     "too_many_pieces": "the reply holds over {limit:,} bracketed pieces",
     "broken_json": "the reply's JSON cannot be read without a guess: {why}",
