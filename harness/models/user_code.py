@@ -69,7 +69,7 @@ class UserFunction:
         import asyncio
 
         with self._loop_lock:
-            if self._loop is None:
+            if UserFunction._loop is None:
                 UserFunction._loop = asyncio.new_event_loop()
                 Thread(target=self._loop.run_forever, daemon=True).start()
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
