@@ -3,7 +3,8 @@
     python tests/benchmarks/disputes.py CASES.jsonl...
 
 Each suite needs `answer_keys/NAME.wrong.jsonl`, with one mistake in every entry. The right model's replies are
-`replies/NAME.jsonl`, or else the right key.
+`replies/NAME.jsonl`, or else the right key, and also serve as the second reader. The wrong replies are the wrong
+entries, graded by the right key unless the row says otherwise.
 """
 
 import json
@@ -43,6 +44,7 @@ def measure(cases, scratch):
     bad = replay(scratch, as_replies(wrong), "bad.jsonl")
     blamed = Run(cases, "--key", wrong, "--model", good, out=scratch / "wrong-key").results
     caught = Run(cases, "--model", bad, out=scratch / "wrong-replies").results
+    shared = Run(cases, "--key", wrong, "--model", bad, out=scratch / "both-wrong").results
     return Counter(
         {
             "entries": len(blamed),
@@ -55,6 +57,9 @@ def measure(cases, scratch):
             ),
             "right replies critical under the wrong key": sum(map(is_critical, blamed)),
             "wrong replies clean": sum(result["status"] == "clean" for result in caught),
+            "wrong replies clean under a key with the same mistake": sum(
+                result["status"] == "clean" for result in shared
+            ),
             "wrong replies critical under the right key": sum(
                 is_critical(result) or result.get("held", {}).get("under_entry") == "critical" for result in caught
             ),
