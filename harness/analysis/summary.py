@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from harness.analysis.figures import Figures
 from harness.grading.attempts import GradedRun
-from harness.grading.grader import read_reply
 from harness.grading.key_audit import KeyAudit
 from harness.grading.self_test import SelfTest
-from harness.records import OWNERS, SEVERITIES, Case, Facts, Finding, Owner, Result
+from harness.records import OWNERS, SEVERITIES, Facts, Finding, Owner, Result
 from harness.tasks.base import Tabulating
 
 Verdict = Literal["pass", "fail", "inconclusive"]
@@ -41,13 +40,13 @@ class Summary:
         self.known = {(*row, "")[:4] for row in self.gate.known or ()}
         self.findings = self._by_owner()
         task = graded.exam.task
-        self.tables = task.tables(self._answers()) if isinstance(task, Tabulating) else ()
+        self.tables = task.tables(graded.answers()) if isinstance(task, Tabulating) else ()
         self.shortfalls = dict(self._shortfalls())
         failures, doubts = [*self._errors(), *self.shortfalls.values()], list(self._doubts())
         self.verdict: Verdict = "fail" if failures else "inconclusive" if doubts else "pass"
         is_excused = any(one.known for one in self.findings["model"])
         self.reasons = failures + doubts or [Facts("passed_but_known" if is_excused else "passed", level=self._level)]
-        if isinstance(task, Tabulating) and (scope := task.scope(self._answers())):
+        if isinstance(task, Tabulating) and (scope := task.scope(graded.answers())):
             self.reasons.append(scope)
 
     def is_known(self, result: Result, finding: Finding) -> bool:
@@ -125,14 +124,6 @@ class Summary:
             yield Facts("cases_lost", count=self.manifest.orphans)
         if not self.self_test.passed:
             yield Facts("self_test_failed", test=self.self_test.facts)
-
-    def _answers(self) -> Iterator[tuple[Case, Any, Any, Result]]:
-        """Each graded attempt, read again."""
-        exam = self.graded.exam
-        for result in self.graded.results:
-            if result.status != "unverified":
-                answer = read_reply(exam.task, self.graded.answer(result)).answer
-                yield exam.suite.cases[result.id], exam.entries[result.id], answer, result
 
 
 def cause(unverified: Result) -> Finding:

@@ -14,7 +14,6 @@ from harness.api.options import RunKeywords, flag
 from harness.api.plans import must_be_named
 from harness.cli import console, options
 from harness.models.secrets import holds_secret
-from harness.records import InputError
 from harness.running.pipelines import PIPELINES
 from harness.store.folder import Run
 
@@ -40,8 +39,6 @@ def main(args: Namespace) -> int:
     keywords = options.keywords(args, RunKeywords.__annotations__)
     if not args.dry_run:
         return present(args, lambda progress: runs.run(args.cases, progress=progress, **keywords))
-    if args.resume:
-        raise InputError("--resume finishes a run; drop --dry-run")
     console.say(runs.dry_run(args.cases, **keywords))
     return 0
 

@@ -46,6 +46,13 @@ class GradedRun(NamedTuple):
     def answer(self, result: Result) -> Reply | None:
         return reply_to(self.transcript(result), "answer")
 
+    def answers(self) -> Iterator[tuple[Case, Any, Any, Result]]:
+        """Each verified attempt with its case and entry, and its reply read again."""
+        for result in self.results:
+            if result.status != "unverified":
+                answer = read_reply(self.exam.task, self.answer(result)).answer
+                yield self.exam.suite.cases[result.id], self.exam.entries[result.id], answer, result
+
 
 class Gradebook:
     """A run's grades. An attempt can be graded as soon as its replies are saved, and again when more is known."""
@@ -69,15 +76,10 @@ class Gradebook:
         results = [self.result(case, repeat) for case in self.exam.cases for repeat in range(1, self.plan.repeat + 1)]
         if isinstance(task := self.exam.task, CrossChecking):
             for repeat in range(1, self.plan.repeat + 1):
-                gaps = task.across_cases(self._answers(results, repeat))
+                graded = GradedRun(self.run, self.journal, self.exam, [one for one in results if one.repeat == repeat])
+                gaps = task.across_cases((case, answer) for case, _, answer, _ in graded.answers())
                 results = [_with_gap(one, gaps.get(one.id)) if one.repeat == repeat else one for one in results]
         return GradedRun(self.run, self.journal, self.exam, results)
-
-    def _answers(self, results: list[Result], repeat: int) -> Iterator[tuple[Case, Any]]:
-        for result in results:
-            if result.repeat == repeat and result.status != "unverified":
-                reply = reply_to(self.journal.transcript(result.id, repeat), "answer")
-                yield self.exam.suite.cases[result.id], read_reply(self.exam.task, reply).answer
 
     def _grade(self, case: Case, repeat: int) -> Result:
         if case.has_turns:

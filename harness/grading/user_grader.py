@@ -7,7 +7,7 @@ from harness.files import digest
 from harness.grading.exam import Exam
 from harness.grading.grader import Grader, Marks, crash
 from harness.grading.key_audit import KeyAudit
-from harness.grading.self_test import sample
+from harness.grading.self_test import Keyed, sample
 from harness.models.plugin import open_function
 from harness.models.user_code import PluginError
 from harness.records import Case, Facts, Finding, Json, Reply, worst
@@ -29,11 +29,13 @@ class UserGrader(Grader):
         self._tried: set[str] = set()  # case ids
         self._hung: set[str] = set()
         forms = self.task.for_a_grader() if isinstance(self.task, Restating) else ()
-        readable = filter(self._passes_controls, forms) if len(forms) > 1 else ()
-        self.task = next(iter(readable), forms[0] if forms else self.task)
+        self.task = forms[0] if forms else self.task
+        if len(forms) > 1:
+            cases = sample(KeyAudit(exam), 1)
+            self.task = next((form for form in forms if self._passes_controls(form, cases)), forms[0])
 
-    def _passes_controls(self, task: AnyTask) -> bool:
-        for case, entry in sample(KeyAudit(self.exam), 1):
+    def _passes_controls(self, task: AnyTask, cases: list[Keyed]) -> bool:
+        for case, entry in cases:
             for probe in task.probes(case, entry):
                 if not probe.severity and self.mark_probe(case, entry, probe.reply) != Marks(Grade()):
                     return False

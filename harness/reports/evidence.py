@@ -31,7 +31,9 @@ def got(exam: Exam, reply: Reply | None) -> str:
 
 
 def fix_of(audit: KeyAudit, result: Result) -> Json | None:
-    return result.held.fix if result.held else audit.faults[result.id].fix if result.id in audit.faults else None
+    if result.held:
+        return result.held.fix
+    return audit.faults[result.id].fix if result.id in audit.faults else None
 
 
 def proposed(exam: Exam, fix: Json | None) -> str:
