@@ -14,7 +14,7 @@ Certainty = Literal["proven", "suspected"]
 Status = Literal["clean", "flawed", "unverified"]
 Finish = Literal["stop", "length", "refused", "failed"]
 Judged = Literal["agrees", "disputes", "unchecked"]
-Role = Literal["user", "assistant"]
+Role = Literal["system", "user", "assistant", "tool"]
 Step = Literal["draft", "review", "answer", "judge", "second_reader"]
 
 OWNERS: tuple[Owner, ...] = ("model", "key", "grader", "provider")
@@ -103,6 +103,8 @@ class Message(NamedTuple):
     role: Role
     own: str
     shared: str = ""
+    tool_calls: tuple[Json, ...] = ()  # an assistant's; for a tool's message, the one call that it answers
+    native: str = ""  # an assistant's: its reply's `native`
 
     @property
     def text(self) -> str:
@@ -121,7 +123,8 @@ class Reply(NamedTuple):
     cached_tokens: int = 0
     output_tokens: int = 0
     cache_write_tokens: int = 0  # among the input tokens
-    tool_calls: tuple[Json, ...] = ()  # each with its "name" and "arguments"
+    tool_calls: tuple[Json, ...] = ()  # each with its "name" and "arguments", and its "id" if it has one
+    native: str = ""  # as JSON, what its provider needs back on later turns, such as thinking blocks
 
     @property
     def is_missing(self) -> bool:

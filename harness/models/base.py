@@ -14,6 +14,10 @@ class Request(NamedTuple):
     case: Case  # only `case.visible()` may reach a model
     repeat: int = 1
     step: Step = "answer"
+    turn: int = 1  # which of the customer's messages it answers
+    round: int = 1  # which call of that turn it is; a tool's result leads to another
+    tools: tuple[Json, ...] = ()  # in the shape of OpenAI's chat API: {"type": "function", "function": {…}}
+    session: str = ""  # new each time that an attempt starts or starts over
 
     @property
     def text(self) -> str:
@@ -44,6 +48,7 @@ class Model(ABC):
     made_by: Path | None = None  # the folder that its saved replies lie in
     elsewhere = False  # a provider's API at another address than its default
     instant = False  # answers without waiting, so threads would only slow it
+    takes_tools = False  # whether `tools` reach it
     own_catalog = False  # the user's pipeline, which does not depend on our prompt
     concurrency = 8  # calls in flight, unless the user says otherwise
 
