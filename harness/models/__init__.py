@@ -21,6 +21,7 @@ ADAPTERS = {
     "baseline": Adapter("baseline", "harness.models.baseline:Baseline", is_remote=False),
     "replay": Adapter("replay:FILE", "harness.models.replay:Replay", is_remote=False),
     "openai": Adapter("openai:NAME", "harness.models.openai:OpenAI"),
+    "openai-responses": Adapter("openai-responses:NAME", "harness.models.responses:Responses"),
     "anthropic": Adapter("anthropic:NAME", "harness.models.anthropic:Anthropic"),
     "gemini": Adapter("gemini:NAME", "harness.models.gemini:Gemini"),
     "ollama": Adapter("ollama:NAME", "harness.models.ollama:Ollama"),

@@ -7,11 +7,13 @@ from typing import ClassVar
 from harness.models.base import CallOptions
 from harness.models.ollama import OllamaAware
 from harness.models.provider import Completion
-from harness.models.tool_calls import tool_call
+from harness.models.tool_calls import arguments_object, declared, tool_call
+from harness.models.turns import from_native, grouped, to_native, with_ids
 from harness.records import Finish, InputError, Json, Message
 
 VERSION = "2026-10-21"
 DEFAULT_MAX_TOKENS = 8192  # the API requires a limit, and thinking counts towards it
+_ROLES = {"user": "user", "assistant": "assistant", "tool": "user"}
 _INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -39,17 +41,32 @@ class Anthropic(OllamaAware):
     def headers(self, key: str) -> dict[str, str]:
         return super().headers(key) | {"anthropic-version": VERSION}
 
-    def body(self, messages: Sequence[Message]) -> Json:
+    def body(self, messages: Sequence[Message], tools: Sequence[Json]) -> Json:
+        groups = grouped(list(with_ids(messages)), self._blocks)
+        sent = [{"role": _ROLES[role], "content": blocks} for role, blocks in groups if role != "system"]
         return {
             "model": self.model,
             "max_tokens": self.options.max_tokens or DEFAULT_MAX_TOKENS,
-            "messages": [{"role": message.role, "content": _blocks(message)} for message in messages],
+            "system": dict(groups).get("system"),
+            "messages": sent,
             "temperature": self.options.temperature,
+            "tools": [declared(tool, "input_schema", "strict") for tool in tools] or None,
         }
+
+    def _blocks(self, message: Message) -> list[Json]:
+        if message.role == "tool":
+            return [{"type": "tool_result", "tool_use_id": message.tool_calls[0]["id"], "content": message.text}]
+        blocks = from_native(self.kind, message) or [
+            {"type": "text", "text": message.shared, "cache_control": {"type": "ephemeral"}},
+            {"type": "text", "text": message.own},
+            *map(_tool_use, message.tool_calls),
+        ]
+        return [block for block in blocks if block["type"] != "text" or block["text"].strip()]  # a blank is an error
 
     def read(self, document: Json) -> Completion:
         blocks, usage = document["content"] or (), document.get("usage") or {}
         calls = (block for block in blocks if block["type"] in ("tool_use", "mcp_tool_use"))
+        is_plain = all(block["type"] in ("text", "tool_use") for block in blocks)  # else it must return unchanged
         return Completion(
             "".join(block["text"] for block in blocks if block["type"] == "text"),
             document.get("stop_reason"),
@@ -57,15 +74,13 @@ class Anthropic(OllamaAware):
             usage.get("cache_read_input_tokens"),
             usage.get("output_tokens"),
             usage.get("cache_creation_input_tokens"),
-            tuple(tool_call(call["name"], call.get("input")) for call in calls),
+            tuple(tool_call(call["name"], call.get("input"), call.get("id")) for call in calls),
+            "" if is_plain else to_native(self.kind, blocks),
         )
 
     def is_ollama(self, document: Json) -> bool:
         return not self.hosted and re.fullmatch("msg_[0-9a-f]{24}", str(document.get("id"))) is not None
 
 
-def _blocks(message: Message) -> list[Json]:
-    own = {"type": "text", "text": message.own}
-    if not message.shared.strip():  # a blank block is an error
-        return [own]
-    return [{"type": "text", "text": message.shared, "cache_control": {"type": "ephemeral"}}, own]
+def _tool_use(call: Json) -> Json:
+    return {"type": "tool_use", "id": call["id"], "name": call["name"], "input": arguments_object(call)}

@@ -43,5 +43,14 @@ def locate(base: Address, deployment: str) -> Address:
     return base._replace(path=path, query=query)
 
 
+def undated(base: Address) -> Address:
+    """The API that needs no version, for a route that lies under no deployment."""
+    if "/v1/" in f"{base.path}/" or base.path.rstrip("/").endswith("/responses"):
+        return base
+    root = base.path.partition(DEPLOYMENTS)[0].rstrip("/").removesuffix("/openai")
+    query = "&".join(field for field in base.query.split("&") if not field.startswith("api-version="))
+    return base._replace(path=root + "/openai/v1", query=query)
+
+
 def headers(key: str) -> dict[str, str]:
     return {"Authorization": f"Bearer {key}"} if read_secret(TOKEN) else {"api-key": key}

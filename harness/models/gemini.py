@@ -8,7 +8,8 @@ from urllib.parse import quote
 
 from harness.models.address import Address
 from harness.models.provider import Completion, Provider, given
-from harness.models.tool_calls import tool_call
+from harness.models.tool_calls import arguments_object, declared, tool_call
+from harness.models.turns import from_native, grouped, to_native
 from harness.records import Finish, Json, Message
 
 _BLOCKED = "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII ESCALATION MODEL_ARMOR"
@@ -16,7 +17,7 @@ _BROKEN = (
     "OTHER MALFORMED_RESPONSE MALFORMED_FUNCTION_CALL UNEXPECTED_TOOL_CALL TOO_MANY_TOOL_CALLS"
     " MISSING_THOUGHT_SIGNATURE PUP_LIMITED_DISABLED"
 )
-ROLES = {"user": "user", "assistant": "model"}
+ROLES = {"user": "user", "assistant": "model", "tool": "user"}
 
 
 class Gemini(Provider):
@@ -46,10 +47,26 @@ class Gemini(Provider):
     def headers(self, key: str) -> dict[str, str]:
         return {"x-goog-api-key": key} if key else {}
 
-    def body(self, messages: Sequence[Message]) -> Json:
+    def body(self, messages: Sequence[Message], tools: Sequence[Json]) -> Json:
         config = given(maxOutputTokens=self.options.max_tokens, temperature=self.options.temperature)
-        contents = [{"role": ROLES[message.role], "parts": [{"text": message.text}]} for message in messages]
-        return {"contents": contents, "generationConfig": config}
+        groups = grouped(messages, self._parts)
+        system = dict(groups).get("system")
+        functions = [declared(tool, "parameters_json_schema") for tool in tools]
+        return {
+            "contents": [{"role": ROLES[role], "parts": parts} for role, parts in groups if role != "system"],
+            "systemInstruction": {"role": "user", "parts": system} if system else None,
+            "tools": [{"functionDeclarations": functions}] if functions else None,
+            "generationConfig": config,
+        }
+
+    def _parts(self, message: Message) -> list[Json]:
+        """No id is made up: without one, a result is matched by its name and place."""
+        if message.role == "tool":
+            return [{"functionResponse": _named(message.tool_calls[0]) | {"response": {"output": message.text}}}]
+        if signed := from_native(self.kind, message):
+            return list(signed)
+        calls = [{"functionCall": _named(call) | {"args": arguments_object(call)}} for call in message.tool_calls]
+        return [{"text": message.text}, *calls] if message.text else calls
 
     def read(self, document: Json) -> Completion:
         blocked = (document.get("promptFeedback") or {}).get("blockReason")
@@ -63,5 +80,10 @@ class Gemini(Provider):
             usage.get("promptTokenCount"),
             usage.get("cachedContentTokenCount"),
             (usage.get("candidatesTokenCount") or 0) + (usage.get("thoughtsTokenCount") or 0),
-            tool_calls=tuple(tool_call(call["name"], call.get("args")) for call in calls),
+            tool_calls=tuple(tool_call(call["name"], call.get("args"), call.get("id")) for call in calls),
+            native=to_native(self.kind, parts) if any(part.get("thoughtSignature") for part in parts) else "",
         )
+
+
+def _named(call: Json) -> Json:
+    return given(id=call.get("id"), name=call["name"])

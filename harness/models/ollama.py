@@ -10,7 +10,8 @@ from harness.models.address import Address
 from harness.models.base import Request
 from harness.models.failures import Cause, Failure, Response, error_in, parse
 from harness.models.provider import Completion, Provider, given
-from harness.models.tool_calls import calls_in
+from harness.models.tool_calls import arguments_object, calls_in, declared
+from harness.models.turns import from_native, to_native
 from harness.records import Finish, Json, Message, Reply
 
 PORT = 11434
@@ -25,11 +26,21 @@ def _extended(messages: Sequence[Message], text: str) -> list[Message]:
     return [*earlier, last._replace(own=last.own + text)]
 
 
-def _chat(model: str, messages: Sequence[Message], options: Json) -> Json:
+def _message(message: Message) -> Json:
+    """Ollama matches a result to its call by the tool's name, and needs no ids."""
+    sent = given(role=message.role, content=message.text or None, thinking=from_native(Ollama.kind, message))
+    if message.role == "tool":
+        return sent | {"tool_name": message.tool_calls[0]["name"]}
+    calls = [{"function": {"name": call["name"], "arguments": arguments_object(call)}} for call in message.tool_calls]
+    return sent | given(tool_calls=calls or None)
+
+
+def _chat(model: str, messages: Sequence[Message], tools: Sequence[Json], options: Json) -> Json:
     """With these two flags a long prompt is an error, and a reply that fills the window ends as cut."""
-    sent = [{"role": message.role, "content": message.text} for message in messages]
+    functions = [{"type": "function", "function": declared(tool, "parameters")} for tool in tools]
+    sent = given(messages=list(map(_message, messages)), tools=functions or None)
     flags = {"stream": False, "truncate": False, "shift": False}
-    return {"model": model, "messages": sent, **flags, "options": options}
+    return {"model": model, **sent, **flags, "options": options}
 
 
 def _is_overflow(failure: Failure) -> bool:
@@ -78,9 +89,9 @@ class Ollama(Provider):
     def route(self) -> str:
         return "/api/chat"
 
-    def body(self, messages: Sequence[Message]) -> Json:
+    def body(self, messages: Sequence[Message], tools: Sequence[Json]) -> Json:
         options = given(num_predict=self.options.max_tokens, temperature=self.options.temperature)
-        return _chat(self.model, messages, options)
+        return _chat(self.model, messages, tools, options)
 
     def attempt(self, request: Request) -> Reply:
         overflow = _overflow("raise it with --param options.num_ctx=N, such as 16384")
@@ -90,16 +101,16 @@ class Ollama(Provider):
             raise overflow if _is_overflow(failure) else failure from None
         window = (self.params.get("options") or {}).get("num_ctx")
         fills_window = reply.input_tokens in ((window,) if window else DEFAULT_WINDOWS)
-        if fills_window and self._was_cut(request.messages, reply):
+        if fills_window and self._was_cut(request, reply):
             raise overflow
         return reply
 
-    def _was_cut(self, messages: Sequence[Message], reply: Reply) -> bool:
+    def _was_cut(self, request: Request, reply: Reply) -> bool:
         """Only an old server cuts a prompt to fit, and it then reads no more of a longer one."""
         if self._version() >= KNOWS_TRUNCATE:
             return False
         options = (self.params.get("options") or {}) | {"num_predict": 1}
-        longer = self.params | _chat(self.model, _extended(messages, _PADDING), options)
+        longer = self.params | _chat(self.model, _extended(request.messages, _PADDING), request.tools, options)
         tokens = _count_tokens(self, self.address.target, longer)
         return tokens is not None and tokens <= reply.input_tokens
 
@@ -118,6 +129,7 @@ class Ollama(Provider):
             0,
             document.get("eval_count"),
             tool_calls=calls_in(message),
+            native=to_native(self.kind, message.get("thinking")),
         )
 
 
@@ -139,13 +151,14 @@ class OllamaAware(Provider):
     def attempt(self, request: Request) -> Reply:
         reply = super().attempt(request)
         if self._is_ollama:
-            self._check_fit(request.messages, reply)
+            self._check_fit(request, reply)
         return reply
 
-    def _check_fit(self, messages: Sequence[Message], reply: Reply) -> None:
+    def _check_fit(self, request: Request, reply: Reply) -> None:
         """The reply must fit too, or the start of the prompt was dropped while it was written."""
         native = self.address._replace(path=self.address.path.rpartition("/v1/")[0] + "/api/chat")
-        both = _chat(self.model, _extended(messages, f"\nReply: {reply.text}"), {"num_predict": 1})
+        said = reply.text + "".join(map(dumps, reply.tool_calls))
+        both = _chat(self.model, _extended(request.messages, f"\nReply: {said}"), request.tools, {"num_predict": 1})
         tokens = _count_tokens(self, native.target, both)
         was_cut = tokens == reply.input_tokens and tokens in DEFAULT_WINDOWS  # by an old server, both times
         if tokens is None or was_cut:

@@ -7,15 +7,18 @@ from typing import Any, ClassVar
 
 from harness.models import azure
 from harness.models.address import Address
-from harness.models.base import CallOptions, Request
+from harness.models.base import CallOptions, Request, as_text
 from harness.models.credentials import read_secret
 from harness.models.failures import Cause, Failure
 from harness.models.ollama import OllamaAware
-from harness.models.provider import Completion
+from harness.models.provider import Completion, given
 from harness.models.tool_calls import calls_in
+from harness.models.turns import from_native, to_native, with_ids
 from harness.records import Finish, Json, Message, Reply
 
 _SCOPES = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
+# Where compatible servers put the thinking that they want back beside a call.
+_THINKING = ("reasoning_content", "reasoning", "reasoning_details")
 
 
 class OpenAI(OllamaAware):
@@ -47,8 +50,11 @@ class OpenAI(OllamaAware):
             self._uses_azure_key = bool(read_secret(azure.TOKEN, azure.KEY))
             if self._uses_azure_key or source == azure.ENDPOINT:
                 self.key_variables = (azure.TOKEN,) if read_secret(azure.TOKEN) else (azure.KEY,)
-            return azure.locate(base, self.model)
+            return self.locate_at_azure(base)
         return base if base.path.strip("/") else base.below("/v1")
+
+    def locate_at_azure(self, base: Address) -> Address:
+        return azure.locate(base, self.model)
 
     def route(self) -> str:
         return "/chat/completions"
@@ -59,21 +65,38 @@ class OpenAI(OllamaAware):
         scopes = {header: value for header, variable in _SCOPES.items() if (value := read_secret(variable))}
         return super().headers(key) | scopes
 
-    def body(self, messages: Sequence[Message]) -> Json:
-        body: Json = {
+    def body(self, messages: Sequence[Message], tools: Sequence[Json]) -> Json:
+        sent = [self._message(message) for message in with_ids(messages)]
+        return {
             "model": self.model,
-            "messages": [{"role": message.role, "content": message.text} for message in messages],
-            self._limit: self.options.max_tokens,
-            "temperature": self.options.temperature,
+            "messages": sent,
+            **self.settings(),
+            "tools": list(tools) or None,
+            **self.mark_prefix(messages[0], sent, "text"),
         }
-        first = messages[0]
-        if self._marks_prefix and first.shared:  # left alone, these models pay to cache each case's own tail
-            body["prompt_cache_options"] = {"mode": "explicit"}
-            body["messages"][0]["content"] = [
-                {"type": "text", "text": first.shared, "prompt_cache_breakpoint": {"mode": "explicit"}},
-                {"type": "text", "text": first.own},
-            ]
-        return body
+
+    def settings(self) -> Json:
+        return {self._limit: self.options.max_tokens, "temperature": self.options.temperature}
+
+    def mark_prefix(self, first: Message, sent: list[Json], part_type: str) -> Json:
+        """Split the first message of `sent` where the cache should end. Returns the fields that ask for that."""
+        if not (self._marks_prefix and first.shared):
+            return {}
+        # Left alone, these models pay to cache each case's own tail.
+        shared = {"type": part_type, "text": first.shared, "prompt_cache_breakpoint": {"mode": "explicit"}}
+        sent[0]["content"] = [shared, {"type": part_type, "text": first.own}] if first.own else [shared]
+        return {"prompt_cache_options": {"mode": "explicit"}}
+
+    def _message(self, message: Message) -> Json:
+        if message.role == "tool":
+            return {"role": "tool", "tool_call_id": message.tool_calls[0]["id"], "content": message.text}
+        if not message.tool_calls:
+            return {"role": message.role, "content": message.text}
+        native = from_native(self.kind, message) or {}
+        calls = list(map(_call, message.tool_calls))
+        for call, extra in zip(calls, native.pop("extra_content", ()), strict=False):
+            call.update(given(extra_content=extra))
+        return {"role": message.role, "content": message.text or None, "tool_calls": calls, **native}
 
     def attempt(self, request: Request) -> Reply:
         old_name = self.options.max_tokens and self._limit == "max_tokens"
@@ -100,10 +123,23 @@ class OpenAI(OllamaAware):
             usage.get("completion_tokens"),
             details.get("cache_write_tokens"),
             calls_in(message),
+            to_native(self.kind, _needed_back(message)),
         )
 
     def is_ollama(self, document: Json) -> bool:
         return document.get("system_fingerprint") == "fp_ollama"
+
+
+def _call(call: Json) -> Json:
+    function = {"name": call["name"], "arguments": as_text(call["arguments"])}
+    return {"id": call["id"], "type": "function", "function": function}
+
+
+def _needed_back(message: Json) -> Json:
+    """OpenAI itself needs nothing. Gemini's compatible API signs a call in its `extra_content`."""
+    extras = [call.get("extra_content") for call in message.get("tool_calls") or ()]
+    thinking = {name: message[name] for name in _THINKING if extras and message.get(name)}
+    return thinking | {"extra_content": extras} if any(extras) else thinking
 
 
 def _wants_new_name(complaint: str) -> bool:

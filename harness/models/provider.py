@@ -37,6 +37,7 @@ class Completion(NamedTuple):
     output_tokens: int | None
     cache_write_tokens: int | None = 0
     tool_calls: tuple[Json, ...] = ()
+    native: str = ""
 
 
 class Provider(Remote):
@@ -48,6 +49,7 @@ class Provider(Remote):
     calling: ClassVar[tuple[str, ...]] = ()  # those that promise a tool call
     needs_key: ClassVar[bool] = True  # at home; other servers may do without
     cut_fix: ClassVar[str] = "raise --max-tokens"
+    takes_tools = True
 
     def __init__(self, model: str, options: CallOptions) -> None:
         self.model, self.name = model, f"{self.kind}:{model}"
@@ -79,7 +81,7 @@ class Provider(Remote):
         return {"Authorization": f"Bearer {key}"} if key else {}
 
     @abstractmethod
-    def body(self, messages: Sequence[Message]) -> Json:
+    def body(self, messages: Sequence[Message], tools: Sequence[Json]) -> Json:
         """The request. Fields that are None are left out."""
 
     @abstractmethod
@@ -87,22 +89,27 @@ class Provider(Remote):
         """May trust the document's shape: a wrong one is caught."""
 
     def encode(self, request: Request) -> bytes:
-        *earlier, last = request.messages
-        head, tail = self._frames((*earlier, Message(last.role, _SLOT, last.shared)))
-        return head + to_bytes(dumps(last.own)[1:-1]) + tail
+        first = request.messages[0]
+        if request.tools or len(request.messages) > 1 or first.role != "user":
+            return self._encoded([self.unscrubbed(message) for message in request.messages], request.tools)
+        head, tail = self._frames(first.shared)
+        return head + to_bytes(dumps(first.own)[1:-1]) + tail
 
-    def _frame(self, messages: tuple[Message, ...]) -> tuple[bytes, bytes]:
+    def _frame(self, shared: str) -> tuple[bytes, bytes]:
         """The request on either side of a case's own text, so that a long catalog is encoded once."""
-        body = given(**_overlay(self.body(messages), self.params))
-        head, _, tail = to_bytes(dumps(body)).partition(_SLOT.encode())
+        head, _, tail = self._encoded([Message("user", _SLOT, shared)], ()).partition(_SLOT.encode())
         return head, tail
+
+    def _encoded(self, messages: Sequence[Message], tools: Sequence[Json]) -> bytes:
+        return to_bytes(dumps(given(**_overlay(self.body(messages, tools), self.params))))
 
     def decode(self, request: Request, response: Response, document: Any) -> Reply:
         try:
             completion = self.read(document)
             tokens: Json = {name: int(getattr(completion, name) or 0) for name in TOKENS}
             finish, error = self._finish(completion)
-            return Reply(completion.text, finish, error, tool_calls=completion.tool_calls, **tokens)
+            calls, native = completion.tool_calls, completion.native
+            return Reply(completion.text, finish, error, tool_calls=calls, native=native, **tokens)
         except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
             said = response.body.decode(errors="replace")
             fix = f"check that the URL serves the {self.kind} API"
@@ -135,7 +142,7 @@ def _params(params: Json) -> Json:
         nested = _overlay(nested, value)
     if nested.get("stream"):
         raise InputError("--param stream is not supported: replies are read whole; leave it out")
-    if nested.keys() & {"model", "messages", "contents"}:
+    if nested.keys() & {"model", "messages", "contents", "input"}:
         raise InputError("--param cannot replace the model or the prompt; use --model or --prompt")
     return nested
 

@@ -1,5 +1,6 @@
 """What all models behind HTTP share: retries, the decision to halt, and scrubbing."""
 
+import json
 import re
 from abc import abstractmethod
 from collections import Counter
@@ -18,7 +19,7 @@ from harness.models.failures import Cause, Failure, Response, error_in, parse
 from harness.models.limits import STOPPED
 from harness.models.secrets import Secrets
 from harness.models.throttle import Throttle
-from harness.records import Halt, Reply
+from harness.records import Halt, Message, Reply
 
 # The causes worth another try, and how many tries in a row may be lost to each before the run halts.
 # Server errors get the most, since a few cases can cause them every time.
@@ -49,6 +50,7 @@ class Remote(Model):
         self._halted = ""
         self._lost: Counter[Cause | str] = Counter()  # since the last success, by cause or by rejection
         self._has_succeeded = False
+        self._natives: dict[str, str] = {}  # those that held a secret, by what is left of them
 
     @abstractmethod
     def encode(self, request: Request) -> bytes: ...
@@ -101,15 +103,25 @@ class Remote(Model):
         self._throttle.stop()
         self.client.close()
 
+    def unscrubbed(self, message: Message) -> Message:
+        """A signature covers the text as it came, so that is what goes back to its sender. It is never saved."""
+        original = self._natives.get(message.native)
+        return message._replace(native=original) if original else message
+
     def _scrubbed(self, reply: Reply, request: Request) -> Reply:
+        sent = request.text
+
         def scrub(value: Any) -> Any:
             if isinstance(value, dict):
                 return {name: scrub(member) for name, member in value.items()}
             if isinstance(value, list):
                 return [scrub(member) for member in value]
-            return self.secrets.scrub(value, request.text) if isinstance(value, str) else value
+            return self.secrets.scrub(value, sent) if isinstance(value, str) else value
 
-        return reply._replace(text=scrub(reply.text), tool_calls=tuple(map(scrub, reply.tool_calls)))
+        native = reply.native and json.dumps(scrub(json.loads(reply.native)))
+        if native != reply.native:
+            self._natives[native] = reply.native
+        return reply._replace(text=scrub(reply.text), tool_calls=tuple(map(scrub, reply.tool_calls)), native=native)
 
     def _give_up(self, failure: Failure, tries: int) -> Reply:
         cause, said = failure.cause, self.secrets.quote(failure.said)

@@ -1,4 +1,4 @@
-"""Tool calls in the one shape that is saved: `{"name": …, "arguments": …}`."""
+"""Tool calls in the one shape that is saved: `{"name": …, "arguments": …}`, with an `"id"` if it has one."""
 
 import json
 from collections.abc import Iterable
@@ -7,19 +7,36 @@ from typing import Any
 from harness.records import Json
 
 
-def tool_call(name: Any, arguments: Any) -> Json:
+def tool_call(name: Any, arguments: Any, call_id: Any = None) -> Json:
     if not isinstance(name, str):
         raise TypeError("a tool call needs a name")
     if isinstance(arguments, str):
         arguments = _parsed(arguments)
-    return {"name": name, "arguments": {} if arguments is None else arguments}
+    call = {"name": name, "arguments": {} if arguments is None else arguments}
+    return call | {"id": call_id} if call_id and isinstance(call_id, str) else call
 
 
 def calls_in(message: Json) -> tuple[Json, ...]:
     """The calls of a message in OpenAI's shape, new or old, or in our own."""
     calls: Iterable[Json] = message.get("tool_calls") or filter(None, [message.get("function_call")])
-    bodies = (call.get("function") or call.get("custom") or call for call in calls)
-    return tuple(tool_call(body.get("name"), body.get("arguments", body.get("input"))) for body in bodies)
+    return tuple(map(_read_call, calls))
+
+
+def arguments_object(call: Json) -> Json:
+    """For an API that takes only an object. Arguments that were cut go back as none."""
+    return call["arguments"] if isinstance(call["arguments"], dict) else {}
+
+
+def declared(tool: Json, schema_name: str, *also: str) -> Json:
+    """A tool's name, description and `also` fields, with its schema under an API's own name."""
+    function = tool["function"]
+    fields = {name: function[name] for name in ("name", "description", *also) if name in function}
+    return fields | {schema_name: function.get("parameters") or {"type": "object", "properties": {}}}
+
+
+def _read_call(call: Json) -> Json:
+    body = call.get("function") or call.get("custom") or call
+    return tool_call(body.get("name"), body.get("arguments", body.get("input")), call.get("call_id") or call.get("id"))
 
 
 def _parsed(arguments: str) -> Any:
