@@ -15,6 +15,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from time import monotonic
 from typing import Any, NamedTuple
 
+SIGNATURE = "c2lnbmVkIGJ5IG5vYm9keQ=="
+
 
 class Call(NamedTuple):
     number: int  # from 1
@@ -32,7 +34,7 @@ class Call(NamedTuple):
     def prompt(self):
         if "contents" in self.body:
             return self.body["contents"][0]["parts"][0]["text"]
-        content = self.body["messages"][0]["content"]
+        content = (self.body.get("messages") or self.body["input"])[0]["content"]
         return content if isinstance(content, str) else "".join(part["text"] for part in content)
 
 
@@ -56,6 +58,11 @@ def completion(path, text, cut=False):
             "prompt_tokens_details": {"cached_tokens": 40},
         }
         return {"choices": [choice], "usage": usage}
+    if path.endswith("/responses"):
+        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}
+        usage = {"input_tokens": 100, "output_tokens": 10, "input_tokens_details": {"cached_tokens": 40}}
+        ending = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}} if cut else {}
+        return {"output": [item], "status": "completed", "usage": usage, **ending}
     if path.endswith("/messages"):
         usage = {"input_tokens": 60, "cache_read_input_tokens": 40, "output_tokens": 10}
         reason = "max_tokens" if cut else "end_turn"
@@ -73,6 +80,40 @@ def completion(path, text, cut=False):
             **usage,
         }
     return text.encode()
+
+
+def calling(path, calls, text="", thought=""):
+    """A Response of the API at `path` that makes these (name, arguments) calls, after a signed `thought` if any."""
+    numbered = [(f"id_{number}", *call) for number, call in enumerate(calls, 1)]
+    body = completion(path, text)
+
+    def written(arguments):
+        return arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+
+    if path.endswith("/chat/completions"):
+        made = [{"id": i, "type": "function", "function": {"name": n, "arguments": written(a)}} for i, n, a in numbered]
+        message = {"role": "assistant", "content": text or None, "tool_calls": made}
+        message |= {"reasoning_content": thought} if thought else {}
+        body["choices"] = [{"message": message, "finish_reason": "tool_calls"}]
+    elif path.endswith("/responses"):
+        summary = [{"type": "summary_text", "text": thought}]
+        thinking = [{"type": "reasoning", "id": "rs_1", "summary": summary, "encrypted_content": SIGNATURE}]
+        made = [{"type": "function_call", "call_id": i, "name": n, "arguments": written(a)} for i, n, a in numbered]
+        body["output"] = thinking * bool(thought) + body["output"] * bool(text) + made
+    elif path.endswith("/messages"):
+        thinking = [{"type": "thinking", "thinking": thought, "signature": SIGNATURE}]
+        made = [{"type": "tool_use", "id": i, "name": n, "input": a} for i, n, a in numbered]
+        body |= {"content": thinking * bool(thought) + body["content"] * bool(text) + made, "stop_reason": "tool_use"}
+    elif path.endswith(":generateContent"):
+        thinking = [{"text": thought, "thought": True}]
+        made = [{"functionCall": {"id": i, "name": n, "args": a}} for i, n, a in numbered]
+        made[0] |= {"thoughtSignature": SIGNATURE} if thought else {}
+        parts = thinking * bool(thought) + [{"text": text}] * bool(text) + made
+        body["candidates"][0]["content"] = {"role": "model", "parts": parts}
+    else:
+        made = [{"function": {"name": n, "arguments": a}} for _, n, a in numbered]
+        body["message"] |= {"role": "assistant", "tool_calls": made, **({"thinking": thought} if thought else {})}
+    return Response(200, body)
 
 
 def error(status, message="made-up trouble", headers=None, **fields):
