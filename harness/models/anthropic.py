@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from harness.models.base import CallOptions
 from harness.models.ollama import OllamaAware
-from harness.models.provider import Completion
+from harness.models.provider import Completion, given
 from harness.models.tool_calls import arguments_object, declared, tool_call
 from harness.models.turns import from_native, grouped, to_native, with_ids
 from harness.records import Finish, InputError, Json, Message
@@ -47,10 +47,10 @@ class Anthropic(OllamaAware):
         return {
             "model": self.model,
             "max_tokens": self.options.max_tokens or DEFAULT_MAX_TOKENS,
-            "system": dict(groups).get("system"),
+            **given(system=dict(groups).get("system")),
             "messages": sent,
             "temperature": self.options.temperature,
-            "tools": [declared(tool, "input_schema", "strict") for tool in tools] or None,
+            **given(tools=[declared(tool, "input_schema", "strict") for tool in tools] or None),
         }
 
     def _blocks(self, message: Message) -> list[Json]:

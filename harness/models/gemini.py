@@ -54,8 +54,8 @@ class Gemini(Provider):
         functions = [declared(tool, "parameters_json_schema") for tool in tools]
         return {
             "contents": [{"role": ROLES[role], "parts": parts} for role, parts in groups if role != "system"],
-            "systemInstruction": {"role": "user", "parts": system} if system else None,
-            "tools": [{"functionDeclarations": functions}] if functions else None,
+            **given(systemInstruction={"role": "user", "parts": system} if system else None),
+            **given(tools=[{"functionDeclarations": functions}] if functions else None),
             "generationConfig": config,
         }
 

@@ -71,7 +71,7 @@ class OpenAI(OllamaAware):
             "model": self.model,
             "messages": sent,
             **self.settings(),
-            "tools": list(tools) or None,
+            **given(tools=list(tools) or None),
             **self.mark_prefix(messages[0], sent, "text"),
         }
 
