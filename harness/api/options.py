@@ -27,6 +27,7 @@ GraderSpec = str | Callable[[Json, Json, str], Sequence[Json]]
 class SuiteKeywords(TypedDict, total=False):
     key: FilePath | None
     catalog: FilePath | None
+    options: FilePath | None
     prompt: FilePath | None
     task: str | None
     encoding: str | None
@@ -65,6 +66,7 @@ class GateKeywords(GradingKeywords, total=False):
 class RegradeKeywords(GateKeywords, total=False):
     key: FilePath | None
     catalog: FilePath | None
+    options: FilePath | None
     encoding: str | None
     settings: FilePath | None
 
@@ -85,6 +87,7 @@ class Options(NamedTuple):
 
     key: Path | None = None
     catalog: Path | None = None
+    options: Path | None = None
     prompt: Path | None = None
     settings: Path | None = None
     task: str | None = None
@@ -119,7 +122,7 @@ class Options(NamedTuple):
     @property
     def overrides(self) -> Overrides:
         settings = {name: value for name, value in (("task", self.task), ("encoding", self.encoding)) if value}
-        return Overrides(self.key, self.catalog, self.prompt, settings)
+        return Overrides(self.key, self.catalog, self.prompt, settings, self.options)
 
     @property
     def grader_name(self) -> str | None:
@@ -259,7 +262,7 @@ def _parameter(text: str) -> tuple[str, Any]:
 
 
 _READERS: dict[str, Callable[[Any], object]] = {
-    **dict.fromkeys(("key", "catalog", "prompt", "settings", "resume", "out", "known"), Path),
+    **dict.fromkeys(("key", "catalog", "options", "prompt", "settings", "resume", "out", "known"), Path),
     **dict.fromkeys(("pipeline", "only", "tag"), _texts),
     **dict.fromkeys(("min_settled", "max_missed", "temperature"), partial(_number, float, 0, 100)),
     "model": _listed,

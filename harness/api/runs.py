@@ -242,7 +242,7 @@ def _regrade_overrides(old: Run, options: Options) -> Overrides:
         settings["encoding"] = options.encoding or settings["encoding"]
     else:  # The run's copy of the catalog has its own headers and encoding.
         settings = {name: value for name, value in settings.items() if name not in ("catalog", "encoding")}
-    return Overrides(options.key, options.catalog, None, settings)
+    return Overrides(options.key, options.catalog, None, settings, options.options)
 
 
 def _drop_stale_advice(journal: Journal, old: Run, exam: Exam, plan: Plan) -> None:

@@ -11,7 +11,7 @@ from harness.catalog.cells import Unreadable
 from harness.catalog.columns import TOTALS, Sheet, fold_header, tidy
 from harness.catalog.headers import plain
 from harness.catalog.layouts import Cells, Layout, spellings
-from harness.catalog.options import SYNTAXES, Options, OptionSyntaxError
+from harness.catalog.option_cells import SYNTAXES, Options, OptionSyntaxError
 from harness.records import InputError, Json
 
 MAX_COMBINATIONS = 2_000  # of one product

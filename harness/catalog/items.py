@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from harness.catalog.options import Options
+
 
 class Item(NamedTuple):
     sku: str
@@ -18,10 +20,20 @@ class Item(NamedTuple):
 
 
 class Catalog:
-    def __init__(self, items: dict[str, Item], attributes: tuple[str, ...], notes: tuple[str, ...] = ()):
+    def __init__(
+        self,
+        items: dict[str, Item],
+        attributes: tuple[str, ...],
+        notes: tuple[str, ...] = (),
+        options: Options | None = None,
+    ):
         self.items = items  # by SKU
         self.attributes = attributes  # the headers of the columns that tell items apart
         self.notes = notes  # what loading decided, for the user to see
+        self.options = options or Options()
+
+    def with_options(self, options: Options) -> "Catalog":
+        return Catalog(self.items, self.attributes, self.notes, options)
 
     @property
     def header(self) -> list[str]:

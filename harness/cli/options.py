@@ -33,6 +33,7 @@ def add_suite(parser: ArgumentParser, required: bool = True) -> None:
     add("--cases", type=Path, metavar="FILE", required=required, help="such as cases/orders.jsonl")
     add("--key", metavar="FILE", help="default: ../answer_keys/NAME.jsonl")
     add("--catalog", metavar="FILE", help="default: ../catalogs/NAME.csv, .tsv or .xlsx")
+    add("--options", metavar="FILE", help="default: ../catalogs/NAME.options.csv, if there is one")
     add("--prompt", metavar="FILE", help="default: NAME.prompt.md, else the task's own")
     add("--task", choices=TASKS, help="default: the suite's setting, else orders")
     add("--encoding", help="of the catalog, such as cp949; default: Unicode")

@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="the run")
     parser.add_argument("--key", metavar="FILE", help="another answer key")
     parser.add_argument("--catalog", metavar="FILE", help="another catalog")
+    parser.add_argument("--options", metavar="FILE", help="another table of options")
     parser.add_argument("--encoding", help="of that catalog, such as cp949")
     parser.add_argument("--settings", metavar="FILE", help="other settings, such as a mended [reply]")
     options.add_grader(parser)

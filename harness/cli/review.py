@@ -118,6 +118,7 @@ def _tell_regrade(evidence: RunEvidence) -> None:
     console.say("\nTo grade the saved replies again, with no calls:")
     for run in evidence.runs:
         catalog = ["--catalog", paths.catalog] if run.manifest.hashes["catalog"] != exam.hashes["catalog"] else []
+        catalog += ["--options", paths.options] if catalog and paths.options.exists() else []
         grader = ["--grader", BUILT_IN] if run.manifest.plan.grader else []
         console.say(f"  {console.command_line('regrade', run.folder, '--key', paths.key, *catalog, *grader)}")
     if any(run.manifest.plan.grader for run in evidence.runs):

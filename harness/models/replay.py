@@ -47,7 +47,7 @@ class Replay(Model):
         scope[id] = saved
 
     def ask(self, request: Request) -> Reply:
-        _, case, repeat, step = request
+        case, repeat, step = request.case, request.repeat, request.step
         for scope in (repeat, step), (None, step), (repeat, None), (None, None):
             if scope in self._saved and (saved := self._saved[scope].get(case.id)) is not None:
                 return _as_reply(saved)

@@ -85,7 +85,7 @@ def _entry(form: Form, rows: list[Row]) -> Json:
 
 def _read_sheet(path: Path, encoding: str | None, form: Form) -> tuple[list[tuple[int, Row]], list[str]]:
     """The rows under the header, and the headers that are not read."""
-    known, table = COLUMNS | form.columns, read_table(path, encoding)
+    known, table = {**COLUMNS, **form.columns}, read_table(path, encoding)
     (line, header), *body = _from_header(path, table, known)
     places = _places(known, header, f"{path}:{line}")
     wide = {line for line, cells in body if any(cells[len(header) :])}

@@ -1,6 +1,7 @@
 """What a loaded suite holds, and where its files lie."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +25,10 @@ class Paths(NamedTuple):
     @property
     def rules(self) -> Path:
         return self.cases.with_suffix(".rules.md")
+
+    @property
+    def options(self) -> Path:
+        return Path(os.path.normpath(self.cases.parent / "..")) / "catalogs" / f"{self.cases.stem}.options.csv"
 
     @property
     def timeline(self) -> Path:

@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from harness.catalog.items import Catalog
+from harness.catalog.options import load_options
 from harness.files import dumps, read_jsonl, read_text
 from harness.records import Case, Facts, InputError, Json, hint
 from harness.suite.contents import KeyRow, Paths, Suite
@@ -27,6 +28,7 @@ class Overrides(NamedTuple):
     catalog: Path | None = None
     prompt: Path | None = None
     settings: Json | None = None
+    options: Path | None = None
 
 
 @contextmanager
@@ -56,6 +58,8 @@ def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Ove
     with gathering(problems):
         if overrides.catalog or paths.catalog.exists():
             catalog = _read_catalog(paths.catalog, settings)
+        if catalog and (overrides.options or paths.options.exists()):
+            catalog = catalog.with_options(load_options(overrides.options or paths.options, settings.get("encoding")))
     with gathering(problems):
         if (overrides.prompt or paths.prompt.exists()) and not (prompt := read_text(paths.prompt).strip()):
             problems.append(f"{paths.prompt}: the prompt is empty; write one, or delete the file")

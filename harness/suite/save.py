@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
+from harness.catalog.options import save_options
 from harness.files import digest, dumps, write_text
 from harness.suite.contents import Paths, Suite, fingerprint
 from harness.suite.settings import format_settings
@@ -27,6 +28,8 @@ def save_suite(suite: Suite, folder: Path) -> Path:
 
         paths.catalog.parent.mkdir(exist_ok=True)
         settings["catalog"] = save_catalog(suite.catalog, paths.catalog)
+        if suite.catalog.options.listed:
+            save_options(suite.catalog.options, paths.options)
     write_text(paths.settings, [format_settings(settings)])
     for path, text in ((paths.prompt, suite.prompt), (paths.rules, suite.rules)):
         if text:
@@ -43,13 +46,14 @@ def _write_lines(path: Path, lines: Iterable[str]) -> None:
 def hashes(suite: Suite, prompt: str) -> dict[str, str]:
     """One hash for each part. `prompt` is the one in force, which may be the task's own."""
     catalog = suite.catalog
+    options = catalog.options.rows if catalog and catalog.options.listed else []
     grading = {k: v for k, v in suite.settings.items() if k not in ("model", "encoding", "catalog", "task")}
     rulings = [event["hash"] for event in suite.history if event.get("dismissed") or event.get("grades")]
     return {
         "cases": digest(f"{case.id}\0{fingerprint(case)}" for case in suite.cases.values()),
         "key": digest(chain((row.text for row in sorted(suite.key.values(), key=lambda row: row.data)), rulings)),
         "catalog": digest(
-            map("\t".join, [catalog.header, *map(catalog.row, catalog.items.values())]) if catalog else ()
+            map("\t".join, [catalog.header, *map(catalog.row, catalog.items.values()), *options]) if catalog else ()
         ),
         "prompt": digest([prompt, suite.rules]),
         "settings": digest([format_settings(dict(sorted(grading.items())))]),

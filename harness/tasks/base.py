@@ -85,7 +85,7 @@ class Template:
 
 
 class Task(ABC, Generic[Entry, Answer]):
-    instructions: ClassVar[str]  # the prompt, unless the suite has its own
+    instructions: str  # the prompt, unless the suite has its own
     kinds: ClassVar[Mapping[str, Severity]]  # the model's errors, and their default severity
     own_settings: ClassVar[tuple[str, ...]] = ()  # the names that it reads from the suite's settings
     reply_fields: Collection[str] = ()  # those that it reads or ignores, so that a `status` is no failed call

@@ -2,8 +2,8 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import ClassVar
 
 from harness.files import dumps
 from harness.records import InputError, Json
@@ -16,7 +16,7 @@ class Form:
     """One cell, which holds a right reply or else the entry as JSON. That suits most tasks."""
 
     # Each column, with its other headers.
-    columns: ClassVar[dict[str, str]] = {"answer": "target label expected summary 정답 답 라벨 분류 요약"}
+    columns: Mapping[str, str] = {"answer": "target label expected summary 정답 답 라벨 분류 요약"}
     example = "as a model should reply, or the entry as JSON"
 
     def __init__(self, task: AnyTask) -> None:

@@ -6,6 +6,7 @@ from sys import intern
 from harness.files import dumps
 from harness.records import InputError, Json, hint
 from harness.suite.fields import as_text, misspelt, shared
+from harness.tasks.orders.option_field import AS_TEXT, OptionField
 from harness.tasks.orders.order import EMPTY, INTENTS, Line, Order, as_quantity
 
 ENTRY_FIELDS = ("id", "intent", "lines")
@@ -13,7 +14,7 @@ LINE_FIELDS = ("text", "verdict", "sku", "quantity", "unit", "candidates")
 VERDICTS = ("confirm", "ask")
 
 
-def parse_entry(entry: Json) -> Order:
+def parse_entry(entry: Json, field: OptionField = AS_TEXT) -> Order:
     if problems := misspelt(entry, ENTRY_FIELDS):
         raise InputError(*problems)
     if "intent" not in entry:
@@ -32,7 +33,8 @@ def parse_entry(entry: Json) -> Order:
     parsed = []
     for number, line in enumerate(lines, 1):
         try:
-            parsed.append(_parse_line(line))
+            options, rest = field.take(line)
+            parsed.append(_parse_line(rest, options))
         except InputError as error:
             problems += [f"order line {number}: {problem}" for problem in error.args]
     if problems:
@@ -60,7 +62,7 @@ def _holds_objects(value: object) -> bool:
     return isinstance(value, list) and any(isinstance(member, dict) for member in value)
 
 
-def _parse_line(line: Json) -> Line:
+def _parse_line(line: Json, options: tuple[str, ...]) -> Line:
     if problems := misspelt(line, LINE_FIELDS):
         raise InputError(*problems)
     verdict = str(line.get("verdict", "")).strip().lower()
@@ -86,4 +88,5 @@ def _parse_line(line: Json) -> Line:
         intern(text),
         tuple(str(c).strip() for c in candidates),
         _own(line, LINE_FIELDS, blank=not all(line.values())),
+        options,
     )

@@ -1,17 +1,17 @@
 """An order as a person writes it: a row of a sheet for each line, or `TAPE-60 2; ask AIR-30|AIR-50 1`."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 from operator import or_
-from typing import ClassVar
 
 from harness.catalog.headers import SYNONYMS
 from harness.records import InputError, Json
-from harness.tasks.base import Auditing
+from harness.tasks.base import AnyTask, Auditing
 from harness.tasks.form import Form, Row
 from harness.tasks.orders.entry import LINE_FIELDS, parse_entry
+from harness.tasks.orders.option_field import OptionField
 from harness.tasks.orders.order import INTENTS, Line, as_quantity
 
 KOREAN = {
@@ -21,7 +21,7 @@ KOREAN = {
 
 
 class OrderForm(Form):
-    columns: ClassVar[dict[str, str]] = {
+    columns: Mapping[str, str] = {
         "intent": "의도 유형 구분",
         "sku": f"{SYNONYMS['sku'][0]} code 코드",
         "quantity": "qty 수량 주문수량",
@@ -32,8 +32,14 @@ class OrderForm(Form):
     }
     example = 'such as "SKU-1 2 box; ask SKU-2|SKU-3 5" or "inquiry", or the entry as JSON'
 
+    def __init__(self, task: AnyTask, options: OptionField) -> None:
+        super().__init__(task)
+        self.options = options
+        if options.in_use:
+            self.columns = {**self.columns, "options": "option modifiers 옵션"}
+
     def to_rows(self, entry: Json) -> list[Row]:
-        order = parse_entry(entry)
+        order = self.task.parse(entry)
         return [{"intent": "+".join(order.intents), **cells} for cells in [*map(_cells, order.lines)] or [{}]]
 
     def from_rows(self, rows: list[Row]) -> Json:
@@ -45,15 +51,18 @@ class OrderForm(Form):
         lines = [_line(row) for row in rows if any(cell for name, cell in row.items() if name != "intent")]
         if "order" in intents and not lines:
             raise InputError("an order needs a line; give its sku and quantity, or the verdict ask")
-        return {"intent": intents if len(intents) > 1 else intents[0], "lines": lines}
+        return self.options.renamed({"intent": intents if len(intents) > 1 else intents[0], "lines": lines})
 
     def from_words(self, text: str) -> Json:
         return self.from_rows([self._row(part) for part in _split(text, ";\n")])
 
     def _row(self, part: str) -> Row:
-        """An intent, or `[ask] SKU [QUANTITY [UNIT]]`. A SKU may hold spaces or be a number."""
+        """An intent, or `[ask] SKU [QUANTITY [UNIT]]` and [its options]. A SKU may hold spaces or be a number."""
         if _english(part) in INTENTS:
             return {"intent": part}
+        options = ""
+        if self.options.in_use and (found := re.fullmatch(r"(.+)\[([^][]*)\]", part)):
+            part, options = found[1], found[2].replace(",", "|")
         words = [word for word in part.split() if word not in ("x", "×")] or [part]
         asks = _english(words[0]) == "ask"
         words = words[asks:]
@@ -61,11 +70,17 @@ class OrderForm(Form):
         sku, quantity, unit = (" ".join(some) for some in (words[:at], words[at : at + 1], words[at + 1 :]))
         if not (asks or quantity):
             raise InputError(f'"{part}" has no quantity; write the answer {self.example}')
-        return {"verdict": "ask" if asks else "confirm", "sku": sku, "quantity": quantity, "unit": unit}
+        return {
+            "verdict": "ask" if asks else "confirm",
+            "sku": sku,
+            "quantity": quantity,
+            "unit": unit,
+            "options": options,
+        }
 
     def merge(self, old: Json, new: Json) -> Json:
         """A line that survives keeps what still holds of it. Its quote does, unless the audit objects to that."""
-        pairs = list(_paired(old, new))
+        pairs = list(_paired(old, new, self.options))
         lines = [self._revised(earlier, line) for earlier, line in pairs]
         quotes = [{"text": earlier["text"]} if earlier.get("text") else {} for earlier, _ in pairs]
         plain, quoted = (old | new | {"lines": some} for some in (lines, [*map(or_, quotes, lines)]))
@@ -73,7 +88,8 @@ class OrderForm(Form):
 
     def _revised(self, old: Json, new: Json) -> Json:
         """`new` with the user's own fields, and with the old unit unless that would alter the amount."""
-        line = {field: value for field, value in old.items() if field not in LINE_FIELDS} | new
+        rest = self.options.take(old)[1]
+        line = {field: value for field, value in rest.items() if field not in LINE_FIELDS} | new
         with_unit = {"unit": old["unit"]} | line if old.get("unit") and line["verdict"] == "confirm" else line
         return with_unit if self._meaning(with_unit) == self._meaning(line) else line
 
@@ -81,17 +97,17 @@ class OrderForm(Form):
         case = self.task.suite.cases.get(entry["id"])  # An entry can be older than its case.
         if case is None or not isinstance(self.task, Auditing):
             return set()
-        return {finding.kind for finding in self.task.audit(case, parse_entry(entry)).findings}
+        return {finding.kind for finding in self.task.audit(case, self.task.parse(entry)).findings}
 
     def _meaning(self, line: Json) -> Hashable:
-        return self.task.meaning(parse_entry({"intent": "order", "lines": [line]}))
+        return self.task.meaning(self.task.parse({"intent": "order", "lines": [line]}))
 
 
-def _paired(old: Json, new: Json) -> Iterator[tuple[Json, Json]]:
+def _paired(old: Json, new: Json, options: OptionField) -> Iterator[tuple[Json, Json]]:
     """Each new line after the old one that has its quote or else one of its items; after {} if there is none."""
     free: list[Json] = []
     with suppress(InputError):  # A proposed entry may be malformed.
-        free += old["lines"] if parse_entry(old).lines else ()
+        free += old["lines"] if parse_entry(old, options).lines else ()
     for line in new.get("lines") or ():
         quoted = (other for other in free if line.get("text") and line["text"] == other.get("text"))
         if earlier := next(chain(quoted, (other for other in free if _skus(other) & _skus(line))), {}):
@@ -113,7 +129,7 @@ def _english(word: str) -> str:
 
 def _cells(line: Line) -> Row:
     cells = {name: str(value) for name, value in line.to_json().items()}
-    return cells | {"candidates": "|".join(line.candidates), "quote": line.text}
+    return cells | {"candidates": "|".join(line.candidates), "quote": line.text, "options": "|".join(line.options)}
 
 
 def _line(row: Row) -> Json:
@@ -126,5 +142,6 @@ def _line(row: Row) -> Json:
         "candidates": list(dict.fromkeys(_split(f"{row.get('candidates', '')}|{sku}", "|"))) if asks else [],
         "quantity": as_quantity(quantity) or quantity,  # What is no number is left for the parser to refuse.
         "unit": row.get("unit", ""),
+        "options": _split(row.get("options", ""), "|"),
     }
     return {name: value for name, value in line.items() if value}

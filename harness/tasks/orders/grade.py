@@ -1,11 +1,12 @@
 """Comparing what a reply would ship and ask with what the key expects."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from typing import TypeVar
 from unicodedata import name
 
 from harness.catalog.items import Item
 from harness.catalog.language import is_hangul
+from harness.catalog.options import NO_OPTIONS, Options, spelling
 from harness.catalog.units import plain_unit, selling_quantity
 from harness.files import canonical, digest
 from harness.records import Facts, Finding, Text
@@ -16,7 +17,8 @@ MakeError = Callable[[str, Facts, str, str], Finding]
 Fault = tuple[str, Facts, str]  # a kind, its facts and a SKU
 Told = TypeVar("Told", bound=Text)
 Amount = dict[str, float]  # by unit: "" is the selling unit, and others could not be converted to it
-SHIPS_WRONGLY = ("phantom_order", "wrong_item", "wrong_quantity", "guessed")
+Variant = tuple[str, frozenset[str]]  # a SKU and a set of options
+SHIPS_WRONGLY = ("phantom_order", "wrong_item", "wrong_quantity", "wrong_option", "guessed")
 MAX_SHOWN_DIGITS = 6  # a longer quantity may be a phone number
 
 
@@ -26,6 +28,16 @@ def shipment(order: Order) -> dict[str, list[Line]]:
     for line in order.lines:
         if line.confirmed:
             shipped.setdefault(line.sku, []).append(line)
+    return shipped
+
+
+def variants(options: Options, order: Order, plain: Container[str] = ()) -> dict[Variant, list[Line]]:
+    """The confirmed lines of each SKU and set of options. The options of the SKUs in `plain` are left aside."""
+    shipped: dict[Variant, list[Line]] = {}
+    for line in order.lines:
+        if line.confirmed:
+            chosen = options.identity(() if line.sku in plain else line.options)
+            shipped.setdefault((line.sku, chosen), []).append(line)
     return shipped
 
 
@@ -45,14 +57,18 @@ def _unit(item: Item, written: str) -> str:
     return written if plain is None else plain
 
 
-def grade(items: Mapping[str, Item], message: str, key: Order, reply: Order, error: MakeError) -> Grade:
-    wanted, shipped = shipment(key), shipment(reply)
+def grade(
+    items: Mapping[str, Item], message: str, key: Order, reply: Order, error: MakeError, options: Options = NO_OPTIONS
+) -> Grade:
+    unread = () if reply.whole else _short_of_options(options, key, reply)
+    wanted, shipped = variants(options, key, unread), variants(options, reply, unread)
+    due = sum(map(len, wanted.values()))
     expected = [line for line in key.lines if not line.confirmed]
     got = [line for line in reply.lines if not line.confirmed]
-    faults: list[Fault] = []
+    faults = _take_wrong_options(items, wanted, shipped) if any(chosen for _, chosen in (*wanted, *shipped)) else []
     settled = 0
-    for sku, lines in wanted.items():
-        if (sent := shipped.pop(sku, None)) is None:
+    for (sku, chosen), lines in wanted.items():
+        if (sent := shipped.pop((sku, chosen), None)) is None:
             expected += lines
         elif len(sent) == len(lines) == 1 and (sent[0].quantity, sent[0].unit) == (lines[0].quantity, lines[0].unit):
             settled += 1
@@ -74,11 +90,36 @@ def grade(items: Mapping[str, Item], message: str, key: Order, reply: Order, err
     if reply.intents and set(reply.intents) != set(key.intents):
         asks_more = any(want is None and have and not have.confirmed for want, have in pairs)
         faults.append(_intent_fault(key, reply, asks_more))
-    due = sum(map(len, wanted.values()))
     if not faults:
         return Grade((), settled, due, len(key.lines))
     findings = tuple(_finding(fault, items, reply, error) for fault in dict.fromkeys(faults))
     return Grade(findings, settled, due, len(key.lines), missed=sum(kind == "missed_line" for kind, _, _ in faults))
+
+
+def _short_of_options(options: Options, key: Order, reply: Order) -> set[str]:
+    """The SKUs whose missing options may stand in a part of the reply that was not read."""
+    wanted, shipped = variants(options, key), variants(options, reply)
+    return {sku for sku, have in shipped if any(sku == other and have < want for other, want in wanted)}
+
+
+def _take_wrong_options(
+    items: Mapping[str, Item], wanted: dict[Variant, list[Line]], shipped: dict[Variant, list[Line]]
+) -> list[Fault]:
+    """Where the right amount of an item ships with other options, takes those lines from both sides."""
+    differing: dict[str, list[Variant]] = {}
+    for variant in wanted | shipped:
+        item = items.get(variant[0])
+        if amount(item, wanted.get(variant, [])) != amount(item, shipped.get(variant, [])):
+            differing.setdefault(variant[0], []).append(variant)
+    faults = []
+    for sku, some in differing.items():
+        want, have = ([line for variant in some for line in side.get(variant, ())] for side in (wanted, shipped))
+        if amount(items.get(sku), want) == amount(items.get(sku), have):
+            faults.append(("wrong_option", Facts("ships_instead", have=_all(have), want=_all(want)), sku))
+            for variant in some:
+                wanted.pop(variant, None)
+                shipped.pop(variant, None)
+    return faults
 
 
 def _finding(fault: Fault, items: Mapping[str, Item], reply: Order, error: MakeError) -> Finding:
@@ -87,7 +128,11 @@ def _finding(fault: Fault, items: Mapping[str, Item], reply: Order, error: MakeE
     subject = sku if sku in items or not sku else digest([sku])
     if kind not in SHIPS_WRONGLY:
         return error(kind, facts, subject, "")
-    total = amount(items.get(sku), [line for line in reply.lines if line.confirmed and line.sku == sku])
+    sent = [line for line in reply.lines if line.confirmed and line.sku == sku]
+    if kind == "wrong_option":
+        chosen = {canonical(sorted(map(spelling, line.options))) for line in sent}
+        return error(kind, facts, subject, digest(sorted(chosen)))
+    total = amount(items.get(sku), sent)
     figure = f"{total['']:f}".rstrip("0").removesuffix(".") if total.keys() == {""} else ""
     is_plain = 0 < len(figure.replace(".", "")) <= MAX_SHOWN_DIGITS and float(figure) == total[""]
     hashed = digest([canonical({unit: float(quantity) for unit, quantity in total.items()})])
@@ -126,6 +171,7 @@ def _pairs(message: str, expected: list[Line], got: list[Line]) -> Iterator[tupl
                     shared,
                     want.confirmed == have.confirmed,
                     want.quantity == have.quantity,
+                    len({*want.options} & {*have.options}),
                 )
                 ranked.append((likeness, -i, -j))
     left, spare = dict(enumerate(expected)), dict(enumerate(got))
@@ -155,6 +201,8 @@ def _fault(want: Line | None, have: Line | None, items: Mapping[str, Item], key:
         item = Facts("labelled", line=have.facts, label=label)
         if want and not want.confirmed:
             return "guessed", Facts("confirmed_instead", have=item, want=_quoting(want.facts, want)), sku
+        if want and want.sku == sku:
+            return "wrong_option", Facts("ships_instead", have=have.facts, want=want.facts), sku
         if want or (key.lines and have.sku not in items):
             facts = Facts("ships_instead", have=item, want=want.facts) if want else Facts("ships", have=item)
             return "wrong_item", facts, sku

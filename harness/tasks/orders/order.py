@@ -35,10 +35,12 @@ class Line(NamedTuple):
     text: str = ""
     candidates: tuple[str, ...] = ()
     own: str = ""  # the user's own fields, as JSON; in a reply, those that the key uses too
+    options: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         amount = f" × {self.quantity} {self.unit}".rstrip() if self.quantity is not None else ""
         if self.confirmed:
+            amount += f" [{', '.join(self.options)}]" if self.options else ""
             return f"{self.sku or '(no SKU)'}{amount}"
         return f"ask ({' or '.join(sorted(self.candidates))})" if self.candidates else "ask"
 
@@ -56,6 +58,7 @@ class Line(NamedTuple):
             "candidates": list(self.candidates),
             "quantity": self.quantity,
             "unit": self.unit,
+            "options": list(self.options),
         }
         return _load(self.own) | {name: value for name, value in fields.items() if value not in EMPTY}
 

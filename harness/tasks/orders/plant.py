@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from harness.catalog.items import Catalog
+from harness.catalog.options import Options
 from harness.catalog.units import pack_of, selling_quantity
 from harness.reader.index import index_of
 from harness.tasks.orders.order import REQUESTS, Line, Order
 
 
-def faults(catalog: Catalog, entry: Order, turn: int) -> Iterator[tuple[str, str, Order]]:
+def faults(catalog: Catalog, entry: Order, turn: int, with_options: bool = False) -> Iterator[tuple[str, str, Order]]:
     """Each fault's name, the kind of error that it is, and the reply. `turn` varies the line chosen."""
 
     def with_lines(*lines: Line) -> Order:
@@ -30,6 +31,10 @@ def faults(catalog: Catalog, entry: Order, turn: int) -> Iterator[tuple[str, str
         if unit := _other_unit(catalog, line):
             yield "wrong_unit", "wrong_quantity", replacing(line, line._replace(unit=unit))
         yield "line_doubled", "wrong_quantity", replacing(line, line, line)
+        if with_options:
+            line = line if line.options else next((one for one in confirmed if one.options), line)
+            for name, options in _other_options(catalog.options, line, turn):
+                yield name, "wrong_option", replacing(line, line._replace(options=options))
     if asks := [line for line in entry.lines if not line.confirmed]:
         line = asks[turn % len(asks)]
         guess = Line(True, _likeliest(catalog, line), line.quantity or 1, line.unit, line.text, own=line.own)
@@ -47,13 +52,40 @@ def faults(catalog: Catalog, entry: Order, turn: int) -> Iterator[tuple[str, str
         yield "question_as_order", "phantom_order", Order(("order",), (Line(True, stranger, 1),), own=entry.own)
 
 
-def controls(catalog: Catalog, entry: Order) -> Iterator[tuple[str, Order]]:
+def controls(catalog: Catalog, entry: Order, with_options: bool = False) -> Iterator[tuple[str, Order]]:
     yield "the_key", entry
     if len(entry.lines) > 1:
         yield "reordered", entry._replace(lines=entry.lines[::-1])
     if not all(line.confirmed for line in entry.lines):
         lines = (line if line.confirmed else line._replace(sku=_likeliest(catalog, line)) for line in entry.lines)
         yield "ask_with_likely_sku", entry._replace(lines=tuple(lines))
+    if any(len(line.options) > 1 for line in entry.lines):
+        turned = tuple(line._replace(options=line.options[::-1]) for line in entry.lines)
+        yield "options_reordered", entry._replace(lines=turned)
+    if (
+        with_options
+        and (stated := tuple(_with_a_default(catalog.options, line) for line in entry.lines)) != entry.lines
+    ):
+        yield "default_stated", entry._replace(lines=stated)
+
+
+def _other_options(table: Options, line: Line, turn: int) -> Iterator[tuple[str, tuple[str, ...]]]:
+    own = table.plain(line.options)
+    names = [one.name for one in table.listed if not one.is_default] or ["gift wrap", "no gift wrap"]
+    others = [name for name in names if table.identity((*own, name)) != table.identity(own)]
+    if free := [name for name in others if not table.clash((*own, name))]:
+        yield "option_added", (*own, free[turn % len(free)])
+    if own:
+        chosen = own[turn % len(own)]
+        rest = tuple(name for name in own if name != chosen)
+        yield "option_dropped", rest
+        if rivals := [name for name in others if table.clash((chosen, name))] or free:
+            yield "option_swapped", (*rest, rivals[turn % len(rivals)])
+
+
+def _with_a_default(table: Options, line: Line) -> Line:
+    more = ((*line.options, one.name) for one in table.listed if one.is_default and one.name not in line.options)
+    return line._replace(options=next((options for options in more if not table.clash(options)), line.options))
 
 
 def _likeliest(catalog: Catalog, ask: Line) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from harness.catalog.items import Catalog
+from harness.catalog.options import Options
 
 INSTRUCTIONS = """You turn a customer's chat message into order lines for a shop. A confirmed line is shipped \
 with no further check, so a wrong confirmation is far worse than a question. You may always ask.
@@ -34,8 +35,29 @@ own lines. false_cancel: the reply cancels and the key does not.
 - missed_line: an ordered line is absent.
 - needless_ask: asks where the key confirms, or about nothing ordered. wrong_intent: any other slip of intent."""
 
+OPTION_INSTRUCTIONS = """- Give a line the options that the customer asked for, and no others, as a list: \
+"options": ["an option", "another"]. Two of one item with different options are two lines.
+"""
+LISTED_OPTION_INSTRUCTIONS = """- Name options as the catalog lists them. A line has at most one option of a \
+group, and a default need not be stated. Ask if the customer wants an option that is not listed.
+"""
+OPTION_RULES = """
+- wrong_option: the right item with other options, more or fewer. Options are shown in [brackets]. Sum what would \
+ship per SKU and set of options. Their order, case and spacing are free, an alias is as good as the name, and a \
+default is as good as unsaid."""
+
+
+def instructions_with(options: Options) -> str:
+    return INSTRUCTIONS + OPTION_INSTRUCTIONS + LISTED_OPTION_INSTRUCTIONS * bool(options.listed)
+
 
 def format_catalog(catalog: Catalog, skus: Iterable[str]) -> str:
     rows = [catalog.row(catalog.items[sku]) for sku in skus]
     used = [i for i in range(len(catalog.header)) if i < 2 or any(row[i] for row in rows)]
-    return "\n".join(" | ".join(row[i].replace("|", ", ") for i in used) for row in (catalog.header, *rows))
+    items = "\n".join(" | ".join(row[i].replace("|", ", ") for i in used) for row in (catalog.header, *rows))
+    return f"{items}\n\nOptions:\n{_format_options(catalog.options)}" if catalog.options.listed else items
+
+
+def _format_options(options: Options) -> str:
+    columns = [column for column in zip(*options.rows, strict=True) if any(column[1:])]
+    return "\n".join(" | ".join(cell.replace("|", ", ") for cell in row) for row in zip(*columns, strict=True))

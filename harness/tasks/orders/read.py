@@ -14,6 +14,7 @@ from harness.tasks.base import CUT_OFF, Reading, unreadable
 from harness.tasks.orders.embedded import open_strings
 from harness.tasks.orders.fields import Fields, is_remark
 from harness.tasks.orders.mapping import as_toml, holds_an_order, suggest_settings
+from harness.tasks.orders.option_field import AS_TEXT, OptionField
 from harness.tasks.orders.order import NUMBER, Line, Order, as_quantity, unread
 from harness.tasks.orders.repeats import repeatable
 from harness.tasks.orders.shape import Path, Shape, dig, within, word
@@ -22,14 +23,21 @@ Gaps = list[Finding]
 
 
 class OrderReader:
-    def __init__(self, shape: Shape, catalog: Catalog, ours: bool, keyed: Callable[[], Container[str]]) -> None:
+    def __init__(
+        self,
+        shape: Shape,
+        catalog: Catalog,
+        ours: bool,
+        keyed: Callable[[], Container[str]],
+        options: OptionField = AS_TEXT,
+    ) -> None:
         """`ours`: the prompt and the shape are our own, so the model was told the words to use.
 
         `keyed` gives the names of the key's own fields. A reply's fields with those names are kept for grading.
         """
         self.shape, self.catalog, self.ours, self.keyed = shape, catalog, ours, keyed
         self.paths, self.skus = shape.paths, catalog.items
-        self.fields = Fields(shape, catalog)
+        self.fields, self.options = Fields(shape, catalog), options
         self._top_fields = {path[0] for path in shape.graded if path}
 
     def find(self, reply: str, cut: bool = False) -> Found:
@@ -67,7 +75,7 @@ class OrderReader:
             return None
         settings = self.shape.settings | changes
         try:
-            reader = OrderReader(Shape(settings), self.catalog, False, self.keyed)
+            reader = OrderReader(Shape(settings), self.catalog, False, self.keyed, self.options)
             _, gaps = reader._order(reader.find(reply))
         except (InputError, Unreadable):
             return None
@@ -175,6 +183,14 @@ class OrderReader:
 
     def _with_own(self, member: Any, line: Line, gaps: Gaps) -> Line:
         fields = self.fields.unread_in_line(member, line) if isinstance(member, dict) else {}
+        path = self.options.path
+        # Where a suite has no options, those of a question are the choices that it offers.
+        if path and (line.confirmed or self.options.in_use) and (written := dig(member, path)) is not None:
+            if (options := self.options.read(written)) is not None:
+                line = line._replace(options=options)
+                fields.pop(path, None)
+            elif line.confirmed and "options" in self.shape.settings:
+                fields[path] = written
         return line._replace(own=self._keep_keyed(fields, gaps)) if fields else line
 
     def _quote(self, member: Any, gaps: Gaps) -> str:

@@ -13,7 +13,7 @@ Path = tuple[str, ...]  # field names, and the places in lists as digits
 Tree = dict[str, "Tree"]  # paths as nested names; one ends where nothing is below it
 PATHS = ("lines", "intent", "verdict", "sku", "quantity", "unit", "candidates", "text")
 SETTINGS: dict[str, type] = {
-    **dict.fromkeys((*PATHS, "default_verdict", "default_intent", "prose"), str),
+    **dict.fromkeys((*PATHS, "options", "default_verdict", "default_intent", "prose"), str),
     **dict.fromkeys(("confirm", "ask", "ask_lists", "ignore", "ships"), list),
     "intents": dict,
 }
@@ -79,7 +79,7 @@ class Shape:
         if problems := _problems(settings):
             raise InputError(*(f"[reply] {problem}" for problem in problems))
         self.settings: Json = settings
-        self.paths = {name: _split(settings.get(name, name)) for name in PATHS}
+        self.paths = {name: _split(settings.get(name, name)) for name in (*PATHS, "options")}
         self.ask_lists = [_split(path) for path in settings.get("ask_lists", [])]
         self.graded = [self.paths["lines"], *self.ask_lists, self.paths["intent"]]
         self.ignored = [_split(path) for path in settings.get("ignore", [])]
@@ -105,6 +105,9 @@ class Shape:
         lines = self.paths["lines"]
         in_line = [self.paths[name] for name in PATHS[2:]]
         ignored_in_line = [path[len(lines) :] if within(path, lines) else path for path in self.ignored]
+        # Unless it is named here, `options` may be ignored or hold something else, such as the candidates.
+        self.has_options = "options" in self.settings or all(p[:1] != ("options",) for p in in_line + ignored_in_line)
+        in_line += [self.paths["options"]] * ("options" in self.settings)
         self.reply_tree = _tree([*self.graded, *self.ignored])
         self.line_tree = _tree(in_line + ignored_in_line)
         # Most replies have only these, and need no walk through the trees.
@@ -151,7 +154,8 @@ class Shape:
         fields = line.to_json()
         fields["verdict"] = self._verdict_words[line.confirmed][0] if self.has_verdicts else None
         for name, value in fields.items():
-            put(target, self.paths.get(name, (name,)), value)
+            if name != "options" or self.has_options:
+                put(target, self.paths.get(name, (name,)), value)
         return target
 
 
@@ -167,6 +171,7 @@ def _meanings(words: dict[Any, list[Any]]) -> dict[str, Any]:
 def _overlaps(settings: Json) -> list[str]:
     """Two things cannot be read from one place."""
     in_line = [(name, _split(settings.get(name, name))) for name in PATHS[2:]]
+    in_line += [("options", _split(settings["options"]))] if "options" in settings else []
     in_reply = [(name, path) for name in PATHS[:2] if (path := _split(settings.get(name, name)))]
     in_reply += [("ask_lists", _split(path)) for path in settings.get("ask_lists", [])]
     pairs = (pair for fields in (in_line, in_reply) for pair in permutations(fields, 2))

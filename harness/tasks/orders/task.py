@@ -32,9 +32,10 @@ from harness.tasks.judging import Judgeable, grading_prompt
 from harness.tasks.orders import plant
 from harness.tasks.orders.audit import audit, witness
 from harness.tasks.orders.entry import own_field_names, parse_entry
-from harness.tasks.orders.grade import amount, grade, shipment
+from harness.tasks.orders.grade import amount, grade, variants
+from harness.tasks.orders.option_field import option_field
 from harness.tasks.orders.order import REQUESTS, Line, Order, as_quantity
-from harness.tasks.orders.prompt import GRADING_RULES, INSTRUCTIONS, format_catalog
+from harness.tasks.orders.prompt import GRADING_RULES, INSTRUCTIONS, OPTION_RULES, format_catalog, instructions_with
 from harness.tasks.orders.read import OrderReader
 from harness.tasks.orders.shape import Shape, dig, put
 from harness.tasks.orders.unchecked import differing_fields, unread_units
@@ -60,6 +61,7 @@ class Orders(
         "phantom_order": "critical",
         "wrong_item": "critical",
         "wrong_quantity": "critical",
+        "wrong_option": "critical",
         "guessed": "critical",
         "lost_request": "critical",
         "false_cancel": "critical",
@@ -85,14 +87,17 @@ class Orders(
         self.reply_fields = set(re.findall(r"\w+", dumps(self.shape.settings)))
         is_ours = not suite.prompt and "reply" not in suite.settings
         keyed = cache(lambda: own_field_names(row.value for row in suite.key.values()))
-        self.reader = OrderReader(self.shape, self.catalog, is_ours, keyed)
+        self.options = option_field(suite, self.shape, self.catalog.options)
+        if self.options.in_use:
+            self.instructions = instructions_with(self.catalog.options)
+        self.reader = OrderReader(self.shape, self.catalog, is_ours, keyed, self.options)
         self.has_user_grader = False
 
     def parse(self, entry: Json) -> Order:
-        return parse_entry(entry)
+        return parse_entry(entry, self.options)
 
     def tidy(self, entry: Order) -> Json:
-        return entry.to_json()
+        return self.options.renamed(entry.to_json())
 
     def validate(self, entries: Mapping[str, Order]) -> None:
         named = {sku for entry in entries.values() for sku in entry.skus}
@@ -120,7 +125,8 @@ class Orders(
     def shift_blame(self, case: Case, entry: Order, findings: Findings) -> tuple[Findings, Findings]:
         absent = sorted(entry.skus.difference(self._shortlist(case))) if self.shortlisted else []
         # Only what the model could have got right without those rows stays its own.
-        own = tuple(f for f in findings if f.kind in ("guessed", "wrong_quantity", "lost_request", "false_cancel"))
+        kinds = ("guessed", "wrong_quantity", "wrong_option", "lost_request", "false_cancel")
+        own = tuple(f for f in findings if f.kind in kinds)
         if not absent or own == findings:
             return findings, ()
         facts = Facts("shortlist_miss", skus=tuple(absent))
@@ -130,7 +136,7 @@ class Orders(
         return self.reader.read(reply, cut)
 
     def grade(self, case: Case, entry: Order, answer: Order) -> Grade:
-        graded = grade(self.catalog.items, case.input, entry, answer, self.error)
+        graded = grade(self.catalog.items, case.input, entry, answer, self.error, self.catalog.options)
         if not answer.whole:
             return graded
         # A finding with no severity is a gap that only the key can show.
@@ -157,11 +163,12 @@ class Orders(
         return witness(self.catalog, case, entry, answer)
 
     def probes(self, case: Case, entry: Order) -> Iterator[Probe]:
-        for name, kind, order in plant.faults(self.catalog, entry, turn=len(case.input)):
+        for name, kind, order in plant.faults(self.catalog, entry, len(case.input), self.options.in_use):
             if self.shape.can_write(order):
                 yield Probe(name, self._write(order), self.severity[kind])
         if self.shape.can_write(entry):
-            yield from (Probe(name, self._write(order)) for name, order in plant.controls(self.catalog, entry))
+            controls = plant.controls(self.catalog, entry, self.options.in_use)
+            yield from (Probe(name, self._write(order)) for name, order in controls)
             right = self._write(entry)
             yield Probe("fenced", f"```json\n{right}\n```")
             if right.endswith("}"):
@@ -169,7 +176,11 @@ class Orders(
 
     def sort_of(self, entry: Order) -> Hashable:
         has_request = not REQUESTS.isdisjoint(entry.intents)
-        return frozenset(line.confirmed for line in entry.lines), len(entry.lines) > 1, has_request
+        return (
+            frozenset((line.confirmed, len(line.options[:2])) for line in entry.lines),
+            len(entry.lines) > 1,
+            has_request,
+        )
 
     def restate(self, entry: Order, reply: str) -> str:
         """Bare JSON with plain values, in the key's order. Fields that we do not read stay as they are."""
@@ -178,13 +189,14 @@ class Orders(
             return reply.strip()
         members = dig(value, self.shape.paths["lines"]) or []
         places = {sku: i for i, line in enumerate(entry.lines) for sku in (line.sku, *line.candidates)}
-        keyed = {line.sku: line for line in entry.lines if line.confirmed}
+        identity = self.catalog.options.identity
+        keyed = {(line.sku, identity(line.options)): line for line in entry.lines if line.confirmed}
         place_of = {}
         for member in members:
             if line := self.reader.line(member, []):
                 if line.sku:
                     put(member, self.shape.paths["sku"], None)
-                self.shape.write_line(self._plain(line, keyed.get(line.sku)), member)
+                self.shape.write_line(self._plain(line, keyed.get((line.sku, identity(line.options)))), member)
                 place_of[id(member)] = places.get(next(iter(line.candidates), line.sku), len(entry.lines))
         members.sort(key=lambda member: place_of[id(member)])
         if dig(value, self.shape.paths["intent"]) and (order := self.read(reply, False).answer):
@@ -196,6 +208,7 @@ class Orders(
             named = (*line.candidates, line.sku) if line.candidates and line.sku else line.candidates
             return line._replace(sku="", candidates=tuple(dict.fromkeys(named)))
         item = self.catalog.items.get(line.sku)
+        line = line._replace(options=keyed.options) if keyed and line.options else line
         if keyed and amount(item, [line]) == amount(item, [keyed]) and (line.unit or keyed.quantity != line.quantity):
             return line._replace(quantity=keyed.quantity, unit=keyed.unit or (item.unit if item else ""))
         return line
@@ -217,18 +230,24 @@ class Orders(
         return ": ".join(filter(None, [" + ".join(sorted(entry.intents)), ", ".join(map(str, self._summed(entry)))]))
 
     def _summed(self, order: Order) -> list[Line]:
-        """One line for each item that ships, in its selling unit, and each question."""
+        """One line for each item and set of options that ships, in its selling unit, and each question."""
         lines = [line for line in order.lines if not line.confirmed]
-        for sku, confirmed in shipment(order).items():
-            item = self.catalog.items.get(sku)
+        for (sku, _), confirmed in variants(self.catalog.options, order).items():
+            item, options = self.catalog.items.get(sku), self.catalog.options.plain(confirmed[0].options)
             total = amount(item, confirmed)
             lines += (
-                [Line(True, sku, as_quantity(total[""]), item.unit)] if item and total.keys() == {""} else confirmed
+                [Line(True, sku, as_quantity(total[""]), item.unit, options=options)]
+                if item and total.keys() == {""}
+                else confirmed
             )
         return sorted(lines, key=str)
 
     def judge_prompt(self, case: Case, entry: Order, reply: str) -> Message:
-        return grading_prompt(GRADING_RULES, self.severity, self.prompt(case), self.meaning(entry), reply)
+        # A suite without options asks what it always did, so that a judge's saved replies still stand.
+        kinds = {kind: level for kind, level in self.severity.items() if self.options.in_use or kind != "wrong_option"}
+        return grading_prompt(
+            GRADING_RULES + OPTION_RULES * self.options.in_use, kinds, self.prompt(case), self.meaning(entry), reply
+        )
 
     def glossary(self, entry: Order) -> list[tuple[str, Text]]:
         items = self.catalog.items
@@ -236,9 +255,9 @@ class Orders(
 
     def propose(self, answer: Order) -> Json | None:
         lines = tuple(line if line.confirmed else line._replace(sku="") for line in answer.lines)
-        entry = Order(answer.intents, lines).to_json()
+        entry = self.tidy(Order(answer.intents, lines))
         try:
-            parse_entry(entry)
+            self.parse(entry)
         except InputError:
             return None
         return entry if answer.whole else None
@@ -251,7 +270,7 @@ class Orders(
     def form(self) -> Form:
         from harness.tasks.orders.form import OrderForm
 
-        return OrderForm(self)
+        return OrderForm(self, self.options)
 
     def untested(self, entries: Mapping[str, Order]) -> list[Facts]:
         from harness.tasks.orders.coverage import untested

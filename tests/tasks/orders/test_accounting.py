@@ -63,7 +63,7 @@ UNKNOWN_FIELDS = [
     ("ship_sku", "TAPE-60"),
     ("remove", "TAPE-48"),
     ("modifiers", ["extra strong"]),
-    ("options", {"colour": "brown"}),
+    ("options", "brown"),
     ("multiplier", "ten"),
     ("ship", False),
     ("status", "cancelled"),
