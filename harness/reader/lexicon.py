@@ -74,7 +74,7 @@ def _is_variant(word: str) -> bool:
 
 class Lexicon:
     def __init__(self, catalog: Catalog) -> None:
-        self.items = catalog.items
+        self.items, self.options = catalog.items, catalog.options
         self.cell = cache(read_cell)
         self.name = cache(self._name)
         self.posted = lru_cache(maxsize=4096)(self._posted)

@@ -28,6 +28,7 @@ class Mention:
         self.amounts: list[Token] = []  # they add up; until `_settle`, sizes are here too
         self.unknown: list[Token] = []  # words that neither the catalog nor the language explains
         self.asides: list[Token] = []  # words and numbers after "for", "with" or "not"
+        self.options: list[Token] = []
         self.cues: set[str] = set()  # the roles of its other words
         self.fit: Skus | None = None  # the items that fit every term so far
         self.leads = False  # whether its first number comes before its first word
@@ -73,6 +74,7 @@ class Mention:
             self.add(token)
         self.tokens += other.tokens
         self.asides += other.asides
+        self.options += other.options
         self.cues |= other.cues
         self.sentence = self.sentence | other.sentence
 
@@ -174,6 +176,8 @@ class MessageReader:
         old.guessed |= not corrects or "addition" in new.cues or is_one_of_several
         old.tokens += new.tokens
         old.asides += new.asides
+        old.options += new.options
+        old.guessed |= bool(new.options)  # "two lattes, make one iced"
         if "total" in new.cues:  # What lies between are its parts.
             del mentions[mentions.index(old) + 1 :]
         return True
@@ -193,6 +197,8 @@ class MessageReader:
         old.tokens += new.tokens
         old.unknown += new.unknown
         old.asides += new.asides
+        old.guessed |= bool(old.options)  # The correction may keep them, or not.
+        old.options += new.options
         old.sentence = old.sentence | new.sentence
 
     def _agreeing(self, mention: Mention, terms: list[Token]) -> list[Token]:
@@ -267,14 +273,19 @@ def _cut(tokens: list[Token]) -> list[Mention]:
                 phrase.opener = role
             phrase.sentence = sentence
             continue
-        if role not in ("word", "number", "article", "unknown"):
+        if role == "option":
+            (phrase.asides if phrase.opener == "negation" else phrase.options).append(token)
+        elif role not in ("word", "number", "article", "unknown"):
             phrase.cues.update(token.cues, [role])
             aside = role == "aside" or (aside and role != "order")
         elif aside and not token.counts and (phrase.terms or not _names_an_item(tokens[at : at + 4])):
             phrase.asides.append(token)
         else:
             if _begins_another(phrase, token, shares):
+                is_between = tokens[at - 1].role == "option"  # It may belong to either item.
+                phrase.guessed |= is_between
                 phrases.append(phrase := Mention("", phrase.sentence))
+                phrase.guessed = is_between
             phrase.add(token)
             phrase.cues.update(token.cues & {"addition", "each"})
             aside = False
@@ -285,7 +296,7 @@ def _cut(tokens: list[Token]) -> list[Mention]:
 def _role(tokens: list[Token], at: int) -> str:
     """A token's role beside its neighbours: "no logo" rules out where "no, 3" corrects, and so does a star."""
     token, following = tokens[at], tokens[at + 1 : at + 2]
-    if {"negation", "correction"} <= token.cues and following and following[0].role in ("word", "unknown"):
+    if {"negation", "correction"} <= token.cues and following and following[0].role in ("word", "unknown", "option"):
         return "negation"
     return "correction" if token.raw.strip() == "*" and tokens[at - 1].text == "\n" and at > 1 else token.role
 
@@ -296,7 +307,7 @@ def _names_an_item(tokens: list[Token]) -> bool:
 
 
 def _has_content(phrase: Mention) -> bool:
-    return bool(phrase.terms or phrase.amounts or phrase.unknown or phrase.asides)
+    return bool(phrase.terms or phrase.amounts or phrase.unknown or phrase.asides or phrase.options)
 
 
 def _begins_another(phrase: Mention, token: Token, shares: bool) -> bool:
@@ -321,11 +332,20 @@ def _begins_another(phrase: Mention, token: Token, shares: bool) -> bool:
 def _gather(phrases: list[Mention]) -> list[Mention]:
     """Rejoin the phrases that are about one item."""
     mentions: list[Mention] = []
+    early: list[Token] = []  # options before the first item, as in "an iced, decaf latte"
     for phrase in phrases:
         last = mentions[-1] if mentions else None
         is_mention = phrase.terms or "reference" in phrase.cues or any(n.role == "number" for n in phrase.amounts)
         if phrase.opener == "negation" or not (is_mention or (phrase.amounts and phrase.unknown)):
-            if last:
+            if not last:
+                early += phrase.options
+            else:
+                last.options += phrase.options
+                # "And a decaf" may be another drink, and after several items it is open which one is meant.
+                is_open = bool(phrase.amounts) or (
+                    len(mentions) > 1 and (phrase.sentence is not last.sentence or phrase.opener == "correction")
+                )
+                last.guessed |= bool(phrase.options) and is_open
                 last.asides += [*phrase.terms, *phrase.amounts, *phrase.asides]
                 last.asides += phrase.unknown if phrase.sentence is last.sentence else []
                 last.cues |= phrase.cues & {"hedge", "pointer"}
@@ -335,6 +355,7 @@ def _gather(phrases: list[Mention]) -> list[Mention]:
         else:
             if last and phrase.opener == "linking" and last.amounts:  # "three, of which one..." as Korean links it
                 last.guessed = phrase.guessed = True
+            phrase.options, early = [*early, *phrase.options], []
             mentions.append(phrase)
     return mentions
 

@@ -9,6 +9,7 @@ from harness.catalog.language import ATOM, figure, fold, is_fraction, is_hangul,
 from harness.catalog.units import PIECE, Unit
 from harness.reader import compounds
 from harness.reader.lexicon import NONE, Lexicon, Size, Skus
+from harness.reader.option_phrases import OptionPhrases
 
 # Where the language gives a word several roles, the first of these holds.
 ROLES = (
@@ -24,7 +25,7 @@ QUOTED_SKU = re.compile(r"[a-z\d][a-z\d_.-]*[a-z\d]")
 
 
 class Token(NamedTuple):
-    """Besides the language's roles there are `word` (of the catalog), `remark` and `unknown`."""
+    """Besides the language's roles there are `word` (of the catalog), `option`, `remark` and `unknown`."""
 
     raw: str  # as written, with the spaces and marks before it
     text: str
@@ -48,6 +49,7 @@ EDGE = Token("", "", "stop")
 class Tokenizer:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
+        self._options = OptionPhrases(lexicon, lexicon.options) if lexicon.options.listed else None
         self._chunk = lru_cache(maxsize=20_000)(self._read_chunk)
         self._word = lru_cache(maxsize=20_000)(self._read_word)
 
@@ -73,6 +75,13 @@ class Tokenizer:
                 alias = Token(found[0], fold(sku), "word", frozenset(["named"]), family, frozenset([sku]))
                 others = {other: aliases[other] for other in aliases if other != phrase}
                 return [*self._words(text[: found.start()], others), alias, *self._words(text[found.end() :], others)]
+        tokens, done = [], 0
+        for start, end, name in self._options.find(text) if self._options else ():
+            tokens += [*self._plain(text[done:start]), Token(text[start:end], name, "option")]
+            done = end
+        return tokens + self._plain(text[done:])
+
+    def _plain(self, text: str) -> list[Token]:
         return list(chain.from_iterable(map(self._chunk, CHUNK.findall(text))))
 
     def _read_chunk(self, chunk: str) -> list[Token]:
@@ -165,6 +174,8 @@ class Tokenizer:
     def _phrase(self, words: list[Token], at: int) -> tuple[Token, int]:
         """The longest phrase of the language that starts here, or else the word, and where it ends."""
         first, second = words[at], words[at + 1]
+        if "option" in (first.role, second.role):
+            return first, at + 1
         if first.text in _first_words() and not (first.role == "times" and words[at - 1].value):  # "3 x large"
             for end in range(at + LONGEST_PHRASE, at + 1, -1):
                 phrase = _phrases().get(tuple(word.text for word in words[at:end]))
@@ -185,7 +196,7 @@ class Tokenizer:
             return Token(first.raw + words[start].raw, first.text, "remark"), at + 1
         if "bound" in first.cues and not unit:  # a numeral only before a counter
             return first._replace(role="filler", value=0), start
-        follows_a_trait = before.role in ("word", "pointer", "unknown", "reference")
+        follows_a_trait = before.role in ("word", "pointer", "unknown", "reference", "option")
         if first.text == "one" and not unit and follows_a_trait and words[at].role != "word":
             return first._replace(role="pointer", value=0), start  # "the wide one"
         at += bool(unit)

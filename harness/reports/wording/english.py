@@ -265,4 +265,9 @@ PHRASES = {
     "what_clean_means": "Clean means that the source has each figure and quotation that code found in the "
     "summary. Most unfaithful summaries pass these checks; --judge asks whether the source "
     "was read correctly.",
+    # Options
+    "conflicting_options": "the key gives {sku} {options: and }, but a line can have only one option of a group",
+    "unstated_option": 'the key confirms {line}, but the message does not ask for "{option}" on it: "{said}"',
+    "omitted_option": 'the key confirms {line}, but the message asks for "{option}": "{said}"',
+    "misplaced_option": "the key spreads the options of {sku} otherwise than the message, which reads as {lines: + }",
 }

@@ -1,5 +1,6 @@
 """Setting a key entry against the catalog and the message, alone or beside a reply. docs/audit.md lists the rules."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from harness.catalog.items import Catalog
@@ -10,7 +11,9 @@ from harness.records import DISPUTED, Case, Facts, Finding
 from harness.tasks.base import Audit
 from harness.tasks.orders import proofs
 from harness.tasks.orders.doubts import FAIR, SLIGHT, SOME, Doubt, Doubts
+from harness.tasks.orders.grade import variants
 from harness.tasks.orders.item_facts import quote
+from harness.tasks.orders.option_doubts import mended, option_doubts
 from harness.tasks.orders.order import Line, Order
 
 SOUND = Audit()
@@ -19,7 +22,7 @@ SOUND = Audit()
 def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
     proven = list(proofs.against_catalog(catalog, entry))
     misquoted = list(_misquotations(case, entry))
-    if parse := index_of(catalog).grammar.parse(case.input):
+    if (parse := index_of(catalog).grammar.parse(case.input)) and not _involves_options(catalog, case, entry):
         proven += proofs.against_message(catalog, case, parse, entry)
         plain = proofs.settled_entry(catalog, case, parse)
         if plain and not proven and _agrees(catalog, plain, entry):
@@ -27,12 +30,21 @@ def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
         if plain and proven:
             fix = _mended(catalog, entry, plain, {proof.subject for proof in proven})
             return Audit((*proven, *misquoted), _unquoted(case, fix).to_json(), settled=True)
-    doubts = _worth_telling(Doubts(catalog, index_of(catalog).read(case.input, case.aliases), entry))
+    weighed = Doubts(catalog, index_of(catalog).read(case.input, case.aliases), entry)
+    doubts = _worth_telling(weighed)
+    of_options = [doubt for doubt in option_doubts(weighed) if doubt.weight >= FAIR]
     told = {proof.subject for proof in proven}
-    suspected = [_suspicion(doubt) for doubt in doubts if not (doubt.line and doubt.line.sku in told)]
+    suspected = [_suspicion(doubt) for doubt in doubts + of_options if not (doubt.line and doubt.line.sku in told)]
     if not (findings := (*proven, *suspected, *misquoted)):
         return SOUND
-    return Audit(findings, _unquoted(case, _proposal(catalog, entry, doubts, told)).to_json())
+    return Audit(findings, _unquoted(case, _proposal(catalog, entry, doubts, told, of_options)).to_json())
+
+
+def _involves_options(catalog: Catalog, case: Case, entry: Order) -> bool:
+    """Options are outside the grammar: it would take "2 espresso" for two cups, where the key may mean two shots."""
+    if any(line.options for line in entry.lines):
+        return True
+    return bool(catalog.options.listed) and "option" in index_of(catalog).read(case.input, case.aliases).cues
 
 
 def _agrees(catalog: Catalog, plain: Order, entry: Order) -> bool:
@@ -72,18 +84,18 @@ def _suspicion(doubt: Doubt) -> Finding:
     return Finding("key", doubt.kind, doubt.facts, certainty="suspected", subject=line.sku if line else "")
 
 
-def _proposal(catalog: Catalog, entry: Order, doubts: list[Doubt], proven: set[str]) -> Order:
+def _proposal(catalog: Catalog, entry: Order, doubts: list[Doubt], proven: set[str], of_options: list[Doubt]) -> Order:
     """The entry as the reader would have it. A line that is proven wrong, and that it cannot mend, asks."""
-    mended = {doubt.line.sku if doubt.line.confirmed else doubt.line: doubt for doubt in doubts if doubt.line}
+    by_line = {doubt.line.sku if doubt.line.confirmed else doubt.line: doubt for doubt in doubts if doubt.line}
     lines = []
     for line in entry.lines:
-        if doubt := mended.get(line.sku if line.confirmed else line):
+        if doubt := by_line.get(line.sku if line.confirmed else line):
             lines += [doubt.instead] if doubt.instead and doubt.line is line else []
         elif not proven.isdisjoint((line.sku, *line.candidates)):
             known = tuple(sku for sku in (line.sku, *line.candidates) if sku in catalog.items)
             lines.append(Line(False, text=line.text, candidates=known))
         else:
-            lines.append(line)
+            lines.append(mended(line, of_options))
     lines += [doubt.instead for doubt in doubts if doubt.instead and not doubt.line]
     if not lines:
         told = (doubt.mention.sentence for doubt in doubts if doubt.mention)
@@ -122,8 +134,20 @@ def witness(catalog: Catalog, case: Case, entry: Order, reply: Order) -> Audit:
     answering = {mention: line for line, some in zip(key.lines, key.answered, strict=True) for mention in some}
     conceded: dict[str, list[Line]] = {}  # the reply's SKU, and the key's lines that it replaces
     told = []
+    key_options, reply_options = _option_weights(key), _option_weights(other)
     for line, mentions in zip(other.lines, other.answered, strict=True):
-        if line.sku in other.totals and line.confirmed and other.totals[line.sku] != key.totals.get(line.sku):
+        if not (line.confirmed and line.sku in other.totals):
+            continue
+        if other.totals[line.sku] == key.totals.get(line.sku):
+            # Here a tie goes to the key, or no option in words that we do not know could ever be wrong.
+            if (
+                mentions
+                and reply_options[line.sku] < min(key_options[line.sku], FAIR)
+                and _differ(catalog, entry, reply, line.sku)
+            ):
+                conceded[line.sku] = []
+                told.append(Facts("may_mean", said=quote(case.input), line=line.facts))
+        elif reply_options[line.sku] < FAIR or reply_options[line.sku] <= key_options[line.sku]:
             ours, theirs = (
                 sum(weights.get(mention, 0) for mention in mentions) for weights in (against_key, against_reply)
             )
@@ -143,6 +167,21 @@ def witness(catalog: Catalog, case: Case, entry: Order, reply: Order) -> Audit:
     facts = Facts("message_sides_with_reply", reasons=tuple(told))
     finding = Finding("key", DISPUTED, facts, certainty="suspected", subject=min(conceded, default=""))
     return Audit((finding,), Order(intents, tuple(lines) if "order" in intents else ()).to_json())
+
+
+def _option_weights(doubts: Doubts) -> Counter[str]:
+    weights = Counter[str]()
+    for doubt in option_doubts(doubts):
+        weights[doubt.line.sku if doubt.line else ""] += doubt.weight
+    for line in doubts.order.lines:
+        weights[line.sku] += FAIR * bool(doubts.catalog.options.clash(line.options))
+    return weights
+
+
+def _differ(catalog: Catalog, entry: Order, reply: Order, sku: str) -> bool:
+    return any(
+        variant[0] == sku for variant in variants(catalog.options, entry).keys() ^ variants(catalog.options, reply)
+    )
 
 
 def _prevails(against_reply: int, against_key: int, line: Line, mention: Mention, entry: Order) -> bool:

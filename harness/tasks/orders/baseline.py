@@ -10,18 +10,24 @@ from harness.reader.lexicon import MAX_RIVALS, Skus
 from harness.reader.mentions import Mention, Message
 from harness.reader.tokens import Token
 from harness.records import Case
+from harness.tasks.orders.option_reading import options_are_clear
 from harness.tasks.orders.order import Line, Order, as_quantity
 
 NOT_ORDERS = ("cancel", "change", "inquiry")
 
 
-def read_order(catalog: Catalog, case: Case) -> Order:
+def read_order(catalog: Catalog, case: Case, has_options: bool = False) -> Order:
+    """`has_options`: lines may have options, although the catalog has no table of them."""
     message = index_of(catalog).read(case.input, case.aliases)
     others = _other_intents(message)
-    confirmed = confirmations(catalog, message)
+    confirmed = (
+        confirmations(catalog, message) if not has_options or options_are_clear(catalog.options, message) else {}
+    )
     wanted = (mention for mention in message.mentions if _is_wanted(mention, others))
     if lines := tuple(confirmed.get(mention) or question(mention) for mention in wanted):
         return Order(("order", *others), lines)
+    if "option" in message.cues and not others:
+        return Order(("order",), (Line(False),))
     return Order(tuple(others[:1]) or ("inquiry" if "?" in message.text else "other",))
 
 
@@ -30,9 +36,18 @@ def confirmations(catalog: Catalog, message: Message) -> dict[Mention, Line]:
     others = _other_intents(message)
     if "cancel" in others or "change" in others or _has_a_stray_number(message):
         return {}
-    named = Counter(mention.match.best for mention in message.mentions)
-    sure = (mention for mention in message.mentions if named[mention.match.best] == 1 and _is_ordered(mention, others))
+    if catalog.options.listed and not options_are_clear(catalog.options, message):
+        return {}
+    goods = {
+        mention: (mention.match.best, catalog.options.identity(options_of(mention))) for mention in message.mentions
+    }
+    named = Counter(goods.values())
+    sure = (mention for mention in message.mentions if named[goods[mention]] == 1 and _is_ordered(mention, others))
     return {mention: line for mention in sure if (line := _confirm(catalog, mention))}
+
+
+def options_of(mention: Mention) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(token.text for token in mention.options))
 
 
 def question(mention: Mention) -> Line:
@@ -140,7 +155,8 @@ def _confirm(catalog: Catalog, mention: Mention) -> Line | None:
         is_shared = "reference" in mention.sentence - mention.cues or (
             "each" in mention.cues and not mention.sentence.isdisjoint(("unknown", "remark"))
         )
-        return None if is_shared else Line(True, item.sku, as_quantity(quantity), item.unit, mention.quote)
+        line = Line(True, item.sku, as_quantity(quantity), item.unit, mention.quote, options=options_of(mention))
+        return None if is_shared else line
     return None
 
 

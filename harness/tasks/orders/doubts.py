@@ -11,7 +11,7 @@ from harness.reader.lexicon import MAX_RIVALS
 from harness.reader.mentions import Mention, Message
 from harness.reader.tokens import Token
 from harness.records import Facts
-from harness.tasks.orders.baseline import confirmations, intent_of, likeliest, quantity_of, question
+from harness.tasks.orders.baseline import confirmations, intent_of, likeliest, options_of, quantity_of, question
 from harness.tasks.orders.item_facts import amount, named, quote, rivals, sold
 from harness.tasks.orders.order import Line, Order, as_quantity
 from harness.tasks.orders.proofs import totals
@@ -195,8 +195,11 @@ class Doubts:
         keeps_item = kind in ("contradicted_quantity", "fraction_of_pack")
         best = frozenset([line.sku]) if keeps_item else likeliest(self.catalog, mention)
         item = self.catalog.items[min(best)] if len(best) == 1 and not mention.match.misfits else None
-        if item and (quantity := quantity_of(mention, item)) and can_ship(item, quantity):
-            return Line(True, item.sku, as_quantity(quantity), line.unit and item.unit, line.text)
+        # One line cannot stand for several that differ in their options.
+        is_split = len({other.options for other in self.order.lines if other.confirmed and other.sku == line.sku}) > 1
+        if item and not is_split and (quantity := quantity_of(mention, item)) and can_ship(item, quantity):
+            options = line.options if line.confirmed else options_of(mention)
+            return Line(True, item.sku, as_quantity(quantity), line.unit and item.unit, line.text, options=options)
         return question(mention)._replace(text=line.text)
 
 

@@ -3,7 +3,8 @@
 from copy import deepcopy
 from typing import Any, NamedTuple
 
-from harness.catalog.options import NO_OPTIONS, Options
+from harness.catalog.items import Catalog
+from harness.catalog.options import NO_OPTIONS, Option, Options, spelling
 from harness.files import dumps, to_bytes
 from harness.records import InputError, Json
 from harness.suite.contents import Suite
@@ -21,6 +22,12 @@ class OptionField(NamedTuple):
     @property
     def in_use(self) -> bool:
         return bool(self.path and (self.is_declared or self.keyed))
+
+    def for_the_audit(self, catalog: Catalog) -> Catalog:
+        """Without a table, the options that the key names anywhere are those that a message may state."""
+        if catalog.options.listed or not self.keyed:
+            return catalog
+        return catalog.with_options(Options(map(Option, {spelling(name): name for name in self.keyed}.values())))
 
     def read(self, written: Any) -> tuple[str, ...] | None:
         """None for a value of another shape."""

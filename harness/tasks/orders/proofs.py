@@ -24,6 +24,8 @@ def against_catalog(catalog: Catalog, entry: Order) -> Iterator[Finding]:
         elif line.confirmed and line.unit and selling_quantity(catalog.items[line.sku], 1, line.unit) is None:
             stated, item = amount(line.quantity, line.unit), catalog.items[line.sku]
             yield _proof("contradicted_unit", line.sku, amount=stated, sold=sold(item))
+        if clash := catalog.options.clash(line.options) if line.confirmed else []:
+            yield _proof("conflicting_options", line.sku, options=tuple(clash))
 
 
 def totals(catalog: Catalog, entry: Order) -> dict[str, float]:

@@ -88,6 +88,7 @@ class Orders(
         is_ours = not suite.prompt and "reply" not in suite.settings
         keyed = cache(lambda: own_field_names(row.value for row in suite.key.values()))
         self.options = option_field(suite, self.shape, self.catalog.options)
+        self.audited = self.options.for_the_audit(self.catalog)
         if self.options.in_use:
             self.instructions = instructions_with(self.catalog.options)
         self.reader = OrderReader(self.shape, self.catalog, is_ours, keyed, self.options)
@@ -157,10 +158,10 @@ class Orders(
         return forms
 
     def audit(self, case: Case, entry: Order) -> Audit:
-        return audit(self.catalog, case, entry)
+        return audit(self.audited, case, entry)
 
     def witness(self, case: Case, entry: Order, answer: Order) -> Audit:
-        return witness(self.catalog, case, entry, answer)
+        return witness(self.audited, case, entry, answer)
 
     def probes(self, case: Case, entry: Order) -> Iterator[Probe]:
         for name, kind, order in plant.faults(self.catalog, entry, len(case.input), self.options.in_use):
@@ -216,7 +217,7 @@ class Orders(
     def baseline(self, case: Case) -> str:
         from harness.tasks.orders.baseline import read_order
 
-        return self._write(read_order(self.catalog, case))
+        return self._write(read_order(self.catalog, case, self.options.in_use))
 
     def _write(self, order: Order) -> str:
         return dumps(self.shape.write(order))
