@@ -19,6 +19,7 @@ Step = Literal["draft", "review", "answer", "judge", "second_reader"]
 
 OWNERS: tuple[Owner, ...] = ("model", "key", "grader", "provider")
 SEVERITIES: tuple[Severity, ...] = ("critical", "risky", "missed", "harmless")  # worst first
+OUTCOMES = (*SEVERITIES[:-1], "unverified", SEVERITIES[-1], "clean")  # of an attempt, worst first
 ANSWERING: tuple[Step, ...] = ("draft", "review", "answer")  # the other steps only advise
 DISPUTED = "disputed_entry"  # the kind of key finding that a witness raises
 BUILT_IN = "builtin"  # the name of a task's own grader
@@ -79,20 +80,33 @@ class Case(NamedTuple):
     history: list[Any] | None = None
     draft: str | None = None
     extra: Json | None = None  # the user's own fields, kept for their grader
+    turns: list[Json] | None = None  # said before `input`; each has a "role", "customer" or "shop", and a "text"
+    then: tuple[str, ...] = ()  # what the customer says next, one message after each reply
+    open_order: list[Json] | None = None
 
     @property
-    def has_turns(self) -> bool:
-        """Whether its message follows others in a chat."""
-        earlier = self.history or (self.extra or {}).get("turns")
-        return isinstance(earlier, list) and any(isinstance(turn, dict) and "role" in turn for turn in earlier)
+    def said(self) -> str:
+        """All of the customer's words so far. The shop's are no evidence of what was wanted."""
+        if not self.turns:
+            return self.input
+        return "\n".join([*(turn["text"] for turn in self.turns if turn["role"] == "customer"), self.input])
+
+    def script(self) -> list["Case"]:
+        """The case as it stands at each turn, without the model's replies."""
+        script = [self]
+        while (last := script[-1]).then:
+            turns = [*(last.turns or ()), {"role": "customer", "text": last.input}]
+            script.append(last._replace(turns=turns, input=last.then[0], then=last.then[1:], draft=None))
+        return script
 
     def visible(self) -> Json:
         """All that a model may see."""
         fields = {"input": self.input, "aliases": self.aliases, "history": self.history, "draft": self.draft}
+        fields |= {"turns": self.turns, "open_order": self.open_order}
         return {name: value for name, value in fields.items() if value is not None}
 
     def to_json(self) -> Json:
-        private = {"tags": list(self.tags), "note": self.note}
+        private = {"then": list(self.then), "tags": list(self.tags), "note": self.note}
         given = {name: value for name, value in private.items() if value}
         return {"id": self.id, **self.visible(), **given, **(self.extra or {})}
 
@@ -125,6 +139,7 @@ class Reply(NamedTuple):
     cache_write_tokens: int = 0  # among the input tokens
     tool_calls: tuple[Json, ...] = ()  # each with its "name" and "arguments", and its "id" if it has one
     native: str = ""  # as JSON, what its provider needs back on later turns, such as thinking blocks
+    reused: bool = False  # taken from an earlier run
 
     @property
     def is_missing(self) -> bool:
@@ -135,7 +150,11 @@ class Reply(NamedTuple):
     @property
     def is_usable(self) -> bool:
         """Whether a later step can build on it."""
-        return self.finish in ("stop", "length") and bool(self.text.strip())
+        return self.finish in ("stop", "length") and bool(self.text.strip() or self.tool_calls)
+
+    def closes(self, round: int) -> bool:
+        """Whether it is a whole reply to a tool's result, to which a model may have nothing to add."""
+        return round > 1 and self.finish == "stop"
 
 
 class Call(NamedTuple):
@@ -145,13 +164,20 @@ class Call(NamedTuple):
     digest: str  # of its messages; empty if the release that made the call did not record them
     reply: Reply
     offset: int  # of its line in the journal
+    turn: int = 1
+    round: int = 1
+    session: str = ""  # of a conversation with a model that may keep state
+
+    @property
+    def is_missing(self) -> bool:
+        return self.reply.is_missing and not self.reply.closes(self.round)
 
 
 Transcript = Sequence[Call]  # of one attempt, in order
 
 
-def reply_to(transcript: Transcript, step: Step) -> Reply | None:
-    return next((call.reply for call in reversed(transcript) if call.step == step), None)
+def reply_to(transcript: Transcript, step: Step, turn: int = 1) -> Reply | None:
+    return next((call.reply for call in reversed(transcript) if call.step == step and call.turn == turn), None)
 
 
 class Finding(NamedTuple):
@@ -162,6 +188,7 @@ class Finding(NamedTuple):
     certainty: Certainty | None = None  # the key's and the grader's
     subject: str = ""  # the SKU, field or figure concerned, or a hash; never a customer's words
     value: str = ""  # what the model gave in place of the right value: an amount, or a hash of anything else
+    turn: int = 1  # at which it first appears
 
     @property
     def leaves_open(self) -> bool:
@@ -206,6 +233,7 @@ class Result(NamedTuple):
     review_right: bool | None = None  # whether the reviewer judged the draft rightly
     judged: Judged | None = None  # None: no judge was asked
     held: Hold | None = None
+    settled_at: int | None = None  # in a conversation, the turn from which the final order stood
 
 
 class FigureTable(NamedTuple):

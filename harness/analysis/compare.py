@@ -27,7 +27,7 @@ class ExamOutline(NamedTuple):
 
     @classmethod
     def of(cls, exam: Exam) -> "ExamOutline":
-        meanings = {id: hash(exam.task.meaning(entry)) for id, entry in exam.entries.items()}
+        meanings = {case.id: hash(exam.meaning(case)) for case in exam.cases if case.id in exam.entries}
         return cls(
             exam.task.severity, {case.id: (hash(fingerprint(case)), meanings.get(case.id, 0)) for case in exam.cases}
         )

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from harness.grading.attempts import GradedRun
-from harness.records import ANSWERING, SEVERITIES, Json, Reply, Result, Step, reply_to, worst
+from harness.records import ANSWERING, Json, Reply, Result, Step, reply_to, worst
 from harness.stats import Rate, rate
 from harness.store.folder import Run
 from harness.store.journal import USAGE, Journal
 
-OUTCOMES = (*SEVERITIES[:-1], "unverified", SEVERITIES[-1], "clean")  # worst first
 CACHE_WRITE_SURCHARGE = 0.25  # of the input price
 
 
@@ -63,17 +62,22 @@ class Usage(NamedTuple):
     cost: float | None
 
 
+def cost_of(reply: Reply, prices: Sequence[float]) -> float:
+    uncached = reply.input_tokens - reply.cached_tokens + CACHE_WRITE_SURCHARGE * reply.cache_write_tokens
+    amounts = uncached, reply.output_tokens, reply.cached_tokens
+    return sum(amount * price for amount, price in zip(amounts, prices, strict=True)) / 1e6
+
+
 def usage(run: Run, journal: Journal, first: Result, *steps: Step) -> Usage:
     replies = [call.reply for calls in journal.transcripts.values() for call in calls if call.step in steps]
+    replies = [reply for reply in replies if not reply.reused]
     cold = next((call.reply for call in journal.transcript(first.id, first.repeat) if call.step in steps), None)
     warm = sorted(reply.seconds for reply in replies if reply is not cold and reply.finish != "failed")
     sums: Json = {name: sum(getattr(reply, name) for reply in replies) for name in USAGE}
     total = Reply("", **sums)
     cost = None
     if (prices := run.manifest.gate.prices) and "answer" in steps and total.input_tokens:
-        uncached = total.input_tokens - total.cached_tokens + CACHE_WRITE_SURCHARGE * total.cache_write_tokens
-        amounts = uncached, total.output_tokens, total.cached_tokens
-        cost = round(sum(amount * price for amount, price in zip(amounts, prices, strict=True)) / 1e6, 6)
+        cost = round(cost_of(total, prices), 6)
     return Usage(
         len(replies),
         total.tries,
@@ -109,7 +113,11 @@ class Figures:
             reviewed
         )
         self.judge_agrees = rate((r.id, r.judged == "agrees", r.judged != "unchecked") for r in results if r.judged)
-        self.failed_calls = sum(call.reply.is_missing for calls in journal.transcripts.values() for call in calls)
+        self.failed_calls = sum(call.is_missing for calls in journal.transcripts.values() for call in calls)
+        self.reused = sum(call.reply.reused for calls in journal.transcripts.values() for call in calls)
+        self.turns_to_settle = [result.settled_at for result in verified if result.settled_at]
+        repeated = by_case(results).items() if run.manifest.plan.repeat > 1 else ()
+        self.always_clean = rate((id, all(one.status == "clean" for one in some), 1) for id, some in repeated)
         self.unchecked = sum(result.judged == "unchecked" for result in results)
         self.held = sum(result.held is not None for result in results)
         self.usage = usage(run, journal, results[0], *ANSWERING)

@@ -77,7 +77,7 @@ def _ask_advisers(audit: KeyAudit, options: Options) -> tuple[Path, SelfTest | N
     folder = options.out if options.out and is_resumed else claim(options.out, f"{exam.suite.name}-check")
     judge = second = None
 
-    def ask(step: Step, prompts: Sequence[tuple[Case, Message]]) -> list[Reply]:
+    def ask(step: Step, prompts: Sequence[tuple[Case, Sequence[Message]]]) -> list[Reply]:
         journal = folder / f"{step}.jsonl"
         return ask_each(models[step], step, prompts, journal, options.concurrency, options.progress)
 
@@ -85,7 +85,10 @@ def _ask_advisers(audit: KeyAudit, options: Options) -> tuple[Path, SelfTest | N
         if "judge" in models and isinstance(task, Judgeable):
             judge = examine_judge(audit, task, lambda prompts: ask("judge", prompts))
         if "second_reader" in models:
-            replies = ask("second_reader", [(case, task.prompt(case)) for case in exam.cases])
+            replies = ask(
+                "second_reader",
+                [(one.case, exam.blind_task.messages(one.case)) for case in exam.cases for one in exam.turns(case)],
+            )
             second = read_again(audit, models["second_reader"].name, replies)
             disputes = (
                 SavedDispute(id, exam.version_of(id), one.findings[0], one.fix) for id, one in second.disputes.items()

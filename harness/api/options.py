@@ -29,6 +29,8 @@ class SuiteKeywords(TypedDict, total=False):
     catalog: FilePath | None
     options: FilePath | None
     prompt: FilePath | None
+    system: FilePath | None
+    tools: FilePath | None
     task: str | None
     encoding: str | None
 
@@ -80,6 +82,9 @@ class RunKeywords(SuiteKeywords, GateKeywords, total=False):
     tag: str | Sequence[str] | None
     shard: str | Sequence[int] | None
     resume: FilePath | None
+    reuse: FilePath | Sequence[FilePath] | None
+    max_calls: int | None
+    max_cost: float | None
 
 
 class Options(NamedTuple):
@@ -89,6 +94,8 @@ class Options(NamedTuple):
     catalog: Path | None = None
     options: Path | None = None
     prompt: Path | None = None
+    system: Path | None = None
+    tools: Path | None = None
     settings: Path | None = None
     task: str | None = None
     encoding: str | None = None
@@ -100,6 +107,9 @@ class Options(NamedTuple):
     tag: Sequence[str] | None = None
     shard: Sequence[int] | None = None
     resume: Path | None = None
+    reuse: Sequence[Path] = ()
+    max_calls: int | None = None
+    max_cost: float | None = None
     base_url: str | None = None
     body: str | None = None
     max_tokens: int | None = None
@@ -122,7 +132,7 @@ class Options(NamedTuple):
     @property
     def overrides(self) -> Overrides:
         settings = {name: value for name, value in (("task", self.task), ("encoding", self.encoding)) if value}
-        return Overrides(self.key, self.catalog, self.prompt, settings, self.options)
+        return Overrides(self.key, self.catalog, self.prompt, settings, self.options, self.system, self.tools)
 
     @property
     def grader_name(self) -> str | None:
@@ -303,13 +313,17 @@ def _parameter(text: str) -> tuple[str, Any]:
 
 
 _READERS: dict[str, Callable[[Any], object]] = {
-    **dict.fromkeys(("key", "catalog", "options", "prompt", "settings", "resume", "out", "known"), _path),
+    **dict.fromkeys(("key", "catalog", "options", "prompt", "system", "tools", "settings"), _path),
+    **dict.fromkeys(("resume", "out", "known"), _path),
     **dict.fromkeys(("pipeline", "only", "tag"), partial(_some, str)),
     **dict.fromkeys(("encoding", "base_url", "body"), _text),
     **dict.fromkeys(("reviewer", "judge", "second_reader", "grader"), _text_or_function),
     **dict.fromkeys(("min_settled", "max_missed", "temperature"), partial(_number, float, 0, 100)),
     "model": partial(_some, _text_or_function),
     "progress": _function,
+    "reuse": lambda folders: list(map(_path, _listed(folders))),
+    "max_calls": partial(_number, int, 0, 10**9),
+    "max_cost": partial(_number, float, 0, 10**9),
     "task": partial(_one_of, TASKS),
     "fail_on": partial(_one_of, SEVERITIES),
     "repeat": partial(_number, int, 1, 1000),

@@ -8,11 +8,14 @@ from harness.api.options import Options, flag
 from harness.files import digest
 from harness.grading.exam import Exam, open_source
 from harness.models import is_data
+from harness.models.base import Model
 from harness.models.secrets import HIDDEN, concealed
 from harness.records import BUILT_IN, Facts, InputError, Text
 from harness.running.calls import Models
-from harness.store.folder import Run
+from harness.running.spending import Budget, Reuse
+from harness.store.folder import Run, open_run
 from harness.store.manifest import Gate, Manifest, Plan, new_origin, read_manifest
+from harness.suite.load import Overrides
 
 RECALLED = (
     "reviewer",
@@ -35,7 +38,7 @@ def split_at_commas(values: Sequence[str] | None, exam: Exam) -> list[str] | Non
     return [part.strip() for some in parts for part in some] or None
 
 
-def plan_of(options: Options, models: Models, pipeline: str) -> Plan:
+def plan_of(options: Options, models: Models, pipeline: str, has_tools: bool) -> Plan:
     model = models["answer"]
     plan = Plan(
         model.name,
@@ -51,6 +54,7 @@ def plan_of(options: Options, models: Models, pipeline: str) -> Plan:
         body=options.body and digest([options.body]),
         own_catalog=model.own_catalog,
         vendor=model.vendor,
+        has_tools=model.takes_tools and has_tools,
     )
     return with_advisers(plan, options, models)
 
@@ -73,6 +77,7 @@ def manifest_of(options: Options, exam: Exam, models: Models, plan: Plan, orphan
     source = {
         "overrides": options.overrides.settings,
         "catalog_settings": {"catalog": suite.settings.get("catalog", {}), "encoding": suite.settings.get("encoding")},
+        "servers": {step: one.server for step, one in models.items() if one.server},
     }
     remarks: list[Text] = [*filter(None, [model.remark]), *suite.remarks]
     if model.made_by and (model.made_by / "run.json").is_file():
@@ -81,6 +86,25 @@ def manifest_of(options: Options, exam: Exam, models: Models, plan: Plan, orphan
             remarks.append(Facts("replayed_under_another", parts=changed))
     gate = options.gate(Gate())
     return Manifest(suite.name, plan, gate, exam.hashes, exam.hashes, source, remarks, new_origin(), orphans=orphans)
+
+
+def check_carries(exam: Exam, model: Model) -> None:
+    """Refuse a model or a system prompt that would never be told part of a case."""
+    template, uses_prompt = exam.task.template, not (model.own_catalog or model.instant)
+    drops_open_order = uses_prompt and template.is_system and {"context", "open_order"}.isdisjoint(template.slots)
+    for case in exam.cases:
+        if case.turns or case.then or case.open_order:
+            model.check_carries(case)
+        if case.open_order and drops_open_order:
+            raise InputError(
+                f'the system prompt cannot carry the open order of case "{case.id}"; add {{{{open_order}}}}'
+            )
+
+
+def spending(options: Options, gate: Gate) -> tuple[Budget, Reuse]:
+    if options.max_cost is not None and not gate.prices:
+        raise InputError("--max-cost needs --prices")
+    return Budget(options.max_calls, options.max_cost, gate.prices or ()), Reuse(list(map(open_run, options.reuse)))
 
 
 def require_grader(stored: Plan, options: Options) -> None:
@@ -124,7 +148,7 @@ def check_plan(stored: Plan, now: Plan) -> None:
 def check_suite(run: Run, copy: Exam, cases: Path | None, options: Options) -> None:
     """Neither the run's copy, nor the suite that it came from, nor files named now may differ from what was asked."""
     plan = run.manifest.plan
-    whole = Exam.load(run.cases) if plan.only or plan.tag else copy
+    whole = Exam.load(run.cases, Overrides(plain_cases=run.manifest.plain_cases)) if plan.only or plan.tag else copy
     if changed := _changed(run.manifest.asked, whole, SEEN_BY_THE_MODEL):
         raise InputError(f"{run.folder}: its {changed} is not what the model was given; start a new run")
     parts = (*SEEN_BY_THE_MODEL, "key") if options.key else SEEN_BY_THE_MODEL  # A key mended since is for `regrade`.

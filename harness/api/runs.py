@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -20,14 +20,15 @@ from harness.api.options import (
     read_options,
     read_path,
 )
-from harness.files import digest, read_text
+from harness.files import digest, read_text, way_to
+from harness.grading.answers import answer_at
 from harness.grading.attempts import GradedRun
 from harness.grading.exam import Exam, open_copy
 from harness.grading.grader import Grader
 from harness.grading.key_audit import KeyAudit
 from harness.grading.self_test import SelfTest
 from harness.models import find_adapter
-from harness.records import Facts, InputError, Json, Result, Step, hint, reply_to
+from harness.records import ANSWERING, Facts, InputError, Json, Result, hint
 from harness.reports import run as run_report
 from harness.reports import terminal
 from harness.reports.document import Block
@@ -38,8 +39,9 @@ from harness.store.folder import Run, claim, create_run, file_name, lock_folder,
 from harness.store.journal import Journal, digest_of
 from harness.store.manifest import Gate, Plan
 from harness.store.results import read_results
-from harness.suite.load import Overrides
+from harness.suite.load import NAMED_FILES, Overrides
 from harness.suite.settings import read_settings
+from harness.tasks.base import Acting
 from harness.tasks.judging import Judgeable
 
 if TYPE_CHECKING:
@@ -94,9 +96,12 @@ def run(cases: FilePath | None = None, **keywords: Unpack[RunKeywords]) -> Repor
     exam, options, orphans = _prepare(cases, options)
     grader = options.open_grader(exam)
     models = [options.open_models(exam, spec) for spec in options.model]
+    for cast in models:
+        plans.check_carries(exam, cast["answer"])
+    spending = plans.spending(options, options.gate(Gate()))
     entrants = list(product(models, options.pipeline))
     manifests = [
-        plans.manifest_of(options, exam, cast, plans.plan_of(options, cast, pipeline), orphans)
+        plans.manifest_of(options, exam, cast, plans.plan_of(options, cast, pipeline, _has_tools(exam)), orphans)
         for cast, pipeline in entrants
     ]
     out = claim(options.out, exam.suite.name)
@@ -106,7 +111,10 @@ def run(cases: FilePath | None = None, **keywords: Unpack[RunKeywords]) -> Repor
             name = f"{number}-{file_name(manifest.plan.model)}-{pipeline}"
             folder = out if len(entrants) == 1 else claim(out / name, name)
             locks.enter_context(lock_folder(folder))
-            runs.append(OpenRun(*create_run(folder, manifest, exam.suite.paths, exam.suite), cast))
+            named = {part: way_to(path, folder) for part in NAMED_FILES if (path := getattr(options, part))}
+            source = manifest.source | named
+            created = create_run(folder, manifest._replace(source=source), exam.suite.paths, exam.suite)
+            runs.append(OpenRun(*created, cast, *spending))
         report = _finish(out, runs, grader, options)
     if len(runs) > 1:
         from harness.api.comparisons import compare_graded
@@ -120,8 +128,14 @@ def dry_run(cases: FilePath, **keywords: Unpack[RunKeywords]) -> str:
     from harness.reports.dry_run import preview
 
     exam, options, _ = _prepare(cases, read_options(keywords, RunKeywords.__annotations__))
+    gate, earlier = options.gate(Gate()), []
+    reuse = plans.spending(options, gate)[1]
+    for spec in options.model if options.reuse else ():  # Only now is a model opened, which may need its key.
+        cast = options.open_models(exam, spec)
+        earlier.append(plans.manifest_of(options, exam, cast, plans.plan_of(options, cast, "review", False), 0))
     attempts = len(options.model) * (options.repeat or 1)
-    return preview(exam, options.pipeline, attempts, bool(options.judge), options.gate(Gate()).prices)
+    saved = [partial(reuse.find, one, repeat=repeat + 1) for one in earlier for repeat in range(options.repeat or 1)]
+    return preview(exam, options.pipeline, attempts, bool(options.judge), gate.prices, saved)
 
 
 def regrade(folder: FilePath, **keywords: Unpack[RegradeKeywords]) -> Report:
@@ -212,12 +226,18 @@ def _prepare(cases: FilePath | None, options: Options) -> tuple[Exam, Options, i
     exam = whole.select(only, tags, options.shard)
     if unknown := [name for name in options.pipeline if name not in PIPELINES]:
         raise InputError(f'unknown pipeline "{unknown[0]}"; {hint(unknown[0], PIPELINES)}')
+    if _has_tools(exam) and options.pipeline != ["direct"]:
+        raise InputError("a suite with tools has only the direct pipeline")
     if options.reviewer and "review" not in options.pipeline:
         raise InputError("--reviewer needs --pipeline review")
     for spec in models:
         if isinstance(spec, str):
             find_adapter(spec)
     return exam, options, 0 if options.key else len(whole.suite.orphans)
+
+
+def _has_tools(exam: Exam) -> bool:
+    return bool(exam.suite.tools) or (isinstance(exam.task, Acting) and exam.task.has_roles)
 
 
 def _resume(folder: Path, cases: Path | None, options: Options) -> Report:
@@ -233,12 +253,20 @@ def _resume(folder: Path, cases: Path | None, options: Options) -> Report:
         options = plans.recall(options._replace(only=only, tag=tags), plan)
         models = options.open_models(exam, options.model[0])
         plans.check_plan(
-            plan, plans.plan_of(options, models, options.pipeline[0] if options.pipeline else plan.pipeline)
+            plan,
+            plans.plan_of(
+                options, models, options.pipeline[0] if options.pipeline else plan.pipeline, _has_tools(exam)
+            ),
         )
         grader = options.open_grader(exam)
         resumed = Run(folder, stored.manifest._replace(gate=options.gate(stored.manifest.gate)))
         resumed.manifest.save(folder)
-        return _finish(folder, [OpenRun(resumed, journal, models)], grader, options)
+        return _finish(
+            folder,
+            [OpenRun(resumed, journal, models, *plans.spending(options, resumed.manifest.gate))],
+            grader,
+            options,
+        )
 
 
 def _finish(folder: Path, runs: Sequence[OpenRun], grader: Grader, options: Options) -> Report:
@@ -276,16 +304,12 @@ def _drop_stale_advice(journal: Journal, exam: Exam, before: Plan, plan: Plan, i
     task = exam.task
     if not (before.judge or before.second_reader):
         return
-    unrecorded = "" if is_unchanged else None  # Such a call stands if nothing has changed.
     for (id, _), calls in journal.transcripts.items():
-        case, answer = exam.suite.cases[id], reply_to(calls, "answer")
-        asked: dict[Step, str | None] = {"second_reader": None, "judge": None}
+        turns, asked = exam.turns(exam.suite.cases[id]), set()
         if plan.second_reader == before.second_reader:
-            asked["second_reader"] = digest_of([task.prompt(case)])
+            asked |= {("second_reader", digest_of(exam.blind_task.messages(turn.case))) for turn in turns}
+        answer = answer_at(task, last := turns[-1], calls, plan.has_tools).reply
         if plan.judge == before.judge and answer and id in exam.entries and isinstance(task, Judgeable):
-            asked["judge"] = digest_of([task.judge_prompt(case, exam.entries[id], answer.text)])
-        calls[:] = [
-            call
-            for call in calls
-            if call.step not in asked or (asked[call.step] and call.digest in (asked[call.step], unrecorded))
-        ]
+            asked.add(("judge", digest_of([task.judge_prompt(last.case, last.entry, answer.text)])))
+        asked |= {(step, "") for step, _ in asked if is_unchanged}
+        calls[:] = [call for call in calls if call.step in ANSWERING or (call.step, call.digest) in asked]

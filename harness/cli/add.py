@@ -89,9 +89,10 @@ def _propose(args: Namespace, exam: Exam, cases: list[Case]) -> int:
 
 def _ask(args: Namespace, exam: Exam, cases: list[Case], journal: Path) -> list[Reply]:
     given = read_options(options.keywords(args, CallKeywords.__annotations__))
-    model, prompts = given.open_models(exam, args.model)["answer"], [(case, exam.task.prompt(case)) for case in cases]
+    model = given.open_models(exam, args.model)["answer"]
+    prompts = [(case, exam.blind_task.messages(case)) for case in cases]
     if model.instant:
-        return [model.ask(Request((prompt,), case)) for case, prompt in prompts]
+        return [model.ask(Request(tuple(messages), case)) for case, messages in prompts]
     console.warn(f"Replies are saved in {journal}; if this stops, the same command asks only for the rest.")
     with console.Progress() as progress:
         return ask_each(model, "answer", prompts, journal, given.concurrency, progress)

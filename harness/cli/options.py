@@ -35,6 +35,8 @@ def add_suite(parser: ArgumentParser, required: bool = True) -> None:
     add("--catalog", metavar="FILE", help="default: ../catalogs/NAME.csv, .tsv or .xlsx")
     add("--options", metavar="FILE", help="default: ../catalogs/NAME.options.csv, if there is one")
     add("--prompt", metavar="FILE", help="default: NAME.prompt.md, else the task's own")
+    add("--system", metavar="FILE", help="your bot's own system prompt; default: NAME.system.md")
+    add("--tools", metavar="FILE", help="your bot's own tools; default: NAME.tools.json")
     add("--task", choices=TASKS, help="default: the suite's setting, else orders")
     add("--encoding", help="of the catalog, such as cp949; default: Unicode")
 

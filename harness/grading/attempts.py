@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from harness.files import digest
+from harness.files import digest, dumps
+from harness.grading.answers import answer_at
 from harness.grading.disputes import find_witness, hold
-from harness.grading.exam import Exam
-from harness.grading.grader import Grader, read_reply
-from harness.grading.key_audit import KeyAudit
+from harness.grading.exam import Exam, Turn, entry_at
+from harness.grading.grader import Grader, Marks, read_reply
+from harness.grading.key_audit import KeyAudit, first_appearances
 from harness.records import (
-    ANSWERING,
+    OUTCOMES,
     Case,
     Facts,
     Finding,
@@ -28,7 +29,7 @@ from harness.records import (
 from harness.repair import Unreadable, extract
 from harness.store.folder import Run
 from harness.store.journal import Journal
-from harness.tasks.base import CrossChecking, Findings, Shortlisting
+from harness.tasks.base import Audit, CrossChecking, Findings, Grade, Shortlisting
 from harness.tasks.judging import Judgeable
 
 RULED_WRONG = "ruled_wrong"
@@ -43,8 +44,9 @@ class GradedRun(NamedTuple):
     def transcript(self, result: Result) -> Transcript:
         return self.journal.transcript(result.id, result.repeat)
 
-    def answer(self, result: Result) -> Reply | None:
-        return reply_to(self.transcript(result), "answer")
+    def answer(self, result: Result, turn: int = 1) -> Reply | None:
+        at = self.exam.turns(self.exam.suite.cases[result.id])[:turn][-1]
+        return answer_at(self.exam.task, at, self.transcript(result), self.run.manifest.plan.has_tools).reply
 
     def answers(self) -> Iterator[tuple[Case, Any, Any, Result]]:
         """Each verified attempt with its case and entry, and its reply read again."""
@@ -52,6 +54,15 @@ class GradedRun(NamedTuple):
             if result.status != "unverified":
                 answer = read_reply(self.exam.task, self.answer(result)).answer
                 yield self.exam.suite.cases[result.id], self.exam.entries[result.id], answer, result
+
+
+class GradedTurn(NamedTuple):
+    turn: Turn
+    reply: Reply | None
+    grade: Grade  # with only the findings that stand
+    gaps: Findings
+    repaired: bool
+    held: Hold | None
 
 
 class Gradebook:
@@ -82,49 +93,84 @@ class Gradebook:
         return GradedRun(self.run, self.journal, self.exam, results)
 
     def _grade(self, case: Case, repeat: int) -> Result:
-        if case.has_turns:
-            gap = Finding("grader", "unread_turns", Facts("unread_turns"), certainty="proven")
-            return Result(case.id, repeat, "unverified", False, (gap,))
-        exam, transcript = self.exam, self.journal.transcript(case.id, repeat)
-        entry, reply, audit = exam.entries.get(case.id), _last_word(transcript), self.audit.faults.get(case.id)
-        grade, gaps, repaired = self.grader.mark(case, entry, reply)
-        findings = grade.findings
-        if findings and isinstance(exam.task, Shortlisting) and not self.plan.own_catalog:
-            findings, shifted = exam.task.shift_blame(case, entry, findings)
-            gaps += shifted
-        findings, held = self._hold(case, reply, findings) if reply and entry is not None else (findings, None)
+        transcript, audit = self.journal.transcript(case.id, repeat), self.audit.faults.get(case.id)
+        turns = list(self._grade_turns(case, transcript))
+        first, last = turns[0], turns[-1]
+        findings, gaps, held, settled_at = first.grade.findings, first.gaps, first.held, None
+        if case.then:
+            findings = first_appearances({one.turn.number: one.grade.findings for one in turns})
+            gaps = first_appearances({one.turn.number: one.gaps for one in turns})
+            held, settled_at = self._held_as_a_whole(case, turns), self._settled_at(turns)
         is_open = gaps or held or self.audit.proof(case.id)
         status: Status = "unverified" if is_open else "flawed" if worst(findings) else "clean"
         judged = None
-        if reply and status != "unverified":
-            judged, findings = self._judged(case, reply, reply_to(transcript, "judge"), findings)
-            findings, status = _as_ruled(exam.rulings(case.id), self.plan.grader, reply, findings, status)
+        if first.reply and status != "unverified":
+            judged, disputes = self._judged(last, transcript)
+            rulings = self.exam.rulings(case.id)
+            findings, status = _as_ruled(rulings, self.plan.grader, first.reply, findings + disputes, status)
         findings += gaps + (audit.findings if audit else ())
-        return Result(
-            case.id, repeat, status, repaired, findings, *grade[1:], *self._draft(case, transcript), judged, held
-        )
+        repaired, draft = any(one.repaired for one in turns), self._draft(case, transcript)
+        return Result(case.id, repeat, status, repaired, findings, *last.grade[1:], *draft, judged, held, settled_at)
 
-    def _hold(self, case: Case, reply: Reply, findings: Findings) -> tuple[Findings, Hold | None]:
-        if proof := self.audit.proof(case.id):
-            return hold(self.grader, case, reply, findings, proof)
-        if findings and worst(findings) == "critical" and self.audit.can_dispute(case):
-            second_reply = reply_to(self.journal.transcript(case.id, 1), "second_reader")
-            if witness := find_witness(self.exam, self.plan, case, reply, second_reply):
-                standing, held = hold(self.grader, case, reply, findings, witness)
-                return standing + witness.findings, held
-        return findings, None
-
-    def _judged(
-        self, case: Case, reply: Reply, judge: Reply | None, findings: Findings
-    ) -> tuple[Judged | None, Findings]:
+    def _grade_turns(self, case: Case, transcript: Transcript) -> Iterator[GradedTurn]:
+        """Up to the first that got no reply."""
         task = self.exam.task
-        if not (self.plan.judge and isinstance(task, Judgeable)):
-            return None, findings
-        is_whole = judge and judge.finish == "stop"
-        opinion = task.judge_opinion(case, reply.text, judge.text, findings) if judge and is_whole else None
+        for turn in self.exam.turns(case):
+            reply, tool_gaps = answer_at(task, turn, transcript, self.plan.has_tools)
+            marks = Marks(Grade(), tool_gaps) if tool_gaps else self.grader.mark(turn.case, turn.entry, reply)
+            grade, gaps, held = marks.grade, marks.gaps, None
+            if grade.findings and isinstance(task, Shortlisting) and not self.plan.own_catalog:
+                findings, shifted = task.shift_blame(turn.case, turn.entry, grade.findings)
+                grade, gaps = grade._replace(findings=findings), gaps + shifted
+            if reply and turn.entry is not None and (challenge := self._challenge(turn, reply, grade.findings)):
+                findings, held = hold(self.grader, turn.case, reply, grade.findings, challenge)
+                witnessed = () if is_proven(challenge.findings) else challenge.findings
+                grade = grade._replace(findings=findings + witnessed)
+            yield GradedTurn(turn, reply, grade, gaps, marks.repaired, held)
+            if not (reply and reply.is_usable):
+                return
+
+    def _challenge(self, turn: Turn, reply: Reply, findings: Findings) -> Audit | None:
+        """A proof against the entry, or else a witness that sides with a critical reply."""
+        case = self.exam.suite.cases[turn.case.id]
+        if proof := self.audit.proof(case.id):
+            return proof._replace(fix=entry_at(proof.fix, turn.number)) if case.then and proof.fix else proof
+        if not (findings and worst(findings) == "critical" and self.audit.can_dispute(case)):
+            return None
+        second_reply = reply_to(self.journal.transcript(case.id, 1), "second_reader", turn.number)
+        return find_witness(self.exam, self.plan, turn, reply, second_reply)
+
+    def _held_as_a_whole(self, case: Case, turns: list[GradedTurn]) -> Hold | None:
+        if not (holds := {one.turn.number: one.held for one in turns if one.held}):
+            return None
+        others = [worst(one.grade.findings) or "clean" for one in turns if not one.held]
+        under_entry = min([*(one.under_entry for one in holds.values()), *others], key=OUTCOMES.index)
+        under_fix = min([*(one.under_fix or "clean" for one in holds.values()), *others], key=OUTCOMES.index)
+        fix = self.exam.whole_fix(case, {turn: one.fix for turn, one in holds.items()})
+        return Hold(under_entry, under_fix if fix else None, dumps(fix))
+
+    def _settled_at(self, turns: list[GradedTurn]) -> int | None:
+        last, settled_at = turns[-1].turn, None
+        for turn, _, grade, gaps, _, _ in () if last.case.then else reversed(turns):
+            is_right = grade.due and grade.settled == grade.due and not (gaps or grade.findings)
+            if not (is_right and self.exam.task.meaning(turn.entry) == self.exam.task.meaning(last.entry)):
+                break
+            settled_at = turn.number
+        return settled_at
+
+    def _judged(self, last: GradedTurn, transcript: Transcript) -> tuple[Judged | None, Findings]:
+        """A judge is asked about the last turn."""
+        task = self.exam.task
+        if not (self.plan.judge and isinstance(task, Judgeable) and last.reply):
+            return None, ()
+        judge = reply_to(transcript, "judge", last.turn.number)
+        if judge is None or judge.finish != "stop":
+            return "unchecked", ()
+        opinion = task.judge_opinion(last.turn.case, last.reply.text, judge.text, last.grade.findings)
         if opinion is None:
-            return "unchecked", findings
-        return "disputes" if opinion.disputes else "agrees", findings + opinion.disputes
+            return "unchecked", ()
+        disputes = tuple(finding._replace(turn=last.turn.number) for finding in opinion.disputes)
+        return "disputes" if disputes else "agrees", disputes
 
     def _draft(self, case: Case, transcript: Transcript) -> tuple[bool | None, bool | None]:
         """Whether the draft was right, and whether its reviewer said so."""
@@ -141,14 +187,6 @@ class Gradebook:
 
 def _with_gap(result: Result, gap: Finding | None) -> Result:
     return result._replace(status="unverified", findings=(*result.findings, gap)) if gap else result
-
-
-def _last_word(transcript: Transcript) -> Reply | None:
-    """The answer, or else the step that stopped the attempt."""
-    for call in reversed(transcript):
-        if call.step in ANSWERING:
-            return call.reply if call.step == "answer" or not call.reply.is_usable else None
-    return None
 
 
 def _approves(review: str) -> bool | None:

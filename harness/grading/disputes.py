@@ -4,36 +4,36 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from harness.files import dumps
-from harness.grading.exam import Exam
+from harness.grading.exam import Exam, Turn
 from harness.grading.grader import Grader, read_reply
-from harness.grading.key_audit import KeyAudit
+from harness.grading.key_audit import KeyAudit, first_appearances
 from harness.records import BASELINE, DISPUTED, Case, Facts, Finding, Hold, Reply, is_proven, worst
 from harness.store.manifest import Plan
 from harness.tasks.base import Audit, Disputable
 
 
-def find_witness(exam: Exam, plan: Plan, case: Case, reply: Reply, second_reply: Reply | None) -> Audit | None:
+def find_witness(exam: Exam, plan: Plan, turn: Turn, reply: Reply, second_reply: Reply | None) -> Audit | None:
     """The word of a witness that sides with a reply which is critical under the entry."""
-    task, entry = exam.task, exam.entries[case.id]
+    task, case, entry = exam.task, turn.case, turn.entry
     answer = read_reply(task, reply).answer
 
     def misfires(under: Any) -> set[str]:
         return {error.subject for error in task.grade(case, under, answer).findings if error.severity == "critical"}
 
-    witnesses = [second_opinion(exam, case, plan.second_reader or "", second_reply)]
+    witnesses = [second_opinion(exam, turn, plan.second_reader or "", second_reply)]
     if isinstance(task, Disputable) and plan.model != BASELINE:
         witnesses.append(task.witness(case, entry, answer))
     siding = (one for one in witnesses if one and one.fix and misfires(entry) - misfires(task.parse(one.fix)))
     return next(siding, None)
 
 
-def second_opinion(exam: Exam, case: Case, model: str, reply: Reply | None) -> Audit | None:
+def second_opinion(exam: Exam, turn: Turn, model: str, reply: Reply | None) -> Audit | None:
     """A second reader's answer as a fix, if it really differs from the entry. None: it gave no whole answer."""
     task = exam.task
     answer, _, gaps = read_reply(task, reply)
     if gaps or not isinstance(task, Disputable) or (fix := task.propose(answer)) is None:
         return None
-    errors = task.grade(case, exam.entries[case.id], answer).findings
+    errors = task.grade(turn.case, turn.entry, answer).findings
     if not all(error.severity for error in errors):
         return None
     if not (real := [error for error in errors if error.kind not in task.cosmetic_kinds]):
@@ -74,10 +74,21 @@ class SecondReading(NamedTuple):
 
 
 def read_again(audit: KeyAudit, model: str, replies: Sequence[Reply]) -> SecondReading:
-    """`replies` holds one for each case."""
-    exam = audit.exam
-    answered = [(case, reply) for case, reply in zip(exam.cases, replies, strict=True) if not reply.is_missing]
-    opinions = {case.id: second_opinion(exam, case, model, one) for case, one in answered if audit.can_dispute(case)}
-    disputes = {id: opinion for id, opinion in opinions.items() if opinion and opinion.findings}
-    unread = sum(opinion is None for opinion in opinions.values())
-    return SecondReading(model, disputes, len(replies), unread, len(replies) - len(answered))
+    """`replies` holds one for each turn of each case."""
+    exam, unread = audit.exam, 0
+    turns = (turn for case in exam.cases for turn in exam.turns(case))
+    differing: dict[str, dict[int, Audit]] = {}
+    for turn, reply in zip(turns, replies, strict=True):
+        if not reply.is_missing and audit.can_dispute(turn.case):
+            if (opinion := second_opinion(exam, turn, model, reply)) is None:
+                unread += 1
+            elif opinion.findings:
+                differing.setdefault(turn.case.id, {})[turn.number] = opinion
+    disputes = {
+        id: Audit(
+            first_appearances({turn: one.findings for turn, one in opinions.items()}),
+            exam.whole_fix(exam.suite.cases[id], {turn: one.fix for turn, one in opinions.items()}),
+        )
+        for id, opinions in differing.items()
+    }
+    return SecondReading(model, disputes, len(replies), unread, sum(reply.is_missing for reply in replies))

@@ -1,21 +1,35 @@
 """A suite joined to its task, with its key parsed. An exam is never changed: narrowing one gives another."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 
 from harness.files import digest, resolve_name
 from harness.records import SEVERITIES, Case, InputError, Json, hint
 from harness.store.folder import Run
 from harness.suite.contents import KeyRow, Suite, fingerprint
-from harness.suite.load import Overrides, gathering, load_suite
+from harness.suite.load import NAMED_FILES, Overrides, gathering, load_suite
 from harness.suite.save import hashes
 from harness.suite.settings import COMMON
 from harness.suite.timeline import rechained
 from harness.tasks import DEFAULT_TASK, TASKS
 from harness.tasks.base import Accepting, AnyTask, Auditing
+
+
+class Turn(NamedTuple):
+    """One of the customer's messages, with all that they have said before it, and what the key expects then."""
+
+    number: int
+    case: Case
+    entry: Any  # None if the key has none
+
+
+def entry_at(written: Json, turn: int) -> Json:
+    """The part of a conversation's entry that is about one turn."""
+    part: Json = written if turn == 1 else written["then"][turn - 2]
+    return {name: value for name, value in part.items() if name != "then"}
 
 
 class Exam:
@@ -41,6 +55,34 @@ class Exam:
     def load(cls, cases: Path, overrides: Overrides = Overrides()) -> "Exam":
         problems: list[str] = []
         return cls.of(load_suite(cases, problems, overrides), problems)
+
+    def turns(self, case: Case, written: Json | None = None) -> list[Turn]:
+        """`written` is an entry to take in the place of the key's."""
+        if written is None and (not case.then or case.id not in self.entries):
+            return [Turn(1, case, self.entries.get(case.id))]
+        written = self.suite.key[case.id].value if written is None else written
+        if not case.then:
+            return [Turn(1, case, self.task.parse(written))]
+        written = self.suite.key[case.id].value | written if case.id in self.suite.key else written
+        script = enumerate(case.script()[: 1 + len(written.get("then", ()))], 1)
+        return [Turn(number, scripted, self.task.parse(entry_at(written, number))) for number, scripted in script]
+
+    def whole_fix(self, case: Case, fixes: Mapping[int, Json | None]) -> Json | None:
+        """The entry, without its id, that has these fixes at their turns. None if one of them is."""
+        if not case.then or None in fixes.values():
+            return None if None in fixes.values() else fixes.get(1)
+        written = {name: value for name, value in self.suite.key[case.id].value.items() if name != "id"}
+        first, *later = (fixes.get(turn) or entry_at(written, turn) for turn in range(1, len(case.then) + 2))
+        return first | {"then": later}
+
+    def meaning(self, case: Case) -> Hashable:
+        return tuple(self.task.meaning(turn.entry) for turn in self.turns(case))
+
+    @cached_property
+    def blind_task(self) -> AnyTask:
+        """For a second reader, which answers in text: without the user's system prompt and tools."""
+        suite = self.suite
+        return type(self.task)(suite._replace(system=None, tools=())) if suite.system or suite.tools else self.task
 
     def examining(self, cases: Iterable[Case]) -> "Exam":
         return Exam(self.suite, self.task, self.entries, cases)
@@ -107,7 +149,9 @@ class Exam:
 def open_copy(run: Run, overrides: Overrides = Overrides()) -> Exam:
     """A run's own copy of its suite, narrowed as it was examined."""
     plan = run.manifest.plan
-    return Exam.load(run.cases, overrides).select(plan.only, plan.tag, plan.shard)
+    return Exam.load(run.cases, overrides._replace(plain_cases=run.manifest.plain_cases)).select(
+        plan.only, plan.tag, plan.shard
+    )
 
 
 def open_source(run: Run, cases: Path | None, named: Overrides) -> Exam:
@@ -116,6 +160,10 @@ def open_source(run: Run, cases: Path | None, named: Overrides) -> Exam:
         found = (path if path.exists() else None for path in run.source[1:])
         key, catalog, prompt = (given or path for given, path in zip(named[:3], found, strict=True))
         named = named._replace(key=key, catalog=catalog, prompt=prompt)
+        for part in NAMED_FILES:
+            if not getattr(named, part) and part in run.manifest.source:
+                named = named._replace(**{part: run.folder / run.manifest.source[part]})
+    named = named._replace(plain_cases=run.manifest.plain_cases)
     settings = run.manifest.source["overrides"] | (named.settings or {})
     return Exam.load(cases or run.source.cases, named._replace(settings=settings))
 
@@ -137,6 +185,16 @@ def _open_task(suite: Suite, problems: list[str]) -> AnyTask:
     return task_class(suite)
 
 
+def _check_later_turns(task: AnyTask, case: Case, later: Any) -> None:
+    if not (isinstance(later, list) and len(later) == len(case.then) and all(isinstance(one, dict) for one in later)):
+        raise InputError(f'"then" must list one entry for each later message of the case, which has {len(case.then)}')
+    for turn, written in enumerate(later, 2):
+        try:
+            task.parse(written)
+        except InputError as error:
+            raise InputError(*(f"turn {turn}: {problem}" for problem in error.args)) from None
+
+
 def _parse_key(suite: Suite, task: AnyTask, problems: list[str]) -> dict[str, Any]:
     path, entries = suite.paths.key, {}
     if isinstance(task, Accepting):
@@ -145,6 +203,8 @@ def _parse_key(suite: Suite, task: AnyTask, problems: list[str]) -> dict[str, An
         written = row.value
         try:
             if not written.pop("proposed", False):
+                if id in suite.cases and suite.cases[id].then:
+                    _check_later_turns(task, suite.cases[id], written.pop("then", None))
                 entries[id] = task.parse(written)
         except InputError as error:
             problems += [f"{path}:{row.line}: {problem}" for problem in error.args]

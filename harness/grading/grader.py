@@ -22,7 +22,7 @@ def read_reply(task: AnyTask, reply: Reply | None) -> Reading[Any]:
     """A reply's meaning, or the provider's reason why it has none."""
     if reply is None:
         return Reading(None, gaps=(Finding("provider", "not_asked", Facts("not_asked")),))
-    if reply.tool_calls:  # A call is what ships, whatever the text beside it says.
+    if reply.tool_calls and reply.is_usable:  # A call is what ships, whatever the text beside it says.
         facts = Facts("unread_tool_call", calls=dumps(reply.tool_calls)[:300])
         return Reading(None, gaps=(Finding("grader", "unread_tool_call", facts, certainty="proven"),))
     if reply.finish != "length" and not reply.is_usable:

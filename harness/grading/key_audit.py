@@ -1,12 +1,13 @@
 """What is wrong with an exam's key, after the rulings that people have made on it."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
+from itertools import chain
 
 from harness.grading.exam import Exam
 from harness.records import Case, Facts, Finding, is_proven
 from harness.suite.contents import fingerprint
-from harness.tasks.base import Audit, Auditing, Disputable
+from harness.tasks.base import Audit, Auditing, Disputable, Findings
 
 CONFLICT = "conflicting_entries"
 
@@ -49,9 +50,28 @@ def audit_entry(exam: Exam, case: Case) -> Audit:
     if case.id not in exam.entries:
         kind = "proposed_entry" if case.id in exam.suite.key else "missing_entry"
         return Audit((Finding("key", kind, Facts(kind, file=exam.suite.paths.key.name), certainty="proven"),))
-    if isinstance(exam.task, Auditing) and not case.has_turns:
-        return exam.task.audit(case, exam.entries[case.id])
-    return Audit()
+    if not isinstance(task := exam.task, Auditing):
+        return Audit()
+    if not case.then:
+        return task.audit(case, exam.entries[case.id])
+    audits = {turn.number: one for turn in exam.turns(case) if (one := task.audit(turn.case, turn.entry)).findings}
+    findings = first_appearances({turn: audit.findings for turn, audit in audits.items()})
+    fix = exam.whole_fix(case, {turn: audit.fix for turn, audit in audits.items()})
+    return Audit(findings, fix, all(audit.settled for audit in audits.values())) if findings else Audit()
+
+
+def first_appearances(by_turn: Mapping[int, Findings]) -> Findings:
+    """Each reply states the whole order, so one error may show at every later turn."""
+    first: dict[Hashable, Findings] = {}
+    for turn, findings in by_turn.items():
+        new = [one for one in findings if _identity(one) not in first]
+        for one in new:
+            first[_identity(one)] = (*first.get(_identity(one), ()), one._replace(turn=turn))
+    return tuple(chain.from_iterable(first.values()))
+
+
+def _identity(finding: Finding) -> Hashable:
+    return finding.owner, finding.kind, finding.subject, finding.value
 
 
 def _conflicts(exam: Exam) -> Iterator[tuple[str, Audit]]:
@@ -62,13 +82,13 @@ def _conflicts(exam: Exam) -> Iterator[tuple[str, Audit]]:
         if case.id in exam.entries and (eldest := first.setdefault(fingerprint(case), case)) is not case:
             twins.setdefault(eldest.id, [eldest]).append(case)
     for cases in twins.values():
-        if any(exam.entries[case.id] != exam.entries[cases[0].id] for case in cases):
+        if cases[0].then or any(exam.entries[case.id] != exam.entries[cases[0].id] for case in cases):
             yield from _conflict(exam, cases)
 
 
 def _conflict(exam: Exam, twins: list[Case]) -> Iterator[tuple[str, Audit]]:
     audits = {case.id: audit_entry(exam, case) for case in twins}
-    meanings = {id: exam.task.meaning(exam.entries[id]) for id in audits if not is_proven(audits[id].findings)}
+    meanings = {case.id: exam.meaning(case) for case in twins if not is_proven(audits[case.id].findings)}
     holders = {meaning: id for id, meaning in reversed(meanings.items())}
     for id, meaning in meanings.items():
         if rival := next((holder for other, holder in holders.items() if other != meaning), None):

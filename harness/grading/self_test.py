@@ -67,10 +67,9 @@ def keyed_cases(audit: KeyAudit) -> Iterator[Keyed]:
     """An entry that is proven wrong may not be gradable at all, so its proposed fix stands in for it."""
     exam = audit.exam
     for case in exam.cases:
-        if not (proof := audit.proof(case.id)):
-            yield case, exam.entries[case.id]
-        elif proof.fix is not None:
-            yield case, exam.task.parse(proof.fix)
+        proof = audit.proof(case.id)
+        if not proof or proof.fix is not None:
+            yield from ((turn.case, turn.entry) for turn in exam.turns(case, proof.fix if proof else None))
 
 
 def sample(audit: KeyAudit, each: int) -> list[Keyed]:
@@ -79,7 +78,7 @@ def sample(audit: KeyAudit, each: int) -> list[Keyed]:
     sort_of: Callable[[Any], object] = task.sort_of if isinstance(task, Auditing) else type
     sorts: dict[object, list[Keyed]] = {}
     for keyed in keyed_cases(audit):
-        sorts.setdefault(sort_of(keyed[1]), []).append(keyed)
+        sorts.setdefault((sort_of(keyed[1]), bool(keyed[0].open_order)), []).append(keyed)
     return [keyed for alike in list(sorts.values())[:MAX_SORTS] for keyed in alike[:: -(-len(alike) // each)]]
 
 
@@ -102,11 +101,11 @@ def _mistake(probe: Probe, marks: Marks) -> Facts | None:
 
 
 def examine_judge(
-    audit: KeyAudit, judge: Judgeable[Any], ask: Callable[[Sequence[tuple[Case, Message]]], list[Reply]]
+    audit: KeyAudit, judge: Judgeable[Any], ask: Callable[[Sequence[tuple[Case, Sequence[Message]]]], list[Reply]]
 ) -> SelfTest:
     cases = sample(audit, JUDGE_SAMPLE_SIZE)
     planted = [(case, entry, probe) for case, entry in cases for probe in audit.exam.task.probes(case, entry)]
-    replies = ask([(case, judge.judge_prompt(case, entry, probe.reply)) for case, entry, probe in planted])
+    replies = ask([(case, [judge.judge_prompt(case, entry, probe.reply)]) for case, entry, probe in planted])
     test = SelfTest()
     for (case, _, probe), reply in zip(planted, replies, strict=True):
         opinion = judge.judge_opinion(case, probe.reply, reply.text, ()) if reply.finish == "stop" else None

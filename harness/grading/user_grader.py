@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from harness.files import digest
-from harness.grading.exam import Exam
+from harness.grading.exam import Exam, entry_at
 from harness.grading.grader import Grader, Marks, crash
 from harness.grading.key_audit import KeyAudit
 from harness.grading.self_test import Keyed, sample
@@ -90,6 +90,8 @@ class UserGrader(Grader):
         """The entry as the user wrote it, with what people write in several ways put in one."""
         row = self.exam.suite.key.get(case.id)
         written = row.value if row else {"id": case.id}
+        if "then" in written and (whole := self.exam.suite.cases[case.id]).then:
+            written = {"id": case.id} | entry_at(written, 1 + len(whole.then) - len(case.then))
         return written | self.task.tidy(entry) if isinstance(self.task, Restating) else written
 
 

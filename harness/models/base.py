@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from harness.files import dumps
 from harness.records import Case, Json, Message, Reply, Step, Text
 
+SPEAKERS = {"user": "Customer: ", "assistant": "Shop: "}
+
 
 class Request(NamedTuple):
     messages: tuple[Message, ...]
@@ -22,7 +24,9 @@ class Request(NamedTuple):
     @property
     def text(self) -> str:
         """For a model that takes one text."""
-        return "\n\n".join(message.text for message in self.messages)
+        if len(self.messages) == 1:
+            return self.messages[0].text
+        return "\n\n".join(SPEAKERS.get(message.role, "") + message.text for message in self.messages)
 
 
 class CallOptions(NamedTuple):
@@ -48,6 +52,8 @@ class Model(ABC):
     made_by: Path | None = None  # the folder that its saved replies lie in
     elsewhere = False  # a provider's API at another address than its default
     instant = False  # answers without waiting, so threads would only slow it
+    keeps_state = False  # it may remember a conversation by itself
+    server = ""  # a hash of a provider's address; only a provider's replies can be reused
     takes_tools = False  # whether `tools` reach it
     own_catalog = False  # the user's pipeline, which does not depend on our prompt
     concurrency = 8  # calls in flight, unless the user says otherwise
@@ -55,6 +61,9 @@ class Model(ABC):
     @abstractmethod
     def ask(self, request: Request) -> Reply:
         """One call with its retries, from any thread. A failure is a Reply; only Halt is raised."""
+
+    def check_carries(self, case: Case) -> None:  # noqa: B027 (most adapters carry all)
+        """Raises InputError if part of this case could not reach the model."""
 
     def close(self) -> None:  # noqa: B027 (most adapters hold nothing)
         """End waits and child processes, from any thread. Calls in flight may then fail."""

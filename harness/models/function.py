@@ -11,7 +11,7 @@ from harness.records import Reply
 
 
 class Function(Model):
-    own_catalog = True
+    own_catalog = keeps_state = True
     concurrency = 1  # the function may not be thread-safe
 
     def __init__(self, spec: ModelSpec, options: CallOptions) -> None:

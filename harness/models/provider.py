@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
-from harness.files import dumps, to_bytes
+from harness.files import digest, dumps, to_bytes
 from harness.models.address import Address
 from harness.models.base import CallOptions, Request
 from harness.models.credentials import credentials_in, read_secret, suspects_in
@@ -65,6 +65,7 @@ class Provider(Remote):
         self.params = _params(options.params or {})
         credentials, suspects = [key, *credentials_in(self.params)], suspects_in(self.params)
         super().__init__(base.below(self.route()), self.headers(key), options, credentials, suspects)
+        self.server = digest([self.address.origin, self.address.target])
         self.reframe()
 
     def reframe(self) -> None:

@@ -85,9 +85,10 @@ class Remote(Model):
                     reply = _add_tokens(self._give_up(failure, tries), blank)
                     return reply._replace(seconds=monotonic() - sent)
             else:
-                if not reply.is_missing:
+                is_answered = not reply.is_missing or reply.closes(request.round)
+                if is_answered:
                     self._lost, self._has_succeeded = Counter(), True
-                if not reply.is_missing or is_last:
+                if is_answered or is_last:
                     return self._scrubbed(reply, request)._replace(tries=tries, seconds=monotonic() - sent)
                 blank = reply
             finally:

@@ -12,16 +12,16 @@ from harness.models.tool_calls import calls_in
 from harness.records import Facts, Finish, InputError, Json, Reply, Step, hint
 from harness.suite import fields
 
-Scope = tuple[int | None, str | None]  # a repeat and a step; None serves them all
+Scope = tuple[int | None, str | None, int, int]  # a repeat and a step, where None serves all; a turn and a round
 Saved = str | Reply  # a whole reply is kept as its bare text, which takes less memory
 
-FIELDS = ("id", "reply", "repeat", "step", "finish", "error", "tool_calls")
+FIELDS = ("id", "reply", "repeat", "step", "finish", "error", "tool_calls", "turn", "round")
 FINISHES, STEPS = (*get_args(Finish), "tool_calls"), get_args(Step)
 
 
 class Replay(Model):
     remark = Facts("replayed")
-    instant = True
+    instant = takes_tools = True
 
     def __init__(self, file: str, _: CallOptions) -> None:
         self.name = f"replay:{file}"
@@ -40,18 +40,23 @@ class Replay(Model):
     def _add(self, row: Json) -> None:
         _check_spelling(tuple(row))
         id, saved = _id(row), _saved(row)
-        scope = self._saved[_repeat(row), _choice(row, "step", STEPS)]
+        scope = self._saved[
+            _count(row, "repeat"), _choice(row, "step", STEPS), _count(row, "turn") or 1, _count(row, "round") or 1
+        ]
         earlier = scope.get(id, saved)
-        if earlier != saved and not _as_reply(earlier).is_missing:
+        if earlier != saved and not _as_reply(earlier).is_missing and "session" not in row:
             raise ValueError(f'"{id}" already has another reply; keep one, or give each its own "repeat"')
         scope[id] = saved
 
     def ask(self, request: Request) -> Reply:
-        case, repeat, step = request.case, request.repeat, request.step
-        for scope in (repeat, step), (None, step), (repeat, None), (None, None):
-            if scope in self._saved and (saved := self._saved[scope].get(case.id)) is not None:
-                return _as_reply(saved)
-        return Reply("", "failed", f"the replay file has no row for this case (repeat {repeat}, step {step})")
+        _, case, repeat, step, turn, round, *_ = request
+        for serves in (repeat, step), (None, step), (repeat, None), (None, None):
+            if (scope := (*serves, turn, round)) in self._saved and case.id in self._saved[scope]:
+                return _as_reply(self._saved[scope][case.id])
+        if round > 1:  # One row may hold all the calls of its turn.
+            return Reply("")
+        at = f", turn {turn}" if turn > 1 else ""
+        return Reply("", "failed", f"the replay file has no row for this case (repeat {repeat}, step {step}{at})")
 
 
 def _as_reply(saved: Saved) -> Reply:
@@ -76,11 +81,11 @@ def _id(row: Json) -> str:
     return intern(id)
 
 
-def _repeat(row: Json) -> int | None:
-    repeat = row.get("repeat")
-    if repeat is not None and (type(repeat) is not int or repeat < 1):
-        raise ValueError('"repeat" must be a whole number from 1; leave it out to serve every repeat')
-    return repeat
+def _count(row: Json, field: str) -> int | None:
+    number = row.get(field)
+    if number is not None and (type(number) is not int or number < 1):
+        raise ValueError(f'"{field}" must be a whole number from 1, or be left out')
+    return number
 
 
 def _choice(row: Json, field: str, choices: tuple[str, ...]) -> Any:

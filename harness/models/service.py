@@ -14,22 +14,23 @@ from harness.models.envelope import check_body
 from harness.models.failures import Cause, Failure, Response, parse
 from harness.models.remote import Remote
 from harness.models.secrets import fingerprint
-from harness.records import InputError, Json, Reply, hint
+from harness.records import Case, InputError, Json, Reply, hint
 
 HEADER_PREFIX = "HARNESS_HEADER_"
 DEFAULT_BODY = '{"input": "{{input}}", "prompt": "{{prompt}}"}'
-FIELDS = ("input", "prompt", "aliases", "history", "draft")
+FIELDS = ("input", "prompt", "aliases", "history", "draft", "turns", "open_order", "session")
 _placeholder = re.compile(r"\{\{ *(\w+) *\}\}")
 
 
 class Service(Remote):
     scheme = "http"
     key_source = f"{HEADER_PREFIX}AUTHORIZATION (or another {HEADER_PREFIX} variable)"
-    own_catalog = True
+    own_catalog = keeps_state = True
 
     def __init__(self, rest: str, options: CallOptions) -> None:
         address = Address.parse(f"{self.scheme}:{rest}", "--model")
         self._template = _template(options.body or DEFAULT_BODY)
+        self._names = set(_placeholder.findall(dumps(self._template)))
         headers = _headers()
         private = [value for name, value in headers.items() if not name.startswith(("Accept", "Content-"))]
         tokens = [value.partition(" ")[2] or value for value in private]  # a server may echo it without "Bearer"
@@ -39,8 +40,15 @@ class Service(Remote):
         if self.name != address.origin + address.path or address.query:
             self.name += fingerprint([address.target])
 
+    def check_carries(self, case: Case) -> None:
+        needs = {"open_order": case.open_order, "turns": case.turns or (case.then and "session" not in self._names)}
+        for name, is_needed in needs.items():
+            if is_needed and self._names.isdisjoint((name, "prompt")):
+                raise InputError(f'--body cannot carry all of case "{case.id}"; add "{{{{{name}}}}}" to it')
+
     def encode(self, request: Request) -> bytes:
         values = {**dict.fromkeys(FIELDS), **request.case.visible(), "prompt": request.text}
+        values |= {"turns": values["turns"] or [], "session": request.session or os.urandom(8).hex()}
         return to_bytes(dumps(_fill(self._template, values)))
 
     def decode(self, request: Request, response: Response, document: Any) -> Reply:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from itertools import islice
 
-from harness.analysis.figures import OUTCOMES, outcome
+from harness.analysis.figures import outcome
 from harness.analysis.summary import Summary, rank
-from harness.records import OWNERS, Case, Finding, Message, Result
+from harness.records import OUTCOMES, OWNERS, Case, Finding, Message, Reply, Result
 from harness.reports import evidence
 from harness.reports.document import clip, escape
 from harness.reports.html import badge, fields, remark
@@ -75,12 +75,14 @@ class CaseList:
 
     def _facts(self, case: Case, result: Result) -> str:
         draft = {None: "", True: " (right)", False: " (wrong)"}[result.draft_right]
+        answers = (self.graded.answer(result, turn.number) for turn in self.exam.turns(case))
         facts = {
-            "message": case.input,
+            "open order": evidence.standing(case),
+            "message": evidence.said(case),
             "draft": "" if case.draft is None else case.draft + draft,
             "expected": evidence.expected(self.exam, case),
-            "proposed": evidence.proposed(self.exam, evidence.fix_of(self.summary.audit, result)),
-            "got": evidence.got(self.exam, self.graded.answer(result)) + " (repaired)" * result.repaired,
+            "proposed": evidence.proposed(self.exam, case, evidence.fix_of(self.summary.audit, result)),
+            "got": " → ".join(evidence.got(self.exam, reply) for reply in answers) + " (repaired)" * result.repaired,
             "held": evidence.under_each(result.held),
             "tags": ", ".join(case.tags),
             "note": case.note,
@@ -89,24 +91,32 @@ class CaseList:
 
     def _finding(self, result: Result, finding: Finding) -> str:
         known = " (known, so only a warning)" if self.summary.is_known(result, finding) else ""
-        name, detail = f"{finding.owner}: {finding.kind}{known}", clip(word(finding.facts), 2 * evidence.FIELD_CHARS)
+        at = f", turn {finding.turn}" if self.exam.suite.cases[result.id].then else ""
+        name, detail = (
+            f"{finding.owner}: {finding.kind}{at}{known}",
+            clip(word(finding.facts), 2 * evidence.FIELD_CHARS),
+        )
         return f'<p class="finding">{badge(evidence.badge(finding))} <b>{escape(name)}</b> {escape(detail)}</p>'
 
     def _calls(self, result: Result) -> Iterator[str]:
         for call in self.graded.transcript(result):
             name, reply = call.step.capitalize().replace("_", " "), call.reply
+            name += f", turn {call.turn}" if self.exam.suite.cases[result.id].then else ""
             seconds = f", {reply.seconds:.2f} s" if reply.seconds else ""
             sent = "".join(map(self._message, self.graded.journal.messages(call)))
             yield (
                 f'<div class="step"><h4>{name}: {ENDINGS[reply.finish]}{seconds}</h4>'
-                f'<pre class="reply">\n{escape(_abridge(reply.text or reply.error, TEXT_CHARS))}</pre>'
+                f'<pre class="reply">\n{escape(_abridge(evidence.written(reply) or reply.error, TEXT_CHARS))}</pre>'
                 f"<details><summary>Prompt</summary>{sent or remark('It was not recorded.')}</details></div>"
             )
 
     def _message(self, prompt: Message) -> str:
         """The script puts the shared part in when the prompt is opened."""
         number = self.prefixes.setdefault(prompt.shared, len(self.prefixes))
-        return f'<pre><span data-prefix="{number}"></span>{escape(_abridge(prompt.own, 2 * TEXT_CHARS))}</pre>'
+        calls = prompt.tool_calls if prompt.role == "assistant" else ()
+        own = escape(_abridge(evidence.written(Reply(prompt.own, tool_calls=calls)), 2 * TEXT_CHARS))
+        speaker = "" if prompt.role == "user" else remark(prompt.role)
+        return f'{speaker}<pre><span data-prefix="{number}"></span>{own}</pre>'
 
 
 def _urgency(result: Result) -> float:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from harness.analysis.figures import OUTCOMES
+from harness.records import OUTCOMES
 from harness.reports.document import escape
 from harness.reports.html import panel, remark
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness.analysis.compare import LEFT_OUT, CaseRecord, ComparedRun, Comparison
-from harness.analysis.figures import OUTCOMES, Figures
+from harness.analysis.figures import Figures
 from harness.files import write_text
-from harness.records import SEVERITIES, Facts, Json
+from harness.records import OUTCOMES, SEVERITIES, Facts, Json
 from harness.reports import charts, html, markdown
 from harness.reports.document import Badge, Block, Heading, Paragraph, Table
 from harness.reports.run import rates

@@ -1,6 +1,6 @@
 """A finding with what a person needs to check it in ten seconds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from harness.grading.exam import Exam
@@ -11,7 +11,7 @@ from harness.models.base import Model
 from harness.records import Case, Finding, Hold, Json, Reply, Result
 from harness.reports.document import Block, Card, Paragraph, Table, clip
 from harness.reports.wording import word
-from harness.tasks.base import AnyTask, Auditing, Proposing, Reading
+from harness.tasks.base import AnyTask, Auditing, Proposing, Reading, arguments_of
 
 FIELD_CHARS = 300
 
@@ -20,14 +20,32 @@ def badge(finding: Finding) -> str:
     return finding.severity or finding.certainty or "unverified"
 
 
-def expected(exam: Exam, case: Case) -> str:
-    return word(exam.task.show(exam.entries[case.id])) if case.id in exam.entries else ""
+def expected(exam: Exam, case: Case, turn: int | None = None) -> str:
+    """At one turn, or at each."""
+    turns = exam.turns(case) if case.id in exam.entries else []
+    return " → ".join(word(exam.task.show(one.entry)) for one in turns if turn in (None, one.number))
+
+
+def said(case: Case, turn: int | None = None) -> str:
+    """The conversation up to one turn, or all of it, without the model's replies."""
+    earlier = [f"({one['text']})" if one["role"] == "shop" else one["text"] for one in case.turns or ()]
+    return " → ".join([*earlier, *(case.input, *case.then)[:turn]])
+
+
+def standing(case: Case) -> str:
+    lines = ((line["sku"], "×", line.get("quantity"), line.get("unit")) for line in case.open_order or ())
+    return ", ".join(" ".join(str(part) for part in line if part) for line in lines)
 
 
 def got(exam: Exam, reply: Reply | None) -> str:
     answer = read_reply(exam.task, reply).answer
     shown = "" if answer is None else word(exam.task.show(answer))
-    return shown or (reply.text if reply else "")
+    return shown or (written(reply) if reply else "")
+
+
+def written(reply: Reply) -> str:
+    calls = (f"{call['name']}({arguments_of(call)})" for call in reply.tool_calls)
+    return "\n".join(filter(None, [reply.text, *calls]))
 
 
 def fix_of(audit: KeyAudit, result: Result) -> Json | None:
@@ -36,8 +54,8 @@ def fix_of(audit: KeyAudit, result: Result) -> Json | None:
     return audit.faults[result.id].fix if result.id in audit.faults else None
 
 
-def proposed(exam: Exam, fix: Json | None) -> str:
-    return word(exam.task.show(exam.task.parse(fix))) if fix else ""
+def proposed(exam: Exam, case: Case, fix: Json | None) -> str:
+    return " → ".join(word(exam.task.show(turn.entry)) for turn in exam.turns(case, fix)) if fix else ""
 
 
 def under_each(held: Hold | None) -> str:
@@ -59,15 +77,19 @@ def card(
 ) -> Card:
     is_about_the_key = finding.owner == "key"
     fields = {
-        "message": case.input,
-        "key says" if is_about_the_key else "expected": expected(exam, case),
-        "proposed": proposed(exam, fix) if is_about_the_key else "",
+        "open order": standing(case),
+        "message": said(case, finding.turn)[-FIELD_CHARS:] if case.turns or case.then else case.input,
+        "key says" if is_about_the_key else "expected": expected(
+            exam, case, None if is_about_the_key else finding.turn
+        ),
+        "proposed": proposed(exam, case, fix) if is_about_the_key else "",
         # What a grader stumbles on is how the reply was written.
-        "got": reply.text if reply and finding.owner == "grader" else got(exam, reply),
+        "got": written(reply) if reply and finding.owner == "grader" else got(exam, reply),
         "held": under_each(held),
     }
     shown = [(name, clip(text, FIELD_CHARS)) for name, text in fields.items() if text]
-    title = f"{finding.kind} in case {case.id}{remark}"
+    at = f", turn {finding.turn}" if case.then else ""
+    title = f"{finding.kind} in case {case.id}{at}{remark}"
     return Card(badge(finding), title, [*shown, ("reason", clip(word(finding.facts), 2 * FIELD_CHARS))], case.id)
 
 
@@ -77,10 +99,10 @@ def self_test_failures(test: SelfTest) -> Iterator[Table]:
         yield Table("Grader self-test failures (made-up replies, not the model's)", ("case", "what happened"), rows)
 
 
-def trial(task: AnyTask, case: Case, model: Model, reply: Reply, reading: Reading[Any]) -> Iterator[Block]:
+def trial(task: AnyTask, case: Case, model: Model, replies: Sequence[Reply], reading: Reading[Any]) -> Iterator[Block]:
     """One reply with no key. The audit that holds a key against the message and the catalog can hold a reply too."""
     answer, repaired, gaps = reading
-    rows = [("message", case.input), ("reply", reply.text)]
+    rows = [("message", case.input), *(("reply", written(reply)) for reply in replies)]
     if answer is not None:
         rows.append(("read as", word(task.show(answer)) + " (repaired)" * repaired))
         entry = task.propose(answer) if isinstance(task, Proposing) else None

@@ -52,7 +52,8 @@ def dispute_json(dispute: Dispute) -> Json:
 def card(exam: Exam, dispute: Dispute, limit: int = WHOLE_CHARS) -> Card:
     id, finding = dispute.id, dispute.finding
     fields = {
-        "message": exam.suite.cases[id].input,
+        "open order": evidence.standing(exam.suite.cases[id]),
+        "message": evidence.said(exam.suite.cases[id]),
         "key says": _show(exam, exam.suite.key[id].value) if id in exam.entries and id in exam.suite.key else "",
         "proposed": _show(exam, dispute.fix) if dispute.fix else "",
         "reply": dispute.reply.text if dispute.reply else "",
@@ -64,7 +65,7 @@ def card(exam: Exam, dispute: Dispute, limit: int = WHOLE_CHARS) -> Card:
 
 def _show(exam: Exam, entry: Json) -> str:
     with suppress(InputError):  # A proposed entry may be malformed.
-        return word(exam.task.show(exam.task.parse(entry)))
+        return " → ".join(word(exam.task.show(exam.task.parse(one))) for one in (entry, *entry.get("then", ())))
     return dumps(entry)
 
 
@@ -79,7 +80,7 @@ def dry_run(preview: ChangePreview, runs: RunEvidence | None) -> Iterator[Block]
 
 
 def _effects(preview: ChangePreview, runs: RunEvidence | None, change: Change) -> Iterator[tuple[str, str]]:
-    yield "message", clip(preview.suite.cases[change.id].input, evidence.FIELD_CHARS)
+    yield "message", clip(evidence.said(preview.suite.cases[change.id]), evidence.FIELD_CHARS)
     old = preview.exam.suite.key.get(change.id)
     sides = {"-" if change.entry else "key says": old and old.value, "+": change.entry}
     entries = {sign: entry for sign, entry in sides.items() if entry}

@@ -97,6 +97,7 @@ def breakdown(summary: Summary, owner: Owner) -> str:
 def rates(found: Figures) -> dict[str, Rate]:
     return {
         "Clean attempts": found.clean,
+        "Clean in every repeat": found.always_clean,
         "Wrong drafts fixed": found.drafts_fixed,
         "Right drafts kept": found.drafts_kept,
         "Settled without asking": found.settled,
@@ -115,6 +116,10 @@ def figures(summary: Summary) -> Table:
     }
     if found.reviews_right.total or found.reviews_unread:
         rows["Reviewer's verdict right"] = f"{found.reviews_right}; {found.reviews_unread:,} unreadable"
+    if turns := found.turns_to_settle:
+        rows["Turns to settle"] = f"{sum(turns) / len(turns):.1f} on average, in {count(len(turns), 'conversation')}"
+    if found.reused:
+        rows["Reused replies"] = f"{found.reused:,}"
     rows["Grader self-test"] = word(summary.self_test.facts)
     if plan.judge:
         rows["Judge agrees"] = f"{found.judge_agrees}; {found.unchecked:,} unchecked"
@@ -160,7 +165,7 @@ def _card(summary: Summary, issue: CaseFinding) -> Card:
     graded, repeats = summary.graded, summary.manifest.plan.repeat
     remark = f", {issue.times} of {repeats} repeats" if repeats > 1 and issue.finding.owner != "key" else ""
     remark += " (known, so only a warning)" if issue.known else ""
-    case, reply = graded.exam.suite.cases[issue.result.id], graded.answer(issue.result)
+    case, reply = graded.exam.suite.cases[issue.result.id], graded.answer(issue.result, issue.finding.turn)
     fix = evidence.fix_of(summary.audit, issue.result)
     return evidence.card(graded.exam, case, issue.finding, fix, reply, remark, issue.result.held)
 

@@ -29,7 +29,7 @@ def write_reports(summary: Summary) -> None:
 def summary_json(summary: Summary) -> Json:
     figures, plan = summary.figures, summary.manifest.plan
     severities = Counter(issue.finding.severity for issue in summary.findings["model"])
-    record = {
+    record: Json = {
         "verdict": summary.verdict,
         "reasons": list(map(word, summary.reasons)),
         "suite": summary.manifest.suite,
@@ -49,7 +49,12 @@ def summary_json(summary: Summary) -> Json:
         "unstable": list(figures.unstable),
         "grader": summary.self_test.counts,
         "usage": figures.usage._asdict(),
+        "reused": figures.reused,
     }
+    if turns := figures.turns_to_settle:
+        record["turns_to_settle"] = round(sum(turns) / len(turns), 2)
+    if plan.repeat > 1:
+        record["always_clean"] = figures.always_clean.to_json()
     if figures.drafts_fixed.total or figures.drafts_kept.total:
         record |= {"drafts_fixed": figures.drafts_fixed.part, "drafts_kept": figures.drafts_kept.part}
     if summary.gate.known is not None:

@@ -5,15 +5,16 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from harness.files import canonical
+from harness.grading.answers import answer_at
 from harness.grading.attempts import grade_id
 from harness.grading.exam import Exam
 from harness.grading.key_audit import KeyAudit
 from harness.records import DISPUTED, Finding, Hold, Reply, Severity, reply_to, worst
 from harness.store.folder import Run
 from harness.store.results import SavedDispute, read_results
+from harness.suite.cases import parse_case
 from harness.suite.contents import Suite, fingerprint
 from harness.suite.edit import find_records
-from harness.suite.load import parse_case
 from harness.tasks.base import Audit
 
 
@@ -87,9 +88,11 @@ class RunEvidence:
 
     def _gather(self, run: Run, entries: dict[str, str]) -> None:
         journal = run.read_journal(only=entries)
-        for id, repeat, status, _, findings, *_, held in read_results(run.folder):
-            if answer := reply_to(journal.transcript(id, repeat), "answer"):
-                reply = Reply(answer.text, answer.finish)
+        for id, repeat, status, _, findings, *_, held, _ in read_results(run.folder):
+            if reply_to(transcript := journal.transcript(id, repeat), "answer"):
+                first = self.exam.turns(self.exam.suite.cases[id])[0]
+                answer = answer_at(self.exam.task, first, transcript, run.manifest.plan.has_tools).reply or Reply("")
+                reply = Reply("" if answer.tool_calls else answer.text, answer.finish)
                 reply = self._replies.setdefault(reply, reply)  # Most replies are one of a few.
                 doubts = tuple(finding for finding in findings if finding.owner == "grader")
                 if held and entries[id] == _entry(self.exam.suite, id):

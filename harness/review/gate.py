@@ -145,6 +145,8 @@ def restates(exam: Exam, id: str, entry: Json) -> bool:
     task, new = exam.task, exam.task.parse(entry)
     if id not in exam.entries:
         return False
+    if (case := exam.suite.cases[id]).then:
+        return tuple(task.meaning(turn.entry) for turn in exam.turns(case, entry)) == exam.meaning(case)
     # An entry with no meaning of its own, such as an accepted summary, is restated only by itself.
     return new == exam.entries[id] or task.meaning(new) == task.meaning(exam.entries[id]) is not None
 

@@ -10,9 +10,10 @@ from harness.catalog.headers import plain
 from harness.catalog.table import ENCODING_FIX, read_table
 from harness.files import digest, read_jsonl, read_text
 from harness.records import Case, InputError, Json
+from harness.suite.cases import parse_case
 from harness.suite.contents import fingerprint
 from harness.suite.fields import as_text, misspelt
-from harness.suite.load import gathering, parse_case
+from harness.suite.load import gathering
 from harness.tasks.form import Form, Row
 
 # Each column with its other headers. Those after a slash serve only if no column has one of the first.

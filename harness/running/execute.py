@@ -1,5 +1,6 @@
 """A run from start to finish: ask for every missing call, and grade each attempt while the others wait."""
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -7,15 +8,18 @@ from functools import cache
 from typing import NamedTuple
 
 from harness.analysis.summary import Summary
+from harness.grading.answers import answer_at
 from harness.grading.attempts import Gradebook
 from harness.grading.grader import Grader
 from harness.grading.key_audit import KeyAudit
 from harness.grading.self_test import examine_grader, sample
 from harness.models.base import Request
-from harness.records import ANSWERING, Case, Halt, Message, Reply, Step, reply_to, worst
-from harness.running.calls import Models, OnProgress, Unanswered, ask
+from harness.records import ANSWERING, Case, Halt, Reply, Step, worst
+from harness.running.calls import NO_LIMIT, Models, OnProgress, Unanswered, ask
+from harness.running.conversation import converse
 from harness.running.pipelines import PIPELINES
 from harness.running.pool import Pool
+from harness.running.spending import Budget, Reuse
 from harness.store.folder import Run
 from harness.store.journal import Journal
 from harness.tasks.judging import Judgeable
@@ -25,11 +29,13 @@ class OpenRun(NamedTuple):
     run: Run
     journal: Journal
     models: Models
+    budget: Budget = NO_LIMIT
+    reuse: Reuse = Reuse()
 
 
 class Attempt(NamedTuple):
     grades: Gradebook
-    models: Models
+    run: OpenRun
     case: Case
     repeat: int
 
@@ -38,7 +44,7 @@ def execute(runs: Sequence[OpenRun], grader: Grader, concurrency: int | None, pr
     """The runs share their exam, and are summarised even if the calls had to stop early."""
     audit, stopped = KeyAudit(grader.exam), None
     self_test = cache(lambda: examine_grader(grader, sample(audit, grader.sample_size)))
-    books = [(Gradebook(one.run, one.journal, grader, audit), one.models) for one in runs]
+    books = [(Gradebook(one.run, one.journal, grader, audit), one) for one in runs]
     total, done = len(audit.exam.cases) * sum(one.run.manifest.plan.repeat for one in runs), 0
     with ExitStack() as resources:
         for one in runs:
@@ -55,7 +61,7 @@ def execute(runs: Sequence[OpenRun], grader: Grader, concurrency: int | None, pr
                     attempt.grades.result(attempt.case, attempt.repeat)
                 progress(done := done + len(batch), total)
             for step, choose, advise in ADVISERS:
-                attempts = [one for grades, models in books if step in models for one in choose(grades, models)]
+                attempts = [one for grades, run in books if step in run.models for one in choose(grades, run)]
                 for attempt in attempts:
                     attempt.grades.forget(attempt.case)
                 for _ in _work(advise, iter(attempts), (step,), runs, concurrency):
@@ -82,16 +88,16 @@ def _work(
             yield from pool.run(concurrency or min(waiting) if waiting else 0)
 
 
-def _in_turns(books: Sequence[tuple[Gradebook, Models]]) -> Iterator[Attempt]:
+def _in_turns(books: Sequence[tuple[Gradebook, OpenRun]]) -> Iterator[Attempt]:
     """The runs take turns at going first, so that none gains from a warm cache or a quiet server."""
     turns, first = list(books), books[0][0]
     first.exam.task.prompt(first.exam.cases[0])  # What every call needs is built once, and not by each thread.
     failed_before = []  # They go last: a case that stops the run must not keep it from the others.
     for repeat in range(1, first.plan.repeat + 1):
         for case in first.exam.cases:
-            for grades, models in turns:
-                attempt = Attempt(grades, models, case, repeat)
-                if any(call.reply.is_missing for call in grades.journal.transcript(case.id, repeat)):
+            for grades, run in turns:
+                attempt = Attempt(grades, run, case, repeat)
+                if any(call.is_missing for call in grades.journal.transcript(case.id, repeat)):
                     failed_before.append(attempt)
                 else:
                     yield attempt
@@ -99,51 +105,75 @@ def _in_turns(books: Sequence[tuple[Gradebook, Models]]) -> Iterator[Attempt]:
     yield from failed_before
 
 
-def _call(attempt: Attempt, step: Step, prompt: Message, stopped: threading.Event) -> Reply:
-    grades, models, case, repeat = attempt
+def _call(attempt: Attempt, step: Step, request: Request, stopped: threading.Event) -> Reply:
+    grades, run, case, repeat = attempt
     if stopped.is_set():
         raise Unanswered
-    is_blind = grades.plan.pipeline == "direct" or step == "second_reader"
-    shown = case._replace(draft=None) if case.draft and is_blind else case
-    request = Request((prompt,), shown, repeat, "answer" if step == "second_reader" else step)
-    if not (reply := ask(models[step], grades.journal, (case.id, repeat), step, request)).is_usable:
+
+    def reusable(digest: str) -> Reply | None:
+        return run.reuse.find(run.run.manifest, step, digest, repeat)
+
+    reply = ask(run.models[step], grades.journal, (case.id, repeat), step, request, run.budget, reusable)
+    if not (reply.is_usable or reply.closes(request.round)):
         raise Unanswered
     return reply
 
 
 def _answer(attempt: Attempt, stopped: threading.Event) -> None:
-    pipeline, task = PIPELINES[attempt.grades.plan.pipeline], attempt.grades.exam.task
+    grades, _, case, repeat = attempt
+    session = _session(attempt)
+
+    def send(request: Request) -> Reply:
+        return _call(attempt, request.step, request._replace(repeat=repeat, session=session), stopped)
+
+    shown = case._replace(draft=None) if case.draft and grades.plan.pipeline == "direct" else case
     with suppress(Unanswered):
-        pipeline(attempt.case, task.prompt(attempt.case), lambda step, prompt: _call(attempt, step, prompt, stopped))
+        converse(grades.exam.task, shown, PIPELINES[grades.plan.pipeline], send)
 
 
-def _misfired(grades: Gradebook, models: Models) -> list[Attempt]:
+def _session(attempt: Attempt) -> str:
+    """A model that may keep state cannot take up a conversation half way, so an unfinished one gets a new session."""
+    grades, run, case, repeat = attempt
+    if not run.models["answer"].keeps_state:
+        return ""
+    for call in grades.journal.transcript(case.id, repeat):
+        if call.step == "answer" and call.turn > len(case.then) and call.reply.is_usable:
+            return call.session
+    return os.urandom(8).hex()
+
+
+def _misfired(grades: Gradebook, run: OpenRun) -> list[Attempt]:
     """Once for each case with a reply that is critical under an entry that a witness may dispute."""
     levels = ((one.id, one.held.under_entry if one.held else worst(one.findings)) for one in grades.finish().results)
     critical = {id for id, level in levels if level == "critical"}
     cases = (case for case in grades.exam.cases if case.id in critical and grades.audit.can_dispute(case))
-    return [Attempt(grades, models, case, 1) for case in cases]
+    return [Attempt(grades, run, case, 1) for case in cases]
 
 
 def _read_again(attempt: Attempt, stopped: threading.Event) -> None:
+    exam = attempt.grades.exam
     with suppress(Unanswered):
-        _call(attempt, "second_reader", attempt.grades.exam.task.prompt(attempt.case), stopped)
+        for number, case, _ in exam.turns(attempt.case._replace(draft=None)):
+            request = Request(tuple(exam.blind_task.messages(case)), case, turn=number)
+            _call(attempt, "second_reader", request, stopped)
 
 
-def _graded(grades: Gradebook, models: Models) -> list[Attempt]:
+def _graded(grades: Gradebook, run: OpenRun) -> list[Attempt]:
     judged = (result for result in grades.finish().results if result.judged)
-    return [Attempt(grades, models, grades.exam.suite.cases[result.id], result.repeat) for result in judged]
+    return [Attempt(grades, run, grades.exam.suite.cases[result.id], result.repeat) for result in judged]
 
 
 def _judge(attempt: Attempt, stopped: threading.Event) -> None:
     grades, _, case, repeat = attempt
-    task, answer = grades.exam.task, reply_to(grades.journal.transcript(case.id, repeat), "answer")
+    task, last = grades.exam.task, grades.exam.turns(case)[-1]
+    answer = answer_at(task, last, grades.journal.transcript(case.id, repeat), grades.plan.has_tools).reply
     if answer and isinstance(task, Judgeable):
+        prompt = task.judge_prompt(last.case, last.entry, answer.text)
         with suppress(Unanswered):
-            _call(attempt, "judge", task.judge_prompt(case, grades.exam.entries[case.id], answer.text), stopped)
+            _call(attempt, "judge", Request((prompt,), last.case, repeat, "judge", last.number), stopped)
 
 
 # Once the answers are graded: each adviser's step, which attempts it is asked about, and how.
 ADVISERS: tuple[
-    tuple[Step, Callable[[Gradebook, Models], list[Attempt]], Callable[[Attempt, threading.Event], None]], ...
+    tuple[Step, Callable[[Gradebook, OpenRun], list[Attempt]], Callable[[Attempt, threading.Event], None]], ...
 ] = (("second_reader", _misfired, _read_again), ("judge", _graded, _judge))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from harness.records import Case, Message, Reply, Step
 
 Ask = Callable[[Step, Message], Reply]  # It raises, and so ends the attempt, if no later step could use the reply.
-Pipeline = Callable[[Case, Message, Ask], object]
+Pipeline = Callable[[Case, Message, Ask], Reply]
 
 REVIEW = """Do not answer the task yourself. Check the draft against the instructions above, and reply with \
 one JSON object: {"comment": "what is wrong, if anything", "draft": "right" or "wrong"}"""

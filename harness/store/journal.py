@@ -27,8 +27,10 @@ def _name_of(shared: str) -> str:
     return digest([shared])
 
 
-def digest_of(messages: Sequence[Message]) -> str:
-    return digest([part for one in messages for part in (one.role, _name_of(one.shared), one.own)])
+def digest_of(messages: Sequence[Message], tools: Sequence[Json] = ()) -> str:
+    parts = [part for one in messages for part in (one.role, _name_of(one.shared), one.own)]
+    parts += [dumps([one.tool_calls, one.native]) for one in messages if one.tool_calls or one.native]
+    return digest([*parts, dumps(tools)] if tools else parts)
 
 
 class Journal:
@@ -48,24 +50,30 @@ class Journal:
     def transcript(self, id: str, repeat: int) -> Transcript:
         return self.transcripts.get((id, repeat), ())
 
-    def find(self, attempt: AttemptId, step: Step, digest: str) -> Reply | None:
+    def find(self, attempt: AttemptId, call: Call) -> Reply | None:
         """The saved reply to these very messages. A call whose messages were not recorded had them by its step."""
-        for call in self.transcripts.get(attempt, ()):
-            if call.step == step and call.digest in (digest, "") and not call.reply.is_missing:
-                return call.reply
+        for saved in self.transcripts.get(attempt, ()):
+            is_same = _place(saved) == _place(call) and saved.session == call.session
+            if is_same and saved.digest in (call.digest, "") and not saved.is_missing:
+                return saved.reply
         return None
 
-    def append(self, attempt: AttemptId, step: Step, messages: Sequence[Message], digest: str, reply: Reply) -> bool:
+    def append(self, attempt: AttemptId, call: Call, messages: Sequence[Message], tools: Sequence[Json] = ()) -> bool:
         """False once the journal is closed."""
-        row: Json = {"id": attempt[0], "repeat": attempt[1], "step": step, "reply": reply.text, "finish": reply.finish}
+        reply, declared = call.reply, dumps(tools) if tools else ""
+        row: Json = {"id": attempt[0], "repeat": attempt[1], "step": call.step}
+        row |= {
+            name: getattr(call, name) for name, usual in Call._field_defaults.items() if getattr(call, name) != usual
+        }
+        row |= {"reply": reply.text, "finish": reply.finish}
         row |= {name: value for name, value in zip(Reply._fields[2:], reply[2:], strict=True) if value}
-        row |= {"request": digest, "messages": [_format_message(message) for message in messages]}
-        line = to_bytes(dumps(row) + "\n")
+        row |= {"request": call.digest, "messages": [_format_message(message) for message in messages]}
+        line = to_bytes(dumps(row | {"tools": _name_of(declared)} if tools else row) + "\n")
         with self._lock:
             if self._is_closed:
                 return False
-            self._save_shared(message.shared for message in messages)
-            self._keep(attempt, Call(step, digest, reply, self._write(line)))
+            self._save_shared([declared, *(message.shared for message in messages)])
+            self._keep(attempt, call._replace(offset=self._write(line)))
         return True
 
     def messages(self, call: Call) -> list[Message]:
@@ -73,7 +81,10 @@ class Journal:
         with self.path.open("rb") as file:
             file.seek(call.offset)
             sent = json.loads(file.readline()).get("messages", ())
-        return [Message(one["role"], one["text"], self._shared.get(one.get("shared"), "")) for one in sent]
+        return [
+            Message(one["role"], one["text"], self._shared.get(one.get("shared"), ""), tuple(one.get("tool_calls", ())))
+            for one in sent
+        ]
 
     def copy_from(self, other: "Journal") -> None:
         self._save_shared(other._shared.values())
@@ -118,9 +129,11 @@ class Journal:
     def _keep(self, attempt: AttemptId, call: Call) -> None:
         """A call takes the place of one for the same step that brought nothing, or that had other messages."""
         calls = self.transcripts.setdefault(attempt, [])
+        if call.session:  # The conversation may have started over.
+            calls[:] = [earlier for earlier in calls if earlier.session in (call.session, "")]
         for earlier in calls:
-            if earlier.step == call.step:
-                if earlier.digest == call.digest and not earlier.reply.is_missing:
+            if _place(earlier) == _place(call):
+                if earlier.digest == call.digest and not earlier.is_missing:
                     raise ValueError("it repeats an earlier line")
                 calls.remove(earlier)
                 break
@@ -155,15 +168,18 @@ class Journal:
         return file
 
 
+def _place(call: Call) -> tuple[Step, int, int]:
+    return call.step, call.turn, call.round
+
+
 def _lines(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         yield from file
 
 
 def _format_message(message: Message) -> Json:
-    if message.shared:
-        return {"role": message.role, "shared": _name_of(message.shared), "text": message.own}
-    return {"role": message.role, "text": message.own}
+    extras = {"shared": message.shared and _name_of(message.shared), "tool_calls": message.tool_calls}
+    return {"role": message.role, **{name: value for name, value in extras.items() if value}, "text": message.own}
 
 
 def _parse_call(row: Json, offset: int) -> tuple[AttemptId, Call]:
@@ -172,6 +188,10 @@ def _parse_call(row: Json, offset: int) -> tuple[AttemptId, Call]:
     if "tool_calls" in row:
         reply = reply._replace(tool_calls=tuple(map(dict, row["tool_calls"])))
     call = Call(STEPS[row["step"]], row.get("request", ""), reply, offset)
+    if not row.keys().isdisjoint(("turn", "round", "session", "native", "reused")):
+        reply = reply._replace(native=str(row.get("native", "")), reused=bool(row.get("reused")))
+        place = int(row.get("turn", 1)), int(row.get("round", 1)), str(row.get("session", ""))
+        call = Call(call.step, call.digest, reply, offset, *place)
     texts, numbers = (row["id"], reply.text, reply.error, call.digest), (row["repeat"], *usage.values())
     if not all(isinstance(text, str) for text in texts) or not all(type(number) in (int, float) for number in numbers):
         raise TypeError("a field has the wrong type")

@@ -39,6 +39,7 @@ class Plan(NamedTuple):
     vendor: str = ""
     judge_vendor: str = ""
     second_reader: str | None = None
+    has_tools: bool = False  # whether the model was able to call them
 
 
 class Gate(NamedTuple):
@@ -64,6 +65,7 @@ class Manifest(NamedTuple):
     origin: str  # shared by a run and its regrades
     created: str = ""
     orphans: int = 0  # the key's entries that have no case, unless the key was named
+    plain_cases: bool = False  # whether conversations and open orders were asked as single messages
 
     def save(self, folder: Path) -> None:
         fields = self._asdict() | {"plan": self.plan._asdict(), "gate": self.gate._asdict()}
@@ -88,6 +90,7 @@ def read_manifest(folder: Path) -> Manifest:
         if record["format"] > FORMAT:
             raise InputError(f"{path}: written by a newer harness ({record.get('harness')}); upgrade to read it")
         record |= {"plan": Plan(**record["plan"]), "gate": Gate(**record["gate"])}
+        record.setdefault("plain_cases", record["format"] == 1)
         record["remarks"] = Facts.from_json(record["remarks"])
         manifest = Manifest(**{name: record[name] for name in Manifest._fields if name in record})
         plain_name = Path(manifest.suite).name == manifest.suite

@@ -26,9 +26,9 @@ class SavedDispute(NamedTuple):
 
 def finding_json(finding: Finding, word: Wording) -> Json:
     """`detail` is for people and scripts; we read back only the facts."""
-    owner, kind, facts, severity, certainty, subject, value = finding
+    owner, kind, facts, severity, certainty, subject, value, turn = finding
     graded = {"owner": owner, "kind": kind, "severity": severity, "certainty": certainty}
-    return graded | {"detail": word(facts), "subject": subject, "value": value, "facts": facts}
+    return graded | {"detail": word(facts), "subject": subject, "value": value, "turn": turn, "facts": facts}
 
 
 def _parse_finding(row: Json) -> Finding:

@@ -23,6 +23,14 @@ class Paths(NamedTuple):
         return self.cases.with_suffix(".toml")
 
     @property
+    def system(self) -> Path:
+        return self.cases.with_suffix(".system.md")
+
+    @property
+    def tools(self) -> Path:
+        return self.cases.with_suffix(".tools.json")
+
+    @property
     def rules(self) -> Path:
         return self.cases.with_suffix(".rules.md")
 
@@ -75,6 +83,8 @@ class Suite(NamedTuple):
     rules: str = ""
     history: tuple[Json, ...] = ()  # the timeline's events
     remarks: tuple[Text, ...] = ()  # what loading decided or noticed, for the user to see
+    system: str | None = None  # the user's own system prompt, in the place of any other
+    tools: tuple[Json, ...] = ()
 
     @property
     def name(self) -> str:
@@ -96,5 +106,5 @@ class Suite(NamedTuple):
 
 def fingerprint(case: Case) -> str:
     """Equal for two cases exactly when a model sees the same in both."""
-    visible = case.visible()
+    visible = case.visible() | {"then": case.then} if case.then else case.visible()
     return case.input if len(visible) == 1 else "\0" + canonical(visible)

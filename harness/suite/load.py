@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 from harness.catalog.items import Catalog
 from harness.catalog.options import load_options
-from harness.files import dumps, read_jsonl, read_text
+from harness.files import read_jsonl, read_text
 from harness.records import Case, Facts, InputError, Json, hint
+from harness.suite.cases import parse_case
 from harness.suite.contents import KeyRow, Paths, Suite
-from harness.suite.fields import as_text, misspelt, shared
+from harness.suite.fields import as_text, misspelt
 from harness.suite.settings import read_settings
 from harness.suite.timeline import History, changes_due, read_history
 
-CASE_FIELDS = ("id", "input", "tags", "note", "aliases", "history", "draft")
+NAMED_FILES = ("options", "system", "tools")  # A run records where these lay only if a flag named them.
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 
@@ -29,6 +30,9 @@ class Overrides(NamedTuple):
     prompt: Path | None = None
     settings: Json | None = None
     options: Path | None = None
+    system: Path | None = None
+    tools: Path | None = None
+    plain_cases: bool = False
 
 
 @contextmanager
@@ -51,7 +55,7 @@ def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Ove
     with gathering(problems):  # First, since its head is written after the other files.
         history = read_history(paths)
     with gathering(problems):
-        cases = _read_cases(cases_file, problems)
+        cases = _read_cases(cases_file, problems, overrides.plain_cases)
     with gathering(problems):
         if overrides.key or paths.key.exists():
             key = {id: KeyRow.of(entry, line) for line, id, entry in _identified(paths.key, problems)}
@@ -65,6 +69,9 @@ def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Ove
             problems.append(f"{paths.prompt}: the prompt is empty; write one, or delete the file")
     with gathering(problems):
         rules = read_text(paths.rules).strip() if paths.rules.exists() else ""
+    system, tools = _read_own_bot(paths, overrides, problems)
+    if system and prompt:
+        problems.append(f"{paths.prompt}: a system prompt takes the place of this one; keep one of the two")
     if history.pending:  # Changes that were approved, but that a kill kept from reaching the files.
         changes = changes_due(paths, history.pending, {id: row.value for id, row in key.items()}, cases, rules)
         key |= {id: KeyRow.of(entry) for id, entry in changes.entries.items()}
@@ -72,7 +79,23 @@ def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Ove
         rules = "\n".join([rules, *changes.rules]).strip()
     frozen = MappingProxyType
     suite = Suite(paths, frozen(settings), frozen(cases), frozen(key), catalog, prompt, rules, history.events)
-    return suite._replace(remarks=(*(catalog.notes if catalog else ()), *_left_behind(suite)))
+    return suite._replace(
+        system=system, tools=tools, remarks=(*(catalog.notes if catalog else ()), *_left_behind(suite))
+    )
+
+
+def _read_own_bot(paths: Paths, overrides: Overrides, problems: list[str]) -> tuple[str | None, tuple[Json, ...]]:
+    """The user's system prompt and tools."""
+    system, system_file = None, overrides.system or paths.system
+    with gathering(problems):
+        if (overrides.system or system_file.exists()) and not (system := read_text(system_file).strip()):
+            problems.append(f"{system_file}: the system prompt is empty; write one, or delete the file")
+    with gathering(problems):
+        if overrides.tools or paths.tools.exists():
+            from harness.suite.tools import load_tools
+
+            return system, load_tools(overrides.tools or paths.tools)
+    return system, ()
 
 
 def _left_behind(suite: Suite) -> Iterator[Facts]:
@@ -126,41 +149,13 @@ def _identified(path: Path, problems: list[str]) -> Iterator[tuple[int, str, Jso
             yield line, id, record
 
 
-def _read_cases(path: Path, problems: list[str]) -> dict[str, Case]:
+def _read_cases(path: Path, problems: list[str], plain: bool) -> dict[str, Case]:
     cases, before = {}, len(problems)
     for line, id, record in _identified(path, problems):
         try:
-            cases[id] = parse_case(record)
+            cases[id] = parse_case(record, plain)
         except InputError as error:
             problems += [f"{path}:{line}: {problem}" for problem in error.args]
     if not cases and len(problems) == before:
         problems.append(f'{path}: holds no case; add lines such as {{"id": "1", "input": "a message"}}')
     return cases
-
-
-def parse_case(record: Json) -> Case:
-    problems = misspelt(record, CASE_FIELDS)
-    given = {name: value for name, value in record.items() if value is not None}
-    text, tags, aliases = given.get("input"), given.get("tags", []), given.get("aliases", {})
-    tags = [as_text(tag) for tag in (tags if isinstance(tags, list) else [tags])]
-    if not (isinstance(text, str) and text.strip()) and (text is not None or not problems):
-        problems.append('"input" is missing, empty or not a text; give the message or source')
-    if None in tags:
-        problems.append('"tags" must be a list of words, such as ["trap"]')
-    if not isinstance(aliases, dict) or not all(map(as_text, aliases.values())):
-        problems.append('"aliases" must map words to SKUs, such as {"the usual": "SKU-1"}')
-    if not isinstance(given.get("history", []), list):
-        problems.append('"history" must be a list, such as [{"sku": "SKU-1", "quantity": 5}]')
-    if problems:
-        raise InputError(*problems)
-    draft = given.get("draft")
-    return Case(
-        record["id"],
-        record["input"],
-        shared(tuple(dict.fromkeys(tags))),
-        str(given.get("note", "")),
-        {words: str(sku).strip() for words, sku in aliases.items()} or None,
-        given.get("history") or None,
-        draft if draft is None or isinstance(draft, str) else dumps(draft),
-        {name: value for name, value in record.items() if name not in CASE_FIELDS} or None,
-    )

@@ -31,7 +31,9 @@ def save_suite(suite: Suite, folder: Path) -> Path:
         if suite.catalog.options.listed:
             save_options(suite.catalog.options, paths.options)
     write_text(paths.settings, [format_settings(settings)])
-    for path, text in ((paths.prompt, suite.prompt), (paths.rules, suite.rules)):
+    texts = {paths.prompt: suite.prompt, paths.rules: suite.rules, paths.system: suite.system}
+    texts[paths.tools] = dumps(suite.tools) if suite.tools else None
+    for path, text in texts.items():
         if text:
             _write_lines(path, [text])
     if suite.history:
@@ -55,6 +57,6 @@ def hashes(suite: Suite, prompt: str) -> dict[str, str]:
         "catalog": digest(
             map("\t".join, [catalog.header, *map(catalog.row, catalog.items.values()), *options]) if catalog else ()
         ),
-        "prompt": digest([prompt, suite.rules]),
+        "prompt": digest([suite.system or prompt, suite.rules, *map(dumps, suite.tools)]),
         "settings": digest([format_settings(dict(sorted(grading.items())))]),
     }

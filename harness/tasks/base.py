@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from harness.files import dumps
-from harness.records import Case, Facts, FigureTable, Finding, Json, Message, Result, Severity, Text
+from harness.records import Case, Facts, FigureTable, Finding, Json, Message, Reply, Result, Severity, Text
 from harness.suite.contents import Suite
 
 Entry = TypeVar("Entry")  # what the key expects of one case
@@ -15,8 +15,9 @@ Answer = TypeVar("Answer")  # what a reply means
 Findings = tuple[Finding, ...]
 
 CUT_OFF = Finding("provider", "cut_off", Facts("cut_off"))
+MAX_ROUNDS = 8  # calls of a model in one turn
 HEADINGS = {"catalog": "Catalog", "rules": "Rules", "context": "About this customer", "input": "Message"}
-SLOT = re.compile(r"\{\{\s*(catalog|rules|context|input)\s*\}\}")
+SLOT = re.compile(r"\{\{\s*(catalog|rules|context|open_order|input)\s*\}\}")
 
 
 class Reading(NamedTuple, Generic[Answer]):
@@ -56,28 +57,43 @@ def unreadable(why: Facts) -> Finding:
     return Finding("model", "unreadable", why)
 
 
+def as_message(turn: Json) -> Message:
+    return Message("user" if turn["role"] == "customer" else "assistant", turn["text"])
+
+
+def arguments_of(call: Json) -> str:
+    """As text. Arguments that were cut, or are no JSON, are kept as the text that came."""
+    return call["arguments"] if isinstance(call["arguments"], str) else dumps(call["arguments"])
+
+
 class Template:
     """A prompt whose slots are filled once: text that looks like a slot stays as the customer wrote it."""
 
-    def __init__(self, text: str, **fixed: str) -> None:
+    def __init__(self, suite: Suite, default: str, **fixed: str) -> None:
         """`fixed` holds the values that all cases share."""
-        pieces = SLOT.split(text.rstrip())
-        self.fixed = fixed
-        # Each part is (text, slot, heading); a slot that the prompt lacks is appended under its heading.
-        self.parts = [(before, slot, "") for before, slot in zip(pieces[::2], [*pieces[1::2], ""], strict=True)]
-        self.parts += [("", slot, f"\n\n## {title}\n") for slot, title in HEADINGS.items() if slot not in pieces[1::2]]
+        pieces = SLOT.split((suite.system or suite.prompt or default).rstrip())
+        self.slots, self.is_system = pieces[1::2], bool(suite.system)
+        self.fixed = fixed | {"rules": suite.rules}
+        # Each part is (text, slot, heading). A slot that a prompt lacks is appended, but never to a system prompt.
+        self.parts = [(before, slot, "") for before, slot in zip(pieces[::2], [*self.slots, ""], strict=True)]
+        lacking = () if self.is_system else (slot for slot in HEADINGS if slot not in self.slots)
+        self.parts += [("", slot, f"\n\n## {HEADINGS[slot]}\n") for slot in lacking]
         self._shared: dict[tuple[str, ...], tuple[str, int]] = {}
 
-    def fill(self, case: Case, **own: str) -> Message:
+    def fill(self, case: Case, advice: str = "", **own: str) -> Message:
+        """For a conversation it is a system message, without the customer's words. `advice` joins the context."""
+        is_apart = self.is_system or bool(case.turns or case.then)
         known = {"Names that this customer has used for items": case.aliases, "Earlier orders": case.history}
-        context = "\n".join(f"{title}: {dumps(value)}" for title, value in known.items() if value)
-        own |= {"context": context, "input": case.input}
+        known["Open order"] = None if "open_order" in self.slots else case.open_order
+        context = "\n".join([*(f"{title}: {dumps(value)}" for title, value in known.items() if value), advice]).strip()
+        own |= {"context": context, "input": "" if is_apart else case.input}
+        own["open_order"] = dumps(case.open_order) if case.open_order else "[]"
         if (slots := tuple(own)) not in self._shared:
-            split = next(at for at, (_, slot, _) in enumerate(self.parts) if slot in own)
+            split = next((at for at, (_, slot, _) in enumerate(self.parts) if slot in own), len(self.parts) - 1)
             self._shared[slots] = self._join(self.parts[:split], self.fixed) + self.parts[split][0], split
         shared, split = self._shared[slots]
         rest = [("", *self.parts[split][1:]), *self.parts[split + 1 :]]
-        return Message("user", self._join(rest, self.fixed | own), shared)
+        return Message("system" if is_apart else "user", self._join(rest, self.fixed | own), shared)
 
     @staticmethod
     def _join(parts: list[tuple[str, str, str]], values: dict[str, str]) -> str:
@@ -101,6 +117,13 @@ class Task(ABC, Generic[Entry, Answer]):
 
     def prompt(self, case: Case) -> Message:
         return self.template.fill(case)
+
+    def messages(self, case: Case) -> list[Message]:
+        """The prompt, and what was said if the prompt leaves that out."""
+        prompt = self.prompt(case)
+        if prompt.role != "system":
+            return [prompt]
+        return [prompt, *map(as_message, case.turns or ()), Message("user", case.input)]
 
     @abstractmethod
     def read(self, reply: str, cut: bool) -> Reading[Answer]:
@@ -127,7 +150,7 @@ class Task(ABC, Generic[Entry, Answer]):
 
     @cached_property
     def template(self) -> Template:
-        return Template(self.suite.prompt or self.instructions, rules=self.suite.rules)
+        return Template(self.suite, self.instructions)
 
     def error(self, kind: str, facts: Facts, subject: str = "", value: str = "") -> Finding:
         """One of the model's errors, at the severity that this suite gives its kind."""
@@ -217,6 +240,24 @@ class Restating(ABC, Generic[Entry]):
     def for_a_grader(self) -> Sequence[AnyTask]:
         """Copies of this task, one for each plain form in which a grader may expect replies, likeliest first."""
         return ()
+
+
+class Acting(ABC, Generic[Entry]):
+    """A task in which a model may act by calling tools, several times a turn."""
+
+    has_roles: bool  # whether the suite says what its tools do
+
+    @abstractmethod
+    def result_of(self, call: Json) -> str:
+        """What the model is told."""
+
+    @abstractmethod
+    def goes_on(self, reply: Reply) -> bool:
+        """Whether the model is called again, with the results."""
+
+    @abstractmethod
+    def enact(self, case: Case, entry: Entry | None, turns: Sequence[Sequence[Reply]]) -> Reading[str]:
+        """The reply in text that says what the calls of all turns so far have done."""
 
 
 class CrossChecking(ABC, Generic[Answer]):

@@ -56,7 +56,10 @@ class Judgeable(ABC, Generic[Entry]):
         return Opinion(levels[word], (Finding("grader", "judge_disagrees", facts, certainty="suspected"),))
 
 
-def grading_prompt(rules: str, severity: Mapping[str, Severity], task: Message, expected: str, reply: str) -> Message:
+def grading_prompt(
+    rules: str, severity: Mapping[str, Severity], task: Sequence[Message], expected: str, reply: str
+) -> Message:
     severities = ", ".join(f"{kind} is {level}" for kind, level in severity.items())
-    own = f"{task.own}\n\n## The answer key\n{expected}\n\n## The reply to grade, as a JSON string\n{dumps(reply)}"
-    return Message("user", own, INSTRUCTION.format(rules=rules, severities=severities) + task.shared)
+    given = "".join([task[0].own, *(f"\n\n{message.role}: {message.text}" for message in task[1:])])
+    own = f"{given}\n\n## The answer key\n{expected}\n\n## The reply to grade, as a JSON string\n{dumps(reply)}"
+    return Message("user", own, INSTRUCTION.format(rules=rules, severities=severities) + task[0].shared)

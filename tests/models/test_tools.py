@@ -7,8 +7,8 @@ import pytest
 
 from harness.models import open_model
 from harness.models.base import CallOptions, Request
-from harness.models.tools import load_tools
 from harness.records import Case, InputError, Message
+from harness.suite.tools import load_tools
 
 from stub_server import SIGNATURE, Response, StubServer, calling, completion
 from support import environment

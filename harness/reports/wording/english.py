@@ -61,8 +61,8 @@ PHRASES = {
     "grader_too_slow": "the grader did not return within {seconds:g} s; raise --timeout if it needs longer",
     "grader_given_up": "the grader was not called, since earlier calls did not return within {seconds:g} s; raise"
     " --timeout if it needs longer",
-    "unread_tool_call": "the reply calls a tool, which this exam does not grade: {calls}",
-    "unread_turns": "the case has earlier chat turns, which this exam does not send",
+    "unread_tool_call": "the reply calls tools that give no whole answer: {calls}; for orders, give"
+    " each a role under [reply.tools]",
     "ruled_wrong": "{by} ruled that this reply is not {grade}: {reason}",
     "judge_said": "the judge said {grade}",
     "judge_silent": "the judge gave no readable answer",
@@ -100,6 +100,12 @@ PHRASES = {
     "left_out_key_differs": "the key differs",
     "left_out_grader_differs": "the grader differs",
     "left_out_unverified": "unverified",
+    # Orders: open ones, and tools
+    "lost_goods": "{what}, which should still stand in the open order",
+    "asked_about_open_order": "asked, where the key settles what becomes of the open order",
+    "tool_without_role": "the reply calls {name}, which has no role; under [reply.tools], give it one of: {roles:, }",
+    "which_options": "a call changes the amount of {sku}, and does not say with which of its options",
+    "cannot_remove": "a call removes part of an item, but {line} is in no unit that converts",
     # Orders: items and amounts
     "items": "{items:, }",
     "many_items": "{items:, } and {more:,} more",

@@ -106,7 +106,7 @@ class Labels(
 
     @cached_property
     def template(self) -> Template:
-        return Template(self.suite.prompt or default_prompt(self.schema), rules=self.suite.rules)
+        return Template(self.suite, default_prompt(self.schema))
 
     def parse(self, entry: Json) -> Target:
         return parse_target(entry)
@@ -260,7 +260,7 @@ class Labels(
     def judge_prompt(self, case: Case, entry: Target, reply: str) -> Message:
         by_field = {f"{kind} in {field}": level for (field, kind), level in self.schema.settings.severity.items()}
         expected = self.meaning(entry)
-        return grading_prompt(self.grading_rules, self.severity | by_field, self.prompt(case), expected, reply)
+        return grading_prompt(self.grading_rules, self.severity | by_field, self.messages(case), expected, reply)
 
     def untested(self, entries: Mapping[str, Target]) -> list[Facts]:
         notes = [

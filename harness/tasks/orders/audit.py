@@ -22,7 +22,9 @@ SOUND = Audit()
 def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
     proven = list(proofs.against_catalog(catalog, entry))
     misquoted = list(_misquotations(case, entry))
-    if (parse := index_of(catalog).grammar.parse(case.input)) and not _involves_options(catalog, case, entry):
+    # In a conversation, a later message may take back an earlier one without a word that says so.
+    parse = None if case.turns else index_of(catalog).grammar.parse(case.input)
+    if parse and not _involves_options(catalog, case, entry):
         proven += proofs.against_message(catalog, case, parse, entry)
         plain = proofs.settled_entry(catalog, case, parse)
         if plain and not proven and _agrees(catalog, plain, entry):

@@ -7,14 +7,15 @@ from harness.files import dumps
 from harness.records import InputError, Json, hint
 from harness.suite.fields import as_text, misspelt, shared
 from harness.tasks.orders.option_field import AS_TEXT, OptionField
-from harness.tasks.orders.order import EMPTY, INTENTS, Line, Order, as_quantity
+from harness.tasks.orders.order import EMPTY, INTENTS, REQUESTS, Line, Order, as_quantity
 
 ENTRY_FIELDS = ("id", "intent", "lines")
 LINE_FIELDS = ("text", "verdict", "sku", "quantity", "unit", "candidates")
 VERDICTS = ("confirm", "ask")
 
 
-def parse_entry(entry: Json, field: OptionField = AS_TEXT) -> Order:
+def parse_entry(entry: Json, field: OptionField = AS_TEXT, restates: bool = False) -> Order:
+    """`restates`: a change or a cancellation may list the order as it should stand."""
     if problems := misspelt(entry, ENTRY_FIELDS):
         raise InputError(*problems)
     if "intent" not in entry:
@@ -28,7 +29,7 @@ def parse_entry(entry: Json, field: OptionField = AS_TEXT) -> Order:
         lines = []
     if not isinstance(lines, list) or not all(isinstance(line, dict) for line in lines):
         raise InputError(*problems, '"lines" must be a list of objects, or [] when nothing is ordered')
-    if lines and "order" not in intents and not problems:
+    if lines and "order" not in intents and not problems and not (restates and REQUESTS.intersection(intents)):
         problems.append('only new orders have lines; empty them, or add "order" to the intent')
     parsed = []
     for number, line in enumerate(lines, 1):

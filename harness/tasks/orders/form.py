@@ -107,7 +107,7 @@ def _paired(old: Json, new: Json, options: OptionField) -> Iterator[tuple[Json, 
     """Each new line after the old one that has its quote or else one of its items; after {} if there is none."""
     free: list[Json] = []
     with suppress(InputError):  # A proposed entry may be malformed.
-        free += old["lines"] if parse_entry(old, options).lines else ()
+        free += old["lines"] if parse_entry(old, options, restates=True).lines else ()
     for line in new.get("lines") or ():
         quoted = (other for other in free if line.get("text") and line["text"] == other.get("text"))
         if earlier := next(chain(quoted, (other for other in free if _skus(other) & _skus(line))), {}):

@@ -91,9 +91,7 @@ class OrderReader:
         members = _members(found, self.paths["lines"], gaps)
         lines = [line for member in members if (line := self.line(member, gaps))]
         for path in self.shape.ask_lists:
-            lines += (
-                self._with_own(member, self._question(member, gaps), gaps) for member in _members(found, path, gaps)
-            )
+            lines += (self.question(member, gaps) for member in _members(found, path, gaps))
         intents = self._intents(value, gaps)
         if self.shape.ships is not None and not any(intent in self.shape.ships for intent in intents):
             lines = [line for line in lines if not line.confirmed]
@@ -155,9 +153,9 @@ class OrderReader:
         verdict = dig(member, self.paths["verdict"])
         confirmed = self.shape.default_confirmed if verdict is None else self.shape.verdicts.get(word(verdict))
         if confirmed:
-            return self._confirmation(member, gaps)
+            return self.confirmation(member, gaps)
         if confirmed is not None:
-            return self._with_own(member, self._question(member, gaps), gaps)
+            return self.question(member, gaps)
         if verdict is None:
             gaps.append(unreadable(Facts("no_verdict")))
         else:  # Any word may ship goods somewhere, so not knowing it is ours.
@@ -166,20 +164,21 @@ class OrderReader:
             )
         return None
 
-    def _confirmation(self, member: Json, gaps: Gaps) -> Line | None:
+    def confirmation(self, member: Json, gaps: Gaps, needs_quantity: bool = True) -> Line | None:
         sku, gaps_before = _text(dig(member, self.paths["sku"])), len(gaps)
         line = self._with_own(member, Line(True, sku, *self._amount(member), self._quote(member, gaps)), gaps)
         if self.paths["candidates"][0] in member:
             self._candidates(member, gaps)
         if len(gaps) > gaps_before:  # What the line lacks may be in a field that was not read.
             return line if sku else None
-        if line.quantity is None:
+        if line.quantity is None and needs_quantity:
             gaps.append(unreadable(Facts("no_quantity", sku=sku or Facts("without_sku"))))
         return line
 
-    def _question(self, member: Any, gaps: Gaps) -> Line:
+    def question(self, member: Any, gaps: Gaps) -> Line:
         likeliest = self._candidate(dig(member, self.paths["sku"]))
-        return Line(False, likeliest, *self._amount(member), self._quote(member, gaps), self._candidates(member, gaps))
+        line = Line(False, likeliest, *self._amount(member), self._quote(member, gaps), self._candidates(member, gaps))
+        return self._with_own(member, line, gaps)
 
     def _with_own(self, member: Any, line: Line, gaps: Gaps) -> Line:
         fields = self.fields.unread_in_line(member, line) if isinstance(member, dict) else {}

@@ -15,7 +15,7 @@ PATHS = ("lines", "intent", "verdict", "sku", "quantity", "unit", "candidates", 
 SETTINGS: dict[str, type] = {
     **dict.fromkeys((*PATHS, "options", "default_verdict", "default_intent", "prose"), str),
     **dict.fromkeys(("confirm", "ask", "ask_lists", "ignore", "ships"), list),
-    "intents": dict,
+    **dict.fromkeys(("intents", "tools"), dict),
 }
 
 

@@ -1,18 +1,19 @@
 """The orders task, put together from its parts."""
 
 import re
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from copy import copy
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from operator import attrgetter
 from typing import ClassVar
 
 from harness.catalog.items import Catalog
 from harness.files import dumps
 from harness.reader.index import index_of
-from harness.records import Case, Facts, FigureTable, Finding, InputError, Json, Message, Severity, Text
+from harness.records import Case, Facts, FigureTable, Finding, InputError, Json, Message, Reply, Severity, Text
 from harness.suite.contents import Suite
 from harness.tasks.base import (
+    Acting,
     Audit,
     Auditing,
     Disputable,
@@ -26,22 +27,33 @@ from harness.tasks.base import (
     Tabulating,
     Task,
     Template,
+    arguments_of,
 )
 from harness.tasks.form import Form, HasForm
 from harness.tasks.judging import Judgeable, grading_prompt
-from harness.tasks.orders import plant
+from harness.tasks.orders import open_orders, plant, proofs
 from harness.tasks.orders.audit import audit, witness
 from harness.tasks.orders.entry import own_field_names, parse_entry
 from harness.tasks.orders.grade import amount, grade, variants
 from harness.tasks.orders.option_field import option_field
 from harness.tasks.orders.order import REQUESTS, Line, Order, as_quantity
-from harness.tasks.orders.prompt import GRADING_RULES, INSTRUCTIONS, OPTION_RULES, format_catalog, instructions_with
+from harness.tasks.orders.prompt import (
+    GRADING_RULES,
+    INSTRUCTIONS,
+    OPEN_ORDER_RULES,
+    OPTION_RULES,
+    advice_on,
+    format_catalog,
+    instructions_with,
+)
 from harness.tasks.orders.read import OrderReader
 from harness.tasks.orders.shape import Shape, dig, put
+from harness.tasks.orders.tools import Basket, read_roles
 from harness.tasks.orders.unchecked import differing_fields, unread_units
 
 WHOLE_CATALOG_ROWS = 500  # past this, each prompt gets a shortlist
 SHORTLIST_ROWS = 60
+SEARCH_ROWS = 10
 OWN_FIELDS = attrgetter("own")
 
 
@@ -52,6 +64,7 @@ class Orders(
     Shortlisting[Order],
     Restating[Order],
     Tabulating[Order, Order],
+    Acting[Order],
     Judgeable[Order],
     HasBaseline,
     HasForm,
@@ -65,6 +78,7 @@ class Orders(
         "guessed": "critical",
         "lost_request": "critical",
         "false_cancel": "critical",
+        "lost_goods": "critical",
         "misleading_candidates": "risky",
         "missed_line": "missed",
         "needless_ask": "harmless",
@@ -84,8 +98,11 @@ class Orders(
         self.shortlisted = len(self.catalog.items) > WHOLE_CATALOG_ROWS
         with suite.reading_settings():
             self.shape = Shape(suite.settings.get("reply", {}))
+            self.roles = read_roles(self.shape.settings)
+        self.has_roles = bool(self.roles)
+        self.has_open_orders = any(case.open_order for case in suite.cases.values())
         self.reply_fields = set(re.findall(r"\w+", dumps(self.shape.settings)))
-        is_ours = not suite.prompt and "reply" not in suite.settings
+        is_ours = not (suite.prompt or suite.system) and "reply" not in suite.settings
         keyed = cache(lambda: own_field_names(row.value for row in suite.key.values()))
         self.options = option_field(suite, self.shape, self.catalog.options)
         self.audited = self.options.for_the_audit(self.catalog)
@@ -95,7 +112,7 @@ class Orders(
         self.has_user_grader = False
 
     def parse(self, entry: Json) -> Order:
-        return parse_entry(entry, self.options)
+        return parse_entry(entry, self.options, self.has_open_orders)
 
     def tidy(self, entry: Order) -> Json:
         return self.options.renamed(entry.to_json())
@@ -108,19 +125,41 @@ class Orders(
                 f"{paths.key}: none of its SKUs is in {paths.catalog}, so it is another catalog's key; "
                 f"draft an exam for this one with `harness init DIR --catalog {paths.catalog}`"
             )
+        if self.has_open_orders and (problems := list(self._open_order_problems(entries))):
+            raise InputError(*problems)
+
+    def _open_order_problems(self, entries: Mapping[str, Order]) -> Iterator[str]:
+        for id, case in self.suite.cases.items():
+            place = f'{self.suite.paths.cases}: case "{id}"'
+            try:
+                unknown = {line.sku for line in self._standing(case)} - self.catalog.items.keys()
+            except InputError as error:
+                yield from (f"{place}: open {problem}" for problem in error.args)
+                continue
+            yield from (f"{place}: its open order has {sku}, which is not in the catalog" for sku in sorted(unknown))
+            if not case.open_order and id in entries and entries[id].lines and "order" not in entries[id].intents:
+                yield f'{place} has no open order, so its entry has lines only with the intent "order"'
+
+    def _standing(self, case: Case) -> open_orders.Lines:
+        if not case.open_order:
+            return ()
+        lines = [{**line, "verdict": "confirm"} for line in case.open_order]
+        return tuple(line._replace(own="") for line in self.parse({"intent": "order", "lines": lines}).lines)
 
     @cached_property
     def template(self) -> Template:
         whole = "" if self.shortlisted else format_catalog(self.catalog, self.catalog.items)
-        return Template(self.suite.prompt or self.instructions, rules=self.suite.rules, catalog=whole)
+        return Template(self.suite, self.instructions, catalog=whole)
 
     def prompt(self, case: Case) -> Message:
         own = {"catalog": format_catalog(self.catalog, self._shortlist(case))} if self.shortlisted else {}
-        return self.template.fill(case, **own)
+        return self.template.fill(case, "" if self.suite.prompt or self.suite.system else advice_on(case), **own)
 
     def _shortlist(self, case: Case) -> list[str]:
-        found = index_of(self.catalog).shortlist(case.input, case.aliases, SHORTLIST_ROWS)
-        earlier = [str(line.get("sku")) for line in case.history or () if isinstance(line, dict)]
+        found = index_of(self.catalog).shortlist(case.said, case.aliases, SHORTLIST_ROWS)
+        earlier = [
+            str(line.get("sku")) for line in (*(case.history or ()), *(case.open_order or ())) if isinstance(line, dict)
+        ]
         return list(dict.fromkeys([*found, *(sku for sku in earlier if sku in self.catalog.items)]))
 
     def shift_blame(self, case: Case, entry: Order, findings: Findings) -> tuple[Findings, Findings]:
@@ -137,7 +176,12 @@ class Orders(
         return self.reader.read(reply, cut)
 
     def grade(self, case: Case, entry: Order, answer: Order) -> Grade:
-        graded = grade(self.catalog.items, case.input, entry, answer, self.error, self.catalog.options)
+        if case.open_order:
+            return open_orders.grade_open(self._standing(case), entry, answer, partial(self._compare, case), self.error)
+        return self._compare(case, entry, answer)
+
+    def _compare(self, case: Case, entry: Order, answer: Order) -> Grade:
+        graded = grade(self.catalog.items, case.said, entry, answer, self.error, self.catalog.options)
         if not answer.whole:
             return graded
         # A finding with no severity is a gap that only the key can show.
@@ -158,17 +202,37 @@ class Orders(
         return forms
 
     def audit(self, case: Case, entry: Order) -> Audit:
-        return audit(self.audited, case, entry)
+        if case.open_order:  # Its entry holds goods that the message need not name.
+            return Audit(tuple(proofs.against_catalog(self.audited, entry)))
+        return audit(self.audited, _as_one_message(case), entry)
 
     def witness(self, case: Case, entry: Order, answer: Order) -> Audit:
-        return witness(self.audited, case, entry, answer)
+        return Audit() if case.open_order else witness(self.audited, _as_one_message(case), entry, answer)
+
+    def result_of(self, call: Json) -> str:
+        if self.roles.get(call["name"]) != "search":
+            return "ok"
+        arguments = call["arguments"]
+        words = " ".join(map(str, arguments.values())) if isinstance(arguments, dict) else arguments_of(call)
+        return format_catalog(self.catalog, index_of(self.catalog).shortlist(words, None, SEARCH_ROWS)[:SEARCH_ROWS])
+
+    def goes_on(self, reply: Reply) -> bool:
+        roles = {self.roles.get(call["name"]) for call in reply.tool_calls}
+        return bool(roles) and roles.isdisjoint((None, "ask", "answer")) and reply.finish == "stop"
+
+    def enact(self, case: Case, entry: Order | None, turns: Sequence[Sequence[Reply]]) -> Reading[str]:
+        order, _, gaps = Basket(self.reader, self.roles, self._standing(case)).after(turns, entry)
+        return Reading(None if order is None else self._write(order), gaps=gaps)
 
     def probes(self, case: Case, entry: Order) -> Iterator[Probe]:
-        for name, kind, order in plant.faults(self.catalog, entry, len(case.input), self.options.in_use):
+        faults = plant.faults(self.catalog, entry, len(case.input), self.options.in_use)
+        controls = plant.controls(self.catalog, entry, self.options.in_use)
+        if standing := self._standing(case):
+            faults, controls = open_orders.faults(standing, entry), open_orders.controls(standing, entry)
+        for name, kind, order in faults:
             if self.shape.can_write(order):
                 yield Probe(name, self._write(order), self.severity[kind])
         if self.shape.can_write(entry):
-            controls = plant.controls(self.catalog, entry, self.options.in_use)
             yield from (Probe(name, self._write(order)) for name, order in controls)
             right = self._write(entry)
             yield Probe("fenced", f"```json\n{right}\n```")
@@ -217,7 +281,10 @@ class Orders(
     def baseline(self, case: Case) -> str:
         from harness.tasks.orders.baseline import read_order
 
-        return self._write(read_order(self.catalog, case, self.options.in_use))
+        order = read_order(self.catalog, _as_one_message(case), self.options.in_use)
+        if case.open_order and not REQUESTS.isdisjoint(order.intents):  # It cannot tell how much is to go.
+            order = Order(("change",), (Line(False),))
+        return self._write(order)
 
     def _write(self, order: Order) -> str:
         return dumps(self.shape.write(order))
@@ -244,11 +311,10 @@ class Orders(
         return sorted(lines, key=str)
 
     def judge_prompt(self, case: Case, entry: Order, reply: str) -> Message:
-        # A suite without options asks what it always did, so that a judge's saved replies still stand.
-        kinds = {kind: level for kind, level in self.severity.items() if self.options.in_use or kind != "wrong_option"}
-        return grading_prompt(
-            GRADING_RULES + OPTION_RULES * self.options.in_use, kinds, self.prompt(case), self.meaning(entry), reply
-        )
+        # Only the rules that this case needs, so that a judge's saved replies to plain cases still stand.
+        rules = GRADING_RULES + OPTION_RULES * self.options.in_use + OPEN_ORDER_RULES * bool(case.open_order)
+        kinds = {kind: level for kind, level in self.severity.items() if f"{kind}:" in rules}
+        return grading_prompt(rules, kinds, self.messages(case), self.meaning(entry), reply)
 
     def glossary(self, entry: Order) -> list[tuple[str, Text]]:
         items = self.catalog.items
@@ -281,3 +347,7 @@ class Orders(
     def tables(self, graded: object) -> list[FigureTable]:
         remark = Facts("shortlisted", limit=WHOLE_CATALOG_ROWS, rows=SHORTLIST_ROWS)
         return [FigureTable(Facts("shortlists"), remark=remark)] if self.shortlisted else []
+
+
+def _as_one_message(case: Case) -> Case:
+    return case._replace(input=case.said) if case.turns else case

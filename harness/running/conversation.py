@@ -1,0 +1,50 @@
+"""The calls of one attempt: each of the customer's messages in turn, and the tools that the model uses on the way."""
+
+from collections.abc import Callable
+
+from harness.models.base import Request
+from harness.records import Case, Json, Message, Reply, Step
+from harness.running.pipelines import Pipeline
+from harness.tasks.base import MAX_ROUNDS, Acting, AnyTask, as_message
+
+Send = Callable[[Request], Reply]  # It raises, and so ends the attempt, if nothing could be built on the reply.
+
+
+class Conversation:
+    def __init__(self, task: AnyTask, case: Case, pipeline: Pipeline, send: Send) -> None:
+        self._task, self._pipeline, self._send = task, pipeline, send
+        self._turns: list[Json] = list(case.turns or ())  # as a function gets them
+        self._history = [as_message(turn) for turn in self._turns]  # as an API gets them
+        self.replies: list[list[Reply]] = []  # of each turn
+
+    def say(self, scripted: Case) -> None:
+        """`scripted` is the case at this turn: it holds what the customer has said, but none of the model's words."""
+        task, prompt = self._task, self._task.prompt(scripted)
+        if prompt.role == "system":
+            self._history.append(Message("user", scripted.input))
+        shown = scripted._replace(turns=list(self._turns)) if self.replies else scripted
+        self.replies.append(replies := [])
+        for _ in range(MAX_ROUNDS):
+            replies.append(reply := self._round(shown, (prompt, *self._history)))
+            if reply.is_usable:
+                self._history.append(Message("assistant", reply.text, "", reply.tool_calls, reply.native))
+            for call in reply.tool_calls:
+                result = task.result_of(call) if isinstance(task, Acting) else "ok"
+                self._history.append(Message("tool", result, tool_calls=(call,)))
+            if not (reply.tool_calls and isinstance(task, Acting) and task.goes_on(reply)):
+                break
+        self._turns += [{"role": "customer", "text": scripted.input}, {"role": "shop", "text": replies[-1].text}]
+
+    def _round(self, case: Case, messages: tuple[Message, ...]) -> Reply:
+        turn, round, tools = len(self.replies), len(self.replies[-1]) + 1, self._task.suite.tools
+
+        def ask(step: Step, last: Message) -> Reply:
+            return self._send(Request((*messages[:-1], last), case, 1, step, turn, round, tools))
+
+        return self._pipeline(case, messages[-1], ask)
+
+
+def converse(task: AnyTask, case: Case, pipeline: Pipeline, send: Send) -> None:
+    conversation = Conversation(task, case, pipeline, send)
+    for scripted in case.script():
+        conversation.say(scripted)
