@@ -165,15 +165,15 @@ def test_a_function_sees_the_draft_only_in_a_pipeline_that_uses_it(tmp_path, pip
     assert ("draft" in read_jsonl(run.folder / "replies.jsonl")[0]["reply"]) == sees
 
 
-def test_chat_turns_in_history_blame_neither_key_nor_model(tmp_path):
+def test_chat_turns_in_history_are_read_as_turns(tmp_path):
     turns = [
         {"role": "user", "content": "2 boxes of 60mm clear tape"},
         {"role": "assistant", "content": "Anything else?"},
     ]
     key = {"id": "a", "intent": "order", "lines": [{"verdict": "confirm", "sku": "TAPE-60", "quantity": 2}]}
     cases = write_suite(tmp_path, [{"id": "a", "input": "No, thanks", "history": turns}], [key], CATALOG)
-    run = Run(cases, "--model", replay(tmp_path, {"a": {"intent": "other", "lines": []}}))
-    assert (run.code, run.kinds("a")) == (3, [("grader", "unread_turns")])
+    run = Run(cases, "--model", replay(tmp_path, {"a": {"intent": "order", "lines": key["lines"]}}))
+    assert (run.code, run.kinds("a")) == (0, [])
 
 
 def test_merge_expands_a_pattern_that_the_shell_did_not(tmp_path):

@@ -42,7 +42,8 @@ def test_a_tool_call_is_saved_whole_and_is_not_clean(tmp_path, model, response):
     with StubServer([response]) as server:
         run = sit(tmp_path, server, model=model)
     [row] = journal(run)
-    assert (row["tool_calls"], row["finish"], len(server.calls)) == ([CALL], "stop", 1)
+    calls = [{"name": call["name"], "arguments": call["arguments"]} for call in row["tool_calls"]]
+    assert (calls, row["finish"], len(server.calls)) == ([CALL], "stop", 1)
     assert (run.code, owners(run)) == (3, {"grader"}) and "--max-tokens" not in run.output
 
 

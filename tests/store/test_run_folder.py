@@ -12,7 +12,7 @@ from collections import Counter
 
 import pytest
 
-from harness.records import InputError, Reply
+from harness.records import Call, InputError, Reply
 from harness.store.journal import Journal
 
 from model_exam import RIGHT, knife_exam
@@ -228,7 +228,8 @@ def test_a_mangled_journal_is_refused_or_holds_only_what_was_written(tmp_path):
     path.touch()
     journal = Journal(path)
     threads = [
-        threading.Thread(target=journal.append, args=(at, "answer", (), "", r["answer"])) for at, r in written.items()
+        threading.Thread(target=journal.append, args=(at, Call("answer", "", r["answer"], 0), ()))
+        for at, r in written.items()
     ]
     for thread in threads:
         thread.start()
