@@ -1,0 +1,1 @@
+"""The HTML pages: that of a run, and that of a comparison."""
