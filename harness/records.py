@@ -21,6 +21,7 @@ OWNERS: tuple[Owner, ...] = ("model", "key", "grader", "provider")
 SEVERITIES: tuple[Severity, ...] = ("critical", "risky", "missed", "harmless")  # worst first
 OUTCOMES = (*SEVERITIES[:-1], "unverified", SEVERITIES[-1], "clean")  # of an attempt, worst first
 ANSWERING: tuple[Step, ...] = ("draft", "review", "answer")  # the other steps only advise
+LANGUAGES = ("en", "ko")  # of reports
 DISPUTED = "disputed_entry"  # the kind of key finding that a witness raises
 BUILT_IN = "builtin"  # the name of a task's own grader
 BASELINE = "baseline"  # the name of the built-in reader, as a model
@@ -55,7 +56,9 @@ class Facts(dict[str, Any]):
 
     __slots__ = ()
 
-    def __init__(self, topic: str, **facts: object) -> None:
+    def __init__(self, topic: str, /, **facts: object) -> None:
+        if "topic" in facts:  # A fact of that name must not displace the topic.
+            facts["topic_"] = facts.pop("topic")
         super().__init__(topic=topic, **facts)
 
     def __hash__(self) -> int:  # type: ignore[override]
@@ -64,7 +67,8 @@ class Facts(dict[str, Any]):
     @classmethod
     def from_json(cls, value: Any) -> Any:
         if isinstance(value, dict):
-            return cls(**{name: cls.from_json(member) for name, member in value.items()})
+            facts = {name: cls.from_json(member) for name, member in value.items() if name != "topic"}
+            return cls(value["topic"], **facts)
         return tuple(map(cls.from_json, value)) if isinstance(value, list) else value
 
 

@@ -6,7 +6,7 @@ import sys
 from graphlib import TopologicalSorter
 
 from harness.models import ADAPTERS
-from harness.reports.wording.english import PHRASES
+from harness.reports.wording import phrases
 from harness.tasks import TASKS
 
 from support import ROOT
@@ -79,7 +79,7 @@ def test_every_topic_has_a_phrase():
         one for first in firsts for one in ((first.body, first.orelse) if isinstance(first, ast.IfExp) else [first])
     )
     topics = {one.value for one in choices if isinstance(one, ast.Constant)}
-    assert len(topics) > 100 and topics - PHRASES.keys() == set()
+    assert len(topics) > 100 and topics - phrases("en").keys() == set()
 
 
 def test_generic_code_knows_no_task_or_adapter_by_name():

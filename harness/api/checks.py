@@ -1,6 +1,6 @@
 """Examining the exam."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Unpack
@@ -16,7 +16,8 @@ from harness.records import Case, Certainty, Facts, Json, Message, Owner, Reply,
 from harness.reports import check as check_report
 from harness.reports import terminal
 from harness.reports.document import Block
-from harness.reports.wording import word
+from harness.reports.wording import in_english, in_language
+from harness.reports.wording.choice import choose_language
 from harness.running.calls import ask_each
 from harness.store.folder import claim, lock_folder
 from harness.store.results import SavedDispute, write_disputes
@@ -36,8 +37,8 @@ class CheckFinding(NamedTuple):
 class CheckReport:
     """`str(report)` is the terminal's text."""
 
-    def __init__(self, outcome: Check, folder: Path | None) -> None:
-        self.outcome = outcome
+    def __init__(self, outcome: Check, folder: Path | None, lang: str) -> None:
+        self.outcome, self.lang = outcome, lang
         self.folder = folder  # where a judge's or second reader's replies are saved
         self.verdict: Verdict = "pass" if outcome.passed else "inconclusive"
         self.exit_code = EXIT_CODES[self.verdict]
@@ -46,15 +47,16 @@ class CheckReport:
     def findings(self) -> list[CheckFinding]:
         """About the key, the proven ones first, and then about the grader."""
         return [
-            CheckFinding(id, one.owner, one.kind, one.certainty, one.subject, one.facts, word(one.facts))
+            CheckFinding(id, one.owner, one.kind, one.certainty, one.subject, one.facts, in_english(one.facts))
             for id, one in self.outcome.findings
         ]
 
     def to_json(self) -> Json:
         return check_report.to_json(self.outcome)
 
-    def blocks(self) -> Iterator[Block]:
-        return check_report.document(self.outcome)
+    def blocks(self) -> list[Block]:
+        with in_language(self.lang):
+            return list(check_report.document(self.outcome))
 
     def __repr__(self) -> str:
         return terminal.render(self.blocks(), colour=False)
@@ -68,7 +70,8 @@ def check(cases: FilePath, **keywords: Unpack[CheckKeywords]) -> CheckReport:
     folder, judge, second = (
         _ask_advisers(audit, options) if options.judge or options.second_reader else (None, None, None)
     )
-    return CheckReport(Check(audit, grader, judge, second, lent_key=bool(options.key)), folder)
+    outcome = Check(audit, grader, judge, second, lent_key=bool(options.key))
+    return CheckReport(outcome, folder, choose_language(options.lang, exam.suite.settings))
 
 
 def _ask_advisers(audit: KeyAudit, options: Options) -> tuple[Path, SelfTest | None, SecondReading | None]:
@@ -93,5 +96,5 @@ def _ask_advisers(audit: KeyAudit, options: Options) -> tuple[Path, SelfTest | N
             disputes = (
                 SavedDispute(id, exam.version_of(id), one.findings[0], one.fix) for id, one in second.disputes.items()
             )
-            write_disputes(folder, exam.suite.paths, disputes, word)
+            write_disputes(folder, exam.suite.paths, disputes, in_english)
     return folder, judge, second

@@ -11,7 +11,7 @@ from harness.grading.exam import Exam
 from harness.grading.grader import Grader
 from harness.models import ADAPTERS, ModelSpec, is_data, name_of_function, open_model, options_beside
 from harness.models.base import CallOptions, Model
-from harness.records import BUILT_IN, SEVERITIES, InputError, Json, Severity, Step, hint
+from harness.records import BUILT_IN, LANGUAGES, SEVERITIES, InputError, Json, Severity, Step, hint
 from harness.running.calls import Models, OnProgress
 from harness.store.manifest import Gate
 from harness.store.results import read_known
@@ -51,6 +51,7 @@ class GradingKeywords(CallKeywords, total=False):
     judge: ModelSpec | None
     second_reader: ModelSpec | None
     out: FilePath | None
+    lang: str | None
     progress: OnProgress | None
 
 
@@ -122,6 +123,7 @@ class Options(NamedTuple):
     judge: ModelSpec | None = None
     second_reader: ModelSpec | None = None
     out: Path | None = None
+    lang: str | None = None
     fail_on: Severity | None = None
     min_settled: float | None = None
     max_missed: float | None = None
@@ -325,6 +327,7 @@ _READERS: dict[str, Callable[[Any], object]] = {
     "max_calls": partial(_number, int, 0, 10**9),
     "max_cost": partial(_number, float, 0, 10**9),
     "task": partial(_one_of, TASKS),
+    "lang": partial(_one_of, LANGUAGES),
     "fail_on": partial(_one_of, SEVERITIES),
     "repeat": partial(_number, int, 1, 1000),
     "max_tokens": partial(_number, int, 1, 10**7),

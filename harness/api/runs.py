@@ -1,7 +1,7 @@
 """Making, finishing, regrading, joining and opening runs."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cached_property, partial
 from itertools import product
@@ -32,6 +32,8 @@ from harness.records import ANSWERING, Facts, InputError, Json, Result, hint
 from harness.reports import run as run_report
 from harness.reports import terminal
 from harness.reports.document import Block
+from harness.reports.wording import in_language
+from harness.reports.wording.choice import choose_language
 from harness.reports.write import summary_json, write_reports
 from harness.running.execute import OpenRun, execute
 from harness.running.pipelines import PIPELINES
@@ -51,8 +53,8 @@ if TYPE_CHECKING:
 class Report:
     """What came of a run, or of several that were made together. `str(report)` is the terminal's text."""
 
-    def __init__(self, folder: Path, summaries: Sequence[Summary]) -> None:
-        self.folder, self.summaries = folder, summaries
+    def __init__(self, folder: Path, summaries: Sequence[Summary], lang: str) -> None:
+        self.folder, self.summaries, self.lang = folder, summaries, lang
         verdicts = {summary.verdict for summary in summaries}
         self.verdict: Verdict = (
             "fail" if "fail" in verdicts else "inconclusive" if "inconclusive" in verdicts else "pass"
@@ -72,10 +74,12 @@ class Report:
         """As in `summary.json`; of the first run, if there are several."""
         return summary_json(self.summaries[0])
 
-    def blocks(self) -> Iterator[Block]:
-        for summary in self.summaries:
-            yield from run_report.at_a_terminal(summary, only_the_verdict=self.comparison is not None)
-        yield from self.comparison.blocks() if self.comparison else ()
+    def blocks(self) -> list[Block]:
+        blocks: list[Block] = []
+        with in_language(self.lang):
+            for summary in self.summaries:
+                blocks += run_report.at_a_terminal(summary, only_the_verdict=self.comparison is not None)
+        return blocks + (self.comparison.blocks() if self.comparison else [])
 
     def __repr__(self) -> str:
         return terminal.render(self.blocks(), colour=False)
@@ -119,7 +123,7 @@ def run(cases: FilePath | None = None, **keywords: Unpack[RunKeywords]) -> Repor
     if len(runs) > 1:
         from harness.api.comparisons import compare_graded
 
-        report.comparison = compare_graded([summary.graded for summary in report.summaries], out)
+        report.comparison = compare_graded([summary.graded for summary in report.summaries], out, report.lang)
     return report
 
 
@@ -187,7 +191,7 @@ def merge(*folders: FilePath, **keywords: Unpack[GateKeywords]) -> Report:
         )
 
 
-def load(folder: FilePath) -> Report:
+def load(folder: FilePath, lang: str | None = None) -> Report:
     """A finished run, with the grades and the verdict that it was given."""
     stored = _open(folder)
     results, exam = read_results(stored.folder), open_copy(stored)
@@ -202,7 +206,7 @@ def load(folder: FilePath) -> Report:
         summary.reasons = [Facts("verbatim", text=reason) for reason in record["reasons"]]
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder}: its summary is damaged ({error}); `harness regrade` makes it anew") from None
-    report = Report(stored.folder, [summary])
+    report = Report(stored.folder, [summary], choose_language(read_options({"lang": lang}).lang, exam.suite.settings))
     report.summary = record
     return report
 
@@ -274,9 +278,10 @@ def _finish(folder: Path, runs: Sequence[OpenRun], grader: Grader, options: Opti
         summaries = execute(runs, grader, options.concurrency, options.progress)
     except (KeyboardInterrupt, OSError) as error:
         raise error from Unfinished([one.run for one in runs])
+    lang = choose_language(options.lang, summaries[0].graded.exam.suite.settings)
     for summary in summaries:
-        write_reports(summary)
-    return Report(folder, summaries)
+        write_reports(summary, lang)
+    return Report(folder, summaries, lang)
 
 
 def _journal_of(stored: Run, exam: Exam) -> Journal:

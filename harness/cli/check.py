@@ -16,6 +16,7 @@ from harness.cli import console, options
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, with every finding")
     parser.add_argument("--out", metavar="DIR", help="where a judge's or second reader's replies are saved")
+    options.add_language(parser)
     options.add_suite(parser)
     options.add_grader(parser)
     options.add_calls(parser)

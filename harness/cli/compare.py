@@ -16,10 +16,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folders", type=Path, nargs="+", metavar="DIR", help="two or more finished runs")
     parser.add_argument("--json", action="store_true", help="print JSON, with every case that flipped")
     parser.add_argument("--out", type=Path, metavar="DIR", help="a new folder for HTML, Markdown and JSON files")
+    options.add_language(parser)
 
 
 def main(args: Namespace) -> int:
-    report = compare(*options.folders(args.folders), out=args.out)
+    report = compare(*options.folders(args.folders), out=args.out, lang=args.lang)
     if args.json:
         console.show_json(report.to_json())
     else:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.models import ADAPTERS
-from harness.records import SEVERITIES
+from harness.records import LANGUAGES, SEVERITIES
 from harness.tasks import TASKS
 
 MODELS = ", ".join(adapter.usage for adapter in ADAPTERS.values())
@@ -26,6 +26,10 @@ def folders(patterns: list[Path]) -> list[Path]:
         matches = [] if pattern.exists() else sorted(glob(str(pattern)))  # noqa: PTH207 (it may be absolute)
         found += map(Path, matches) if matches else [pattern]
     return found
+
+
+def add_language(parser: ArgumentParser) -> None:
+    parser.add_argument("--lang", choices=LANGUAGES, help="of reports (default: the suite's setting, else the locale)")
 
 
 def add_suite(parser: ArgumentParser, required: bool = True) -> None:
@@ -69,3 +73,4 @@ def add_gate(parser: ArgumentParser) -> None:
     add("--max-missed", metavar="PERCENT", help="of the key's lines left out (default 5)")
     add("--known", metavar="FILE", help="an earlier run's known.jsonl: those findings only warn")
     add("--prices", metavar="IN,OUT[,CACHED]", help="per million tokens, to show the cost")
+    add_language(parser)

@@ -7,7 +7,7 @@ from harness.grading.self_test import SelfTest
 from harness.records import Json
 from harness.reports import evidence
 from harness.reports.document import Block, Heading, Paragraph, Table
-from harness.reports.wording import count, word
+from harness.reports.wording import count, in_english, word
 from harness.store.results import finding_json
 
 MAX_FINDINGS = 30
@@ -53,10 +53,10 @@ def _marks(title: str, test: SelfTest, remark: str) -> Table:
 
 
 def to_json(check: Check) -> Json:
-    findings = [{"id": id, **finding_json(one, word)} for id, one in check.findings]
+    findings = [{"id": id, **finding_json(one, in_english)} for id, one in check.findings]
     record: Json = {"findings": findings, "grader": check.self_test.counts}
     if check.judge:
         record["judge"] = check.judge.counts | {"unchecked": check.judge.unchecked}
     if second := check.second:
         record["second_reader"] = second._asdict() | {"disputes": {id: one.fix for id, one in second.disputes.items()}}
-    return record | {"untested": list(map(word, check.untested))}
+    return record | {"untested": list(map(in_english, check.untested))}

@@ -10,7 +10,7 @@ from harness.records import OUTCOMES, SEVERITIES, Facts, Json
 from harness.reports import charts, html, markdown
 from harness.reports.document import Badge, Block, Heading, Paragraph, Table
 from harness.reports.run import rates
-from harness.reports.wording import count, word
+from harness.reports.wording import count, in_language, word
 from harness.reports.write import write_json
 from harness.stats import ALPHA, Rate, flips_to_decide, percent
 
@@ -21,7 +21,8 @@ Column = dict[str, str | int]  # a run's cells, by the name of their row
 
 def write(comparison: Comparison, folder: Path) -> None:
     name = title(comparison)
-    write_json(folder / "comparison.json", to_json(comparison))
+    with in_language("en"):
+        write_json(folder / "comparison.json", to_json(comparison))
     write_text(folder / "comparison.md", [markdown.render(name, document(comparison, MARKDOWN_CASES))])
     chart = charts.by_run({run.name: run.figures.outcomes for run in comparison.runs})
     body = [html.render(verdict(comparison)), chart, html.render(tables(comparison, HTML_CASES))]
@@ -189,4 +190,4 @@ def _cell(record: CaseRecord | None) -> str:
     if record is None:
         return "-"
     worst, mixed = min(record.outcomes, key=OUTCOMES.index), len(set(record.outcomes)) > 1
-    return Badge(f"{worst} ({record.clean.count(True)}/{len(record.clean)} clean)" if mixed else worst)
+    return Badge(worst, f"({record.clean.count(True)}/{len(record.clean)} clean)" if mixed else "")

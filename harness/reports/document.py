@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+from harness.reports.wording import term
 
 # Control characters, half surrogates, and the marks that reorder or break a line.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -24,6 +26,8 @@ class Card(NamedTuple):
     title: str
     fields: Sequence[tuple[str, str]]
     case: str = ""  # its id, for a format that can link to it
+    kind: str = ""  # in English, for small type
+    repeat: int = 1  # the attempt that shows it
 
 
 class Table(NamedTuple):
@@ -35,21 +39,45 @@ class Table(NamedTuple):
     remark: str = ""
 
 
-class Badge(str):
-    """A table cell that starts with an outcome, and is coloured by it."""
+class Point(NamedTuple):
+    text: str
+    command: str = ""  # to be pasted into a shell, so never wrapped
 
 
-Block = Heading | Paragraph | Card | Table
+class Points(NamedTuple):
+    """A list with one point to a line, such as the reasons for a verdict."""
+
+    title: str
+    points: Sequence[Point]
+
+
+class Term(str):
+    """One of our own words in the reader's language, such as the name of a card's field. `key` is its English."""
+
+    key: str
+
+    def __new__(cls, key: str, detail: str = "") -> Self:
+        shown = super().__new__(cls, f"{term(key)} {detail}".rstrip())
+        shown.key = key
+        return shown
+
+
+class Badge(Term):
+    """A verdict, outcome or certainty, which is coloured by its key. It may be a table's cell."""
+
+
+Block = Heading | Paragraph | Points | Card | Table
 
 TONES = {
     **dict.fromkeys(("pass", "clean", "winner"), "good"),
     **dict.fromkeys(("fail", "critical", "proven", "caution"), "bad"),
-    **dict.fromkeys(("inconclusive", "risky", "missed", "unverified"), "warn"),
+    **dict.fromkeys(("inconclusive", "risky", "missed", "unverified", "held"), "warn"),
 }
 
 
 def tone(badge: str) -> str:
-    return TONES.get(badge.lower().partition(" ")[0], "quiet")
+    key = badge.key if isinstance(badge, Term) else badge
+    return TONES.get(key.lower().partition(" ")[0], "quiet")
 
 
 def printable(text: str) -> str:

@@ -9,15 +9,20 @@ from harness.grading.key_audit import KeyAudit
 from harness.grading.self_test import SelfTest
 from harness.models.base import Model
 from harness.records import Case, Finding, Hold, Json, Reply, Result
-from harness.reports.document import Block, Card, Paragraph, Table, clip
-from harness.reports.wording import word
+from harness.reports.document import Badge, Block, Card, Paragraph, Table, clip
+from harness.reports.wording import say, word
 from harness.tasks.base import AnyTask, Auditing, Proposing, Reading, arguments_of
 
 FIELD_CHARS = 300
 
 
-def badge(finding: Finding) -> str:
-    return finding.severity or finding.certainty or "unverified"
+def badge(finding: Finding) -> Badge:
+    return Badge(finding.severity or finding.certainty or "unverified")
+
+
+def title(finding: Finding) -> str:
+    """What happened, in plain words. A kind of the user's own is its own title."""
+    return say(f"title_{finding.kind}").removeprefix("title ")
 
 
 def expected(exam: Exam, case: Case, turn: int | None = None) -> str:
@@ -89,8 +94,8 @@ def card(
     }
     shown = [(name, clip(text, FIELD_CHARS)) for name, text in fields.items() if text]
     at = f", turn {finding.turn}" if case.then else ""
-    title = f"{finding.kind} in case {case.id}{at}{remark}"
-    return Card(badge(finding), title, [*shown, ("reason", clip(word(finding.facts), 2 * FIELD_CHARS))], case.id)
+    name = f"{finding.kind} in case {case.id}{at}{remark}"
+    return Card(badge(finding), name, [*shown, ("reason", clip(word(finding.facts), 2 * FIELD_CHARS))], case.id)
 
 
 def self_test_failures(test: SelfTest) -> Iterator[Table]:

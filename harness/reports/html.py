@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
 
-from harness.reports.document import Badge, Block, Card, Heading, Paragraph, Table, escape, tone
+from harness.reports.document import Badge, Block, Card, Heading, Paragraph, Points, Table, escape, tone
 from harness.version import __version__
 
 HEAD = """<!doctype html>
@@ -53,6 +53,9 @@ def _block(block: Block) -> str:
             link = f'<a href="#cases" data-case="{escape(case)}">{escape(title)}</a>'
             gist = (f'<p class="{name}">{escape(text)}</p>' for name, text in listed if name in ("message", "reason"))
             return f'<article class="card"><h3>{badge(word)} {link}</h3>{"".join(gist)}</article>\n'
+        case Points(title, points):
+            items = (f"<li>{escape(text)} <code>{escape(command)}</code></li>" for text, command in points)
+            return panel(title, f"<ul>{''.join(items)}</ul>")
         case Table(title, header, rows, note):
             return panel(title, (_table(header, rows) if rows else "") + remark(note))
 

@@ -8,8 +8,8 @@ from harness.analysis.figures import Figures, Usage
 from harness.analysis.summary import CaseFinding, Summary
 from harness.records import OWNERS, Owner
 from harness.reports import evidence
-from harness.reports.document import Block, Card, Heading, Paragraph, Table
-from harness.reports.wording import count, word
+from harness.reports.document import Badge, Block, Card, Heading, Paragraph, Point, Points, Table
+from harness.reports.wording import count, say, word
 from harness.stats import Rate, bound_for_none, cases_for_bound, percent
 
 TERMINAL_FINDINGS = 5  # of each owner
@@ -59,6 +59,13 @@ def _pressing(summary: Summary, owner: Owner) -> int:
     if owner == "provider":  # One outage would repeat itself in every case.
         return len({issue.finding.facts for issue in issues})
     return max(sum(summary.fails(r, f) or not (known or f.severity == "harmless") for r, f, _, known in issues), 1)
+
+
+def overview(summary: Summary) -> Iterator[Block]:
+    """The top of every report: may it go live, why, and what to do next."""
+    yield Paragraph(say(f"live_{summary.verdict}"), Badge(summary.verdict.upper()))
+    yield Points(say("heading_why"), [Point(word(reason)) for reason in summary.reasons])
+    yield Points(say("heading_next"), [Point("See the findings.", f"harness review {summary.graded.run.folder}")])
 
 
 def verdict(summary: Summary) -> Paragraph:

@@ -9,20 +9,21 @@ from harness.analysis.summary import Summary
 from harness.files import write_text
 from harness.records import OWNERS, SEVERITIES, Json
 from harness.reports import junit, markdown, page, run
-from harness.reports.wording import word
+from harness.reports.wording import in_english, in_language
 from harness.store.results import write_known, write_results
 
 MARKDOWN_FINDINGS = 50  # of each owner; CI summaries have a size limit
 
 
-def write_reports(summary: Summary) -> None:
+def write_reports(summary: Summary, lang: str) -> None:
     folder = summary.graded.run.folder
-    write_results(folder, summary.graded.results, word)
+    write_results(folder, summary.graded.results, in_english)
     write_known(folder, summary.knowable())
-    document = run.document(summary, MARKDOWN_FINDINGS, brief=False)
-    write_text(folder / "report.md", [markdown.render(run.title(summary), document)])
     write_text(folder / "junit.xml", junit.render(summary))
-    write_text(folder / "report.html", page.render(summary))
+    with in_language(lang):
+        document = run.document(summary, MARKDOWN_FINDINGS, brief=False)
+        write_text(folder / "report.md", [markdown.render(run.title(summary), document)])
+        write_text(folder / "report.html", page.render(summary))
     write_json(folder / "summary.json", summary_json(summary))
 
 
@@ -31,7 +32,7 @@ def summary_json(summary: Summary) -> Json:
     severities = Counter(issue.finding.severity for issue in summary.findings["model"])
     record: Json = {
         "verdict": summary.verdict,
-        "reasons": list(map(word, summary.reasons)),
+        "reasons": list(map(in_english, summary.reasons)),
         "suite": summary.manifest.suite,
         "model": plan.model,
         "pipeline": plan.pipeline,

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from harness.files import lock, way_to
-from harness.records import InputError
+from harness.records import InputError, Json
 from harness.store.journal import Journal
 from harness.store.manifest import Manifest, Plan, now, read_manifest
 from harness.suite.contents import Paths, Suite
 from harness.suite.save import save_suite
+from harness.suite.settings import read_settings
 
 
 class Run(NamedTuple):
@@ -34,6 +35,11 @@ class Run(NamedTuple):
         """Where the suite lay when the run was made."""
         here = self.folder.resolve()
         return Paths(*(Path(os.path.normpath(here / self.manifest.source[part])) for part in Paths._fields))
+
+    def settings(self) -> Json:
+        """Those of its copy of the suite."""
+        path = self.cases.with_suffix(".toml")
+        return read_settings(path) if path.exists() else {}
 
     def read_journal(self, only: Container[str] | None = None) -> Journal:
         return Journal(self.folder / "replies.jsonl", only)

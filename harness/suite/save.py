@@ -49,7 +49,7 @@ def hashes(suite: Suite, prompt: str) -> dict[str, str]:
     """One hash for each part. `prompt` is the one in force, which may be the task's own."""
     catalog = suite.catalog
     options = catalog.options.rows if catalog and catalog.options.listed else []
-    grading = {k: v for k, v in suite.settings.items() if k not in ("model", "encoding", "catalog", "task")}
+    grading = {k: v for k, v in suite.settings.items() if k not in ("model", "encoding", "catalog", "task", "lang")}
     rulings = [event["hash"] for event in suite.history if event.get("dismissed") or event.get("grades")]
     return {
         "cases": digest(f"{case.id}\0{fingerprint(case)}" for case in suite.cases.values()),

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from harness.files import dumps, read_text
-from harness.records import InputError, Json
+from harness.records import LANGUAGES, InputError, Json, hint
 
-COMMON = {"task": str, "model": str, "encoding": str, "catalog": dict, "severity": dict}
+COMMON = {"task": str, "model": str, "encoding": str, "lang": str, "catalog": dict, "severity": dict}
 
 
 def read_settings(path: Path) -> Json:
@@ -24,6 +24,8 @@ def read_settings(path: Path) -> Json:
         if not isinstance(settings.get(name, kind()), kind)
     ]:
         raise InputError(*problems)
+    if (lang := settings.get("lang", "en")) not in LANGUAGES:
+        raise InputError(f'{path}: "lang" cannot be "{lang}"; {hint(lang, LANGUAGES)}')
     return settings
 
 

@@ -1,14 +1,47 @@
-"""Facts in words. Each language is one table of phrases, and nothing that is worded here decides anything.
+"""Facts in words. Each language is a package of phrase tables, and nothing that is worded here decides anything.
 
 In a phrase, `{count:case|cases}` gives a number with its noun, `{skus:, }` joins a tuple with what follows the
-colon, and `{share:%}` gives a percentage. Any other format is Python's own.
+colon, and `{share:%}` gives a percentage. `{name:을/를}` adds the Korean particle that suits the last sound of the
+fact; `{skus:, ;을/를}` joins first. Any other format is Python's own.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 from harness.records import Facts, Text
-from harness.reports.wording.english import PHRASES
 from harness.stats import percent
+
+PACKAGES = {"en": "english", "ko": "korean"}
+TABLES = ("findings", "documents", "pages")
+_language = ContextVar("language", default="en")
+
+
+def language() -> str:
+    return _language.get()
+
+
+@contextmanager
+def in_language(lang: str) -> Iterator[None]:
+    """For this thread alone. A generator is worded when it is read, so read it inside."""
+    token = _language.set(lang)
+    try:
+        yield
+    finally:
+        _language.reset(token)
+
+
+@cache
+def phrases(lang: str) -> dict[str, str]:
+    tables = (import_module(f"{__name__}.{PACKAGES[lang]}.{name}").PHRASES for name in TABLES)
+    return {topic: phrase for table in tables for topic, phrase in table.items()}
+
+
+def _phrase(topic: str) -> str | None:
+    return phrases(language()).get(topic) or phrases("en").get(topic)
 
 
 class _Fact:
@@ -17,6 +50,11 @@ class _Fact:
 
     def __format__(self, form: str) -> str:
         value = self.value
+        if "/" in form and not form.isascii():
+            from harness.reports.wording.korean.particles import with_particle
+
+            form, _, particles = form.rpartition(";")
+            return with_particle(format(self, form), particles)
         if isinstance(value, tuple):
             return form.join(map(word, value))
         if "|" in form:
@@ -26,13 +64,28 @@ class _Fact:
 
 
 def word(text: Text) -> str:
-    """Facts with no phrase, such as a new task's, are listed as they are."""
+    """In the current language. Facts with no phrase, such as a new task's, are listed as they are."""
     if not isinstance(text, Facts):
         return str(text)
-    facts = {name: _Fact(value) for name, value in text.items() if name != "topic"}
-    if (phrase := PHRASES.get(text["topic"])) is None:
+    facts = {name.removesuffix("_"): _Fact(value) for name, value in text.items() if name != "topic"}
+    if (phrase := _phrase(text["topic"])) is None:
         return ", ".join([text["topic"].replace("_", " "), *(f"{name}: {fact}" for name, fact in facts.items())])
     return phrase.format_map(facts)
+
+
+def say(topic: str, /, **facts: object) -> str:
+    return word(Facts(topic, **facts))
+
+
+def in_english(text: Text) -> str:
+    """For what programs read, whatever the language."""
+    with in_language("en"):
+        return word(text)
+
+
+def term(key: str) -> str:
+    """One of our own words, such as a verdict, an outcome or an owner. Any other stays as it is."""
+    return _phrase(f"term_{key.replace(' ', '_')}") or key
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

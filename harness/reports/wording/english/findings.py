@@ -1,4 +1,4 @@
-"""Every phrase, in English, by the topic of its facts."""
+"""What findings and verdicts say, in English, by the topic of their facts."""
 
 PHRASES = {
     # Words that other phrases use

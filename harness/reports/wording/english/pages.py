@@ -1,0 +1,3 @@
+"""The words of the HTML pages and the comparison, in English."""
+
+PHRASES: dict[str, str] = {}

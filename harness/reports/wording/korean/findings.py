@@ -1,0 +1,3 @@
+"""What findings and verdicts say, in Korean, by the topic of their facts."""
+
+PHRASES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""The words of the HTML pages and the comparison, in Korean."""
+
+PHRASES: dict[str, str] = {}
