@@ -1,12 +1,18 @@
 """Runs set against each other case by case. A winner is named only when the data shows one."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import combinations
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, combinations, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from harness.analysis.figures import Figures, by_case, outcome
+from harness.analysis.summary import EXIT_CODES, Verdict
+from harness.files import read_text
+from harness.grading.attempts import GradedRun
 from harness.grading.exam import Exam, open_copy
 from harness.records import SEVERITIES, Facts, InputError, Json, Result, Severity
 from harness.stats import ALPHA, cases_to_decide, holm, sign_test
@@ -17,6 +23,7 @@ from harness.suite.contents import fingerprint
 
 WON, LOST, TIED = "won", "lost", "tied"
 LEFT_OUT = ("missing", "case_differs", "key_differs", "grader_differs", "unverified")  # why a case is not paired
+FOLDERS_OF_A_FILE = re.compile(r"(?<=:)(?!//)[^:]*/(?=[^/]+\.(jsonl|py)\b)")  # in a model's name; they say little
 
 
 class ExamOutline(NamedTuple):
@@ -45,8 +52,10 @@ class CaseRecord(NamedTuple):
 class ComparedRun:
     """The little of a run that a comparison needs, so that large runs need not be in memory together."""
 
-    def __init__(self, name: str, run: Run, journal: Journal, results: Sequence[Result], outline: ExamOutline) -> None:
-        self.name, self.folder, self.manifest = name, run.folder, run.manifest
+    def __init__(
+        self, name: str, run: Run, journal: Journal, results: Sequence[Result], outline: ExamOutline, verdict: Verdict
+    ) -> None:
+        self.name, self.folder, self.manifest, self.verdict = name, run.folder, run.manifest, verdict
         self.figures = Figures(run, journal, results)
         self.severity = outline.severity
         self.disputed = any(f.certainty == "proven" for result in results for f in result.findings)
@@ -61,6 +70,7 @@ class ComparedRun:
             "folder": self.folder.as_posix(),
             "model": plan.model,
             "pipeline": plan.pipeline,
+            "verdict": self.verdict,
             "cases": len(self.records),
             "attempts": figures.attempts,
             "clean": figures.clean.part,
@@ -73,6 +83,9 @@ class ComparedRun:
             "rates": {name: rate.to_json() for name in rates if (rate := getattr(figures, name)).total},
             "usage": figures.usage._asdict(),
         }
+
+
+Naming = Callable[[ComparedRun], str]
 
 
 def _records(run: Run, attempts: dict[str, list[Result]], outline: ExamOutline) -> Iterator[tuple[str, CaseRecord]]:
@@ -90,9 +103,25 @@ def open_compared(folders: Sequence[Path]) -> list[ComparedRun]:
         version: ExamOutline.of(open_copy(run)) for version, run in {_version(run): run for run in runs}.items()
     }
     return [
-        ComparedRun(name, run, run.read_journal(), read_results(run.folder), outlines[_version(run)])
+        ComparedRun(name, run, run.read_journal(), read_results(run.folder), outlines[_version(run)], _verdict(run))
         for name, run in zip(_names(folders), runs, strict=True)
     ]
+
+
+def reopen(compared: ComparedRun, ids: set[str]) -> GradedRun:
+    """A run again, with its replies to these cases."""
+    run = Run(compared.folder, compared.manifest)
+    results = [result for result in read_results(run.folder) if result.id in ids]
+    return GradedRun(run, run.read_journal(ids), open_copy(run), results)
+
+
+def _verdict(run: Run) -> Verdict:
+    """The one that it was given: only its own record knows its gate's outcome, and whether it stopped early."""
+    try:
+        given = json.loads(read_text(run.folder / "summary.json"))["verdict"]
+        return {verdict: verdict for verdict in EXIT_CODES}[given]
+    except (InputError, ValueError, KeyError, TypeError):
+        raise InputError(f"{run.folder}: its summary is missing or damaged; `harness regrade` makes it anew") from None
 
 
 def _version(run: Run) -> Hashable:
@@ -114,6 +143,17 @@ def _names(folders: Sequence[Path]) -> list[str]:
             depth += 1
         found.append(Path(*parts[-depth:]).as_posix())
     return found
+
+
+def _labels(runs: Sequence[ComparedRun]) -> dict[ComparedRun, str]:
+    """Each run's model. Where several runs have one model, its pipeline or else its folder tells them apart."""
+    setups = {run: (FOLDERS_OF_A_FILE.sub("", run.manifest.plan.model), run.manifest.plan.pipeline) for run in runs}
+    by_model, by_setup = Counter(model for model, _ in setups.values()), Counter(setups.values())
+    labels = {}
+    for run, (model, pipeline) in setups.items():
+        detail = pipeline if by_setup[model, pipeline] == 1 else run.name
+        labels[run] = model if by_model[model] == 1 else f"{model} ({detail})"
+    return labels
 
 
 class Pair:
@@ -170,6 +210,7 @@ class Pair:
 class Comparison:
     def __init__(self, runs: Iterable[ComparedRun]) -> None:
         self.runs = list(runs)
+        self.labels = _labels(self.runs)  # for people; programs know a run by its name
         self.pairs = [Pair(*two) for two in combinations(self.runs, 2)]
         for pair, corrected in zip(self.pairs, holm([pair.p_value for pair in self.pairs]), strict=True):
             if not pair.paired and pair.left_out.keys() <= {"missing", "case_differs"}:
@@ -196,12 +237,25 @@ class Comparison:
         undecided = self.lead > 0 and not self.winner
         return cases_to_decide(pair.wins, pair.losses, pair.paired, self.alpha) if undecided else None
 
+    @cached_property
+    def flips(self) -> dict[ComparedRun, list[str]]:
+        """The cases on which each run is `better`."""
+        flips: dict[ComparedRun, list[str]] = {run: [] for run in self.runs}
+        for id in dict.fromkeys(id for pair in self.pairs for result in (WON, LOST) for id in pair.cases[result]):
+            for run in self.better(id):
+                flips[run].append(id)
+        return flips
+
     def cases(self) -> list[str]:
-        """Every id: those that flipped, then those left out, then ties that are not clean, then the rest."""
+        """Every id: those that flipped, then those left out, then ties that are not clean, then the rest.
+
+        The runs take turns among the flips, so that a list that is cut short shows each one's side.
+        """
+        in_turns = (id for id in chain(*zip_longest(*self.flips.values())) if id is not None)
         flipped = [id for pair in self.pairs for result in (WON, LOST) for id in pair.cases[result]]
         left_out = [id for pair in self.pairs for ids in pair.left_out.values() for id in ids]
         flawed = [id for run in self.runs for id, record in run.records.items() if not all(record.clean)]
-        return list(dict.fromkeys([*flipped, *left_out, *flawed, *self.runs[0].records]))
+        return list(dict.fromkeys([*in_turns, *flipped, *left_out, *flawed, *self.runs[0].records]))
 
     def better(self, id: str) -> list[ComparedRun]:
         """The runs that beat another on this case, and lose it to none."""
@@ -210,7 +264,7 @@ class Comparison:
         best = {winner for winner, _ in flips} - {loser for _, loser in flips}
         return [run for run in self.runs if run in best]
 
-    def cautions(self) -> Iterator[Facts]:
+    def cautions(self, name: Naming) -> Iterator[Facts]:
         """Where the run in the lead is worse: a count of clean cases must not hide it."""
         leader = self.leader
         for pair in self.pairs_of(leader) if self.lead > 0 else ():
@@ -225,12 +279,12 @@ class Comparison:
             for counts in (misfires, unverified):
                 for topic, (ours, theirs) in counts.items():
                     if ours > theirs:
-                        yield Facts(topic, leader=leader.name, rival=rival.name, ours=ours, theirs=theirs)
+                        yield Facts(topic, leader=name(leader), rival=name(rival), ours=ours, theirs=theirs)
                         break
 
-    def caveats(self) -> Iterator[Facts]:
+    def caveats(self, name: Naming) -> Iterator[Facts]:
         """What else, besides the models and pipelines on trial, shaped the result."""
-        if disputed := tuple(run.name for run in self.runs if run.disputed):
+        if disputed := tuple(name(run) for run in self.runs if run.disputed):
             yield Facts("runs_with_proven_errors", runs=disputed)
         first = self.runs[0]
         for run in self.runs[1:]:
@@ -244,9 +298,9 @@ class Comparison:
                 "repeats": ours.plan.repeat != theirs.plan.repeat,
             }
             if parts := tuple(Facts(part) for part, differs in differing.items() if differs):
-                yield Facts("runs_differ", runs=(first.name, run.name), parts=parts)
+                yield Facts("runs_differ", runs=(name(first), name(run)), parts=parts)
         for pair in self.pairs:
-            both = pair.first.name, pair.second.name
+            both = name(pair.first), name(pair.second)
             if pair.first.manifest.origin == pair.second.manifest.origin:
                 yield Facts("same_replies", runs=both)
             counts = (

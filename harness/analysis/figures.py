@@ -36,11 +36,11 @@ def unstable(results: Sequence[Result]) -> dict[str, Rate]:
     return found
 
 
-def by_tag(graded: GradedRun) -> dict[str, Counter[str]]:
-    """For each tag, its attempts by outcome."""
+def by_tag(graded: GradedRun, untagged: str) -> dict[str, Counter[str]]:
+    """For each tag, its attempts by outcome. Cases with no tag count under `untagged`."""
     tags: dict[str, Counter[str]] = defaultdict(Counter)
     for result in graded.results:
-        for tag in graded.exam.suite.cases[result.id].tags:
+        for tag in graded.exam.suite.cases[result.id].tags or (untagged,):
             tags[tag][outcome(result)] += 1
     return tags
 

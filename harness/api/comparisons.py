@@ -3,16 +3,21 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from harness.analysis.compare import ComparedRun, Comparison, ExamOutline, open_compared
+from harness.analysis.compare import ComparedRun, Comparison, ExamOutline, open_compared, reopen
+from harness.analysis.summary import Summary
 from harness.api.options import FilePath, read_options, read_path
-from harness.grading.attempts import GradedRun
+from harness.files import write_text
 from harness.records import InputError, Json
 from harness.reports import comparison as comparison_report
-from harness.reports import terminal
+from harness.reports import markdown, terminal
 from harness.reports.document import Block
+from harness.reports.pages import comparison as page
 from harness.reports.wording import in_language
 from harness.reports.wording.choice import choose_language
+from harness.reports.write import write_json
 from harness.store.folder import claim, open_run
+
+MARKDOWN_CASES = 100
 
 
 class ComparisonReport:
@@ -20,17 +25,22 @@ class ComparisonReport:
 
     exit_code = 0  # with or without a winner
 
-    def __init__(self, outcome: Comparison, folder: Path | None, lang: str) -> None:
+    def __init__(self, outcome: Comparison, folder: Path | None, lang: str, reopen: page.Reopen) -> None:
         self.outcome, self.folder, self.lang = outcome, folder, lang
         self.winner = outcome.winner.name if outcome.winner else None
         self.p_value = outcome.p_value
         if folder:
-            with in_language(lang):
-                comparison_report.write(outcome, folder)
+            self._write(folder, reopen)
+
+    def _write(self, folder: Path, reopen: page.Reopen) -> None:
+        write_json(folder / "comparison.json", self.to_json())
+        with in_language(self.lang):
+            document = comparison_report.document(self.outcome, MARKDOWN_CASES)
+            write_text(folder / "comparison.md", [markdown.render(comparison_report.title(self.outcome), document)])
+            write_text(folder / "comparison.html", page.render(self.outcome, reopen))
 
     def to_json(self) -> Json:
-        with in_language("en"):
-            return comparison_report.to_json(self.outcome)
+        return comparison_report.to_json(self.outcome)
 
     def blocks(self) -> list[Block]:
         with in_language(self.lang):
@@ -50,11 +60,13 @@ def compare(
         raise InputError("name two or more run folders, such as `harness compare reports/old reports/new`")
     named, outcome = read_options({"lang": lang}).lang, Comparison(open_compared(paths))
     lang = choose_language(named, open_run(paths[0]).settings())
-    return ComparisonReport(outcome, claim(read_path(out, "--out"), "comparison") if out else None, lang)
+    return ComparisonReport(outcome, claim(read_path(out, "--out"), "comparison") if out else None, lang, reopen)
 
 
-def compare_graded(runs: Sequence[GradedRun], out: Path, lang: str) -> ComparisonReport:
+def compare_graded(summaries: Sequence[Summary], out: Path, lang: str) -> ComparisonReport:
     """Runs that were made together."""
-    outline = ExamOutline.of(runs[0].exam)
-    compared = (ComparedRun(one.run.folder.name, one.run, one.journal, one.results, outline) for one in runs)
-    return ComparisonReport(Comparison(compared), out, lang)
+    outline, graded = ExamOutline.of(summaries[0].graded.exam), {}
+    for summary in summaries:
+        run, journal, _, results = summary.graded
+        graded[ComparedRun(run.folder.name, run, journal, results, outline, summary.verdict)] = summary.graded
+    return ComparisonReport(Comparison(graded), out, lang, lambda run, _: graded[run])

@@ -123,7 +123,7 @@ def run(cases: FilePath | None = None, **keywords: Unpack[RunKeywords]) -> Repor
     if len(runs) > 1:
         from harness.api.comparisons import compare_graded
 
-        report.comparison = compare_graded([summary.graded for summary in report.summaries], out, report.lang)
+        report.comparison = compare_graded(report.summaries, out, report.lang)
     return report
 
 

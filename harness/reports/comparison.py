@@ -1,48 +1,33 @@
-"""What the comparison of several runs says, and its files."""
+"""What the comparison of several runs says."""
 
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 from pathlib import Path
 
 from harness.analysis.compare import LEFT_OUT, CaseRecord, ComparedRun, Comparison
 from harness.analysis.figures import Figures
-from harness.files import write_text
 from harness.records import OUTCOMES, SEVERITIES, Facts, Json
-from harness.reports import charts, html, markdown
-from harness.reports.document import Badge, Block, Heading, Paragraph, Table
+from harness.reports.document import Badge, Block, Heading, Paragraph, Point, Points, Table
 from harness.reports.run import rates
-from harness.reports.wording import count, in_language, word
-from harness.reports.write import write_json
-from harness.stats import ALPHA, Rate, flips_to_decide, percent
+from harness.reports.wording import in_english, say, term, word
+from harness.stats import ALPHA, Rate, flips_to_decide
 
-TERMINAL_CASES, MARKDOWN_CASES, HTML_CASES = 12, 100, 500
-LABEL_CHARS = 26
+TERMINAL_CASES = 12
+HEADING_CHARS = 26
 Column = dict[str, str | int]  # a run's cells, by the name of their row
 
 
-def write(comparison: Comparison, folder: Path) -> None:
-    name = title(comparison)
-    with in_language("en"):
-        write_json(folder / "comparison.json", to_json(comparison))
-    write_text(folder / "comparison.md", [markdown.render(name, document(comparison, MARKDOWN_CASES))])
-    chart = charts.by_run({run.name: run.figures.outcomes for run in comparison.runs})
-    body = [html.render(verdict(comparison)), chart, html.render(tables(comparison, HTML_CASES))]
-    write_text(folder / "comparison.html", html.page(name, "", body))
-
-
 def to_json(comparison: Comparison) -> Json:
-    unlike = (
-        id
-        for id in comparison.cases()
-        if not all(id in r.records and all(r.records[id].clean) for r in comparison.runs)
-    )
+    runs, name = comparison.runs, attrgetter("name")
+    unlike = (id for id in comparison.cases() if not all(id in r.records and all(r.records[id].clean) for r in runs))
     return {
-        "runs": [run.to_json() for run in comparison.runs],
+        "runs": [run.to_json() | {"label": comparison.labels[run]} for run in runs],
         "p_value": comparison.p_value,
         "winner": comparison.winner.name if comparison.winner else None,
         "cases_needed": comparison.cases_needed,
-        "warnings": [*map(word, comparison.cautions()), *map(word, comparison.caveats())],
+        "warnings": [*map(in_english, comparison.cautions(name)), *map(in_english, comparison.caveats(name))],
         "pairs": [pair.to_json() for pair in comparison.pairs],
-        "cases": {id: [r.records[id].outcomes if id in r.records else None for r in comparison.runs] for id in unlike},
+        "cases": {id: [r.records[id].outcomes if id in r.records else None for r in runs] for id in unlike},
     }
 
 
@@ -50,46 +35,63 @@ def at_a_terminal(comparison: Comparison, folder: Path | None) -> Iterator[Block
     yield Heading(title(comparison))
     yield from document(comparison, TERMINAL_CASES)
     if folder:
-        yield Heading(f"Comparison: {folder / 'comparison.html'}")
+        yield Heading(say("compare_file", path=str(folder / "comparison.html")))
 
 
 def title(comparison: Comparison) -> str:
-    suites = dict.fromkeys(run.manifest.suite for run in comparison.runs)
-    return f"{', '.join(suites)}: {len(comparison.runs)} runs compared"
+    suites = tuple(dict.fromkeys(run.manifest.suite for run in comparison.runs))
+    return say("compare_title", suites=suites, count=len(comparison.runs))
 
 
 def document(comparison: Comparison, limit: int) -> Iterator[Block]:
     yield from verdict(comparison)
-    yield from tables(comparison, limit)
+    yield from figures(comparison)
+    yield _cases(comparison, limit)
 
 
-def verdict(comparison: Comparison) -> Iterator[Paragraph]:
-    yield Paragraph(" ".join(_reasons(comparison)), "WINNER" if comparison.winner else "NO WINNER")
-    if cautions := " ".join(map(word, comparison.cautions())):
-        yield Paragraph(cautions, "CAUTION")
-    yield from (Paragraph(word(caveat)) for caveat in comparison.caveats())
+def verdict(comparison: Comparison) -> Iterator[Block]:
+    """Which run is best, whether any may go live, and why."""
+    label = comparison.labels.__getitem__
+    yield _headline(comparison)
+    if cautions := " ".join(map(word, comparison.cautions(label))):
+        yield Paragraph(cautions, Badge("CAUTION"))
+    yield _runs(comparison)
+    reasons = (*_reasons(comparison), *map(word, comparison.caveats(label)))
+    yield Points(say("heading_why"), list(map(Point, reasons)))
+
+
+def _headline(comparison: Comparison) -> Paragraph:
+    """The best of several runs may still have failed, and then nothing here is green."""
+    passed = tuple(comparison.labels[run] for run in comparison.runs if run.verdict == "pass")
+    who_passed = say("compare_passed", runs=passed) if passed else say("compare_none_passed")
+    if not (winner := comparison.winner):
+        return Paragraph(f"{say('compare_no_winner')} {who_passed}", Badge("NO WINNER"))
+    if winner.verdict == "pass":
+        return Paragraph(say("compare_winner_passed", run=comparison.labels[winner]), Badge("WINNER"))
+    text = say("compare_winner_not_passed", run=comparison.labels[winner])
+    return Paragraph(f"{text} {who_passed}", Badge("UNREADY WINNER"))
 
 
 def _reasons(comparison: Comparison) -> Iterator[str]:
     pair, leader = comparison.closest, comparison.leader
-    rival = pair.rival(leader)
+    rival, several = pair.rival(leader), len(comparison.runs) > 2
+    both = {"leader": comparison.labels[leader], "rival": comparison.labels[rival]}
     if not pair.paired:
-        yield f"No case can be paired between {leader.name} and {rival.name}."
+        yield say("compare_nothing_paired", **both)
         return
+    ours, theirs = (
+        Facts("compare_part", part=run.figures.clean.part, total=run.figures.clean.total) for run in (leader, rival)
+    )
+    yield say("compare_clean_closest" if several else "compare_clean", **both, ours=ours, theirs=theirs)
     wins, losses = (pair.wins, pair.losses) if leader is pair.first else (pair.losses, pair.wins)
-    ours, theirs = (f"{run.figures.clean.part:,} of {run.figures.clean.total:,}" for run in (leader, rival))
-    several = len(comparison.runs) > 2
-    whose = f"its closest rival, {rival.name}" if several else rival.name
-    yield f"{leader.name} has {ours} attempts clean, against {theirs} for {whose}."
-    yield f"It is better on {wins:,} and worse on {losses:,} of {count(pair.paired, 'paired case')},"
-    p_value = f"p = {_p(pair.p_value)}{', corrected' * several}"
+    yield say("compare_flips", leader=both["leader"], wins=wins, losses=losses, paired=pair.paired)
+    p_value = Facts("compare_p_corrected" if several else "compare_p", p=_p(pair.p_value))
     if comparison.winner:
-        yield f"which is more than chance explains ({p_value})."
+        yield say("compare_not_chance", p=p_value)
     elif needed := comparison.cases_needed:
-        yield f"which could be chance ({p_value})."
-        yield f"To confirm a lead of this size would take about {needed:,} cases, graded in both runs."
+        yield say("compare_may_be_chance", p=p_value, needed=needed)
     else:
-        yield f"so it has no lead. A win takes at least {flips_to_decide(comparison.alpha)} cases that flip one way."
+        yield say("compare_no_lead", needed=flips_to_decide(comparison.alpha))
 
 
 def _p(value: float) -> str:
@@ -97,26 +99,34 @@ def _p(value: float) -> str:
     return f"{value:.2g}" if abs(value - ALPHA) > 0.001 else f"{value:.5g}"
 
 
-def tables(comparison: Comparison, limit: int) -> Iterator[Table]:
-    runs = comparison.runs
-    short = all(len(run.name) <= LABEL_CHARS for run in runs)
-    labels = {run: run.name if short else f"run {number}" for number, run in enumerate(runs, 1)}
-    header = ["", *labels.values()]
-    listed = [(run.name if short else f"{labels[run]}: {run.name}", *_made_by(run)) for run in runs]
-    yield Table("Runs", ("run", "model", "pipeline"), listed)
-    yield Table("Results", header, _rows(runs, _results), "In brackets: the 95% interval, with repeats as one case.")
+def headings(comparison: Comparison) -> dict[ComparedRun, str]:
+    """For columns. If any label is too long, each has its number, and keeps the end, where labels tend to differ."""
+    labels = comparison.labels
+    if all(len(label) <= HEADING_CHARS for label in labels.values()):
+        return labels
+    ends = (label if len(label) <= HEADING_CHARS else f"…{label[-HEADING_CHARS:]}" for label in labels.values())
+    return {run: f"{number}. {end}" for number, (run, end) in enumerate(zip(labels, ends, strict=True), 1)}
+
+
+def _runs(comparison: Comparison) -> Table:
+    is_numbered, rows = headings(comparison) != comparison.labels, []
+    for number, (run, label) in enumerate(comparison.labels.items(), 1):
+        plan = run.manifest.plan
+        how = say("compare_reviewed_by", pipeline=plan.pipeline, by=plan.reviewer) if plan.reviewer else plan.pipeline
+        rows.append((f"{number}. " * is_numbered + label, Badge(run.verdict.upper()), how, run.name))
+    header = say("compare_model"), say("compare_own_verdict"), say("compare_pipeline"), say("compare_folder")
+    return Table(say("compare_runs"), header, rows)
+
+
+def figures(comparison: Comparison) -> Iterator[Table]:
+    runs, header = comparison.runs, ["", *headings(comparison).values()]
+    yield Table(say("compare_results"), header, _rows(runs, _results), say("compare_intervals"))
     if reviews := _rows(runs, _reviews):
-        yield Table("The reviewer's own verdicts", header, reviews)
+        yield Table(say("compare_reviews"), header, reviews)
     fewest = min(run.figures.usage.calls for run in runs)
-    yield Table("Cost", header, _rows(runs, lambda figures: _cost(figures, fewest)))
+    yield Table(say("compare_cost"), header, _rows(runs, lambda found: _cost(found, fewest)))
     if len(runs) > 2:
-        yield _pairs(comparison, labels)
-    yield _cases(comparison, labels, limit)
-
-
-def _made_by(run: ComparedRun) -> tuple[str, str]:
-    plan = run.manifest.plan
-    return plan.model, plan.pipeline + (f" by {plan.reviewer}" if plan.reviewer else "")
+        yield _pairs(comparison)
 
 
 def _rows(runs: list[ComparedRun], column: Callable[[Figures], Column]) -> list[list[str]]:
@@ -127,67 +137,72 @@ def _rows(runs: list[ComparedRun], column: Callable[[Figures], Column]) -> list[
 
 
 def _rate(rate: Rate) -> str:
-    return f"{rate.part}/{rate.total} ({' to '.join(map(percent, rate.interval))})" if rate.interval else ""
+    if not rate.interval:
+        return ""
+    return say("compare_rate", part=rate.part, total=rate.total, low=rate.interval[0], high=rate.interval[1])
 
 
-def _number(number: float | None, form: str = "{:,}") -> str:
-    return form.format(number) if number else ""
+def _number(number: float | None, topic: str = "compare_count") -> str:
+    return say(topic, number=number) if number else ""
 
 
-def _results(figures: Figures) -> Column:
+def _results(found: Figures) -> Column:
     return {
-        **{name: _rate(rate) for name, rate in rates(figures).items()},
-        "Cases with a critical misfire": _rate(figures.misfires),
-        **{f"Attempts rated {level}": figures.outcomes[level] for level in SEVERITIES},
-        "Attempts unverified": figures.statuses["unverified"],
+        **{name: _rate(rate) for name, rate in rates(found).items()},
+        say("compare_misfires"): _rate(found.misfires),
+        **{say("compare_rated", level=term(level)): found.outcomes[level] for level in SEVERITIES},
+        say("compare_unverified"): found.statuses["unverified"],
     }
 
 
-def _reviews(figures: Figures) -> Column:
+def _reviews(found: Figures) -> Column:
     return {
-        "Verdicts right": _rate(figures.reviews_right),
-        "Wrong drafts called wrong": _rate(figures.drafts_caught),
-        "Right drafts called right": _rate(figures.drafts_approved),
-        "Verdicts that could not be read": _number(figures.reviews_unread),
+        say("compare_reviews_right"): _rate(found.reviews_right),
+        say("compare_drafts_caught"): _rate(found.drafts_caught),
+        say("compare_drafts_approved"): _rate(found.drafts_approved),
+        say("compare_reviews_unread"): _number(found.reviews_unread),
     }
 
 
-def _cost(figures: Figures, fewest: int) -> Column:
-    usage = figures.usage
+def _cost(found: Figures, fewest: int) -> Column:
+    usage = found.usage
     return {
-        "Calls": f"{usage.calls:,}" + _number(usage.calls - fewest, " ({:,} extra)"),
-        "Tokens in": _number(usage.input_tokens) + _number(usage.cached_tokens, " ({:,} cached)"),
-        "Tokens out": _number(usage.output_tokens),
-        "First call (cold)": _number(usage.cold_seconds, "{:.2f} s"),
-        "Median of the other calls": _number(usage.median_seconds, "{:.2f} s"),
-        "Time in calls": _number(usage.seconds, "{:,.2f} s"),
-        "Price": _number(usage.cost, "{:.4f}"),
+        say("compare_calls"): f"{usage.calls:,}" + _number(usage.calls - fewest, "compare_extra"),
+        say("compare_tokens_in"): _number(usage.input_tokens) + _number(usage.cached_tokens, "compare_cached"),
+        say("compare_tokens_out"): _number(usage.output_tokens),
+        say("compare_cold_call"): _number(usage.cold_seconds, "compare_seconds"),
+        say("compare_median_call"): _number(usage.median_seconds, "compare_seconds"),
+        say("compare_time"): _number(usage.seconds, "compare_seconds"),
+        say("compare_price"): f"{usage.cost:.4f}" if usage.cost else "",
     }
 
 
-def _pairs(comparison: Comparison, labels: dict[ComparedRun, str]) -> Table:
+def _pairs(comparison: Comparison) -> Table:
+    names = headings(comparison)
     rows = [
-        (labels[p.first], labels[p.second], f"{p.wins:,}", f"{p.losses:,}", f"{p.ties:,}", _p(p.p_value))
+        (names[p.first], names[p.second], f"{p.wins:,}", f"{p.losses:,}", f"{p.ties:,}", _p(p.p_value))
         for p in comparison.pairs
     ]
-    return Table("Each pair", ("run", "against", "better", "worse", "same", "corrected p"), rows)
+    header = "compare_model", "compare_against", "compare_better", "compare_worse", "compare_same", "compare_p_column"
+    return Table(say("compare_pairs"), list(map(say, header)), rows)
 
 
-def _cases(comparison: Comparison, labels: dict[ComparedRun, str], limit: int) -> Table:
-    ids, rows = comparison.cases(), []
+def _cases(comparison: Comparison, limit: int) -> Table:
+    ids, names, rows = comparison.cases(), headings(comparison), []
     for id in ids[:limit]:
-        records = [run.records.get(id) for run in comparison.runs]
-        reasons = dict.fromkeys(why for pair in comparison.pairs if (why := pair.result(id)) in LEFT_OUT)
-        notes = [labels[run] for run in comparison.better(id)] + [
-            f"(left out: {word(Facts(f'left_out_{why}'))})" for why in reasons
-        ]
-        rows.append([id, *map(_cell, records), ", ".join(notes)])
-    remark = f"… and {len(ids) - limit:,} more; the JSON form lists every flip." if len(ids) > limit else ""
-    return Table("Cases, flips first", ("case", *labels.values(), "better in"), rows, remark)
+        cells = (cell(run.records[id]) if id in run.records else "-" for run in comparison.runs)
+        notes = [names[run] for run in comparison.better(id)] + why_left_out(comparison, id)
+        rows.append([id, *cells, ", ".join(notes)])
+    remark = say("compare_more", count=len(ids) - limit) if len(ids) > limit else ""
+    return Table(say("compare_cases"), (say("compare_case"), *names.values(), say("compare_better_in")), rows, remark)
 
 
-def _cell(record: CaseRecord | None) -> str:
-    if record is None:
-        return "-"
-    worst, mixed = min(record.outcomes, key=OUTCOMES.index), len(set(record.outcomes)) > 1
-    return Badge(worst, f"({record.clean.count(True)}/{len(record.clean)} clean)" if mixed else "")
+def why_left_out(comparison: Comparison, id: str) -> list[str]:
+    reasons = dict.fromkeys(why for pair in comparison.pairs if (why := pair.result(id)) in LEFT_OUT)
+    return [say("compare_left_out", why=Facts(f"left_out_{why}")) for why in reasons]
+
+
+def cell(record: CaseRecord) -> Badge:
+    worst, is_mixed = min(record.outcomes, key=OUTCOMES.index), len(set(record.outcomes)) > 1
+    share = say("compare_clean_repeats", part=record.clean.count(True), total=len(record.clean)) if is_mixed else ""
+    return Badge(worst, share)

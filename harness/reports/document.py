@@ -72,6 +72,7 @@ TONES = {
     **dict.fromkeys(("pass", "clean", "winner"), "good"),
     **dict.fromkeys(("fail", "critical", "proven", "caution"), "bad"),
     **dict.fromkeys(("inconclusive", "risky", "missed", "unverified", "held"), "warn"),
+    "unready": "warn",  # a winner that did not pass
 }
 
 

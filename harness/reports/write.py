@@ -8,7 +8,8 @@ from pathlib import Path
 from harness.analysis.summary import Summary
 from harness.files import write_text
 from harness.records import OWNERS, SEVERITIES, Json
-from harness.reports import junit, markdown, page, run
+from harness.reports import junit, markdown, run
+from harness.reports.pages import run as page
 from harness.reports.wording import in_english, in_language
 from harness.store.results import write_known, write_results
 

@@ -6,7 +6,8 @@ The text that many calls share, such as the catalog, stands once in `shared.json
 import json
 import os
 import threading
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from sys import intern
@@ -44,7 +45,7 @@ class Journal:
         self._lock = threading.Lock()
         self._file: int | None = None
         self._is_closed = False
-        self._shared: dict[str, str] = {}
+        self.shared: dict[str, str] = {}
         self._read(only)
 
     def transcript(self, id: str, repeat: int) -> Transcript:
@@ -76,23 +77,23 @@ class Journal:
             self._keep(attempt, call._replace(offset=self._write(line)))
         return True
 
-    def messages(self, call: Call) -> list[Message]:
-        """What was sent; nothing if it was not recorded."""
+    @contextmanager
+    def reading(self) -> Iterator[Callable[[Call], bytes]]:
+        """Gives a function that fetches a call's line."""
         with self.path.open("rb") as file:
-            file.seek(call.offset)
-            sent = json.loads(file.readline()).get("messages", ())
-        return [
-            Message(one["role"], one["text"], self._shared.get(one.get("shared"), ""), tuple(one.get("tool_calls", ())))
-            for one in sent
-        ]
+
+            def line_of(call: Call) -> bytes:
+                file.seek(call.offset)
+                return file.readline()
+
+            yield line_of
 
     def copy_from(self, other: "Journal") -> None:
-        self._save_shared(other._shared.values())
-        with other.path.open("rb") as file:
+        self._save_shared(other.shared.values())
+        with other.reading() as line_of:
             for attempt, calls in other.transcripts.items():
                 for call in calls:
-                    file.seek(call.offset)
-                    line = file.readline().rstrip(b"\r\n") + b"\n"
+                    line = line_of(call).rstrip(b"\r\n") + b"\n"
                     self._keep(attempt, call._replace(offset=self._write(line)))
 
     def close(self) -> None:
@@ -122,7 +123,7 @@ class Journal:
             self._length += len(line)
         try:
             rows = map(json.loads, _lines(self._shared_path)) if self._shared_path.is_file() else ()
-            self._shared = {row["name"]: row["text"] for row in rows}
+            self.shared = {row["name"]: row["text"] for row in rows}
         except DAMAGE as error:
             raise InputError(f"{self._shared_path}: damaged ({error}); restore it, or delete it") from None
 
@@ -140,10 +141,10 @@ class Journal:
         calls.append(call)
 
     def _save_shared(self, texts: Iterable[str]) -> None:
-        if new := {_name_of(text): text for text in texts if text and _name_of(text) not in self._shared}:
-            rows = [{"name": name, "text": text} for name, text in (self._shared | new).items()]
+        if new := {_name_of(text): text for text in texts if text and _name_of(text) not in self.shared}:
+            rows = [{"name": name, "text": text} for name, text in (self.shared | new).items()]
             write_text(self._shared_path, (dumps(row) + "\n" for row in rows))
-            self._shared |= new
+            self.shared |= new
 
     def _write(self, line: bytes) -> int:
         """Returns where the line starts."""

@@ -1,147 +1,154 @@
-"""The page's list of attempts, each of which opens to its evidence. A large run lists only its worst."""
+"""Attempts as the data that a page's script shows.
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from heapq import nsmallest
-from itertools import islice
+Every run writes a page, so little is done for each attempt. Its calls are the journal's own lines, which are not
+parsed unless they must be cut. The clean attempts of a large run are not put into words.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 
 from harness.analysis.figures import outcome
-from harness.analysis.summary import Summary, rank
-from harness.records import OUTCOMES, OWNERS, Case, Finding, Message, Reply, Result
+from harness.analysis.summary import rank
+from harness.files import dumps
+from harness.grading.attempts import GradedRun
+from harness.grading.exam import Turn
+from harness.records import Case, Finding, Json, Result
 from harness.reports import evidence
-from harness.reports.document import clip, escape
-from harness.reports.html import badge, fields, remark
-from harness.reports.wording import word
+from harness.reports.document import clip
+from harness.reports.wording import say, word
+from harness.tasks.base import arguments_of
 
-MAX_ATTEMPTS = 300
-CLEAN_SAMPLE = 20  # how many attempts with no finding are listed when not all would fit
-MAX_CHARS = 2_000_000  # for the whole list
-TEXT_CHARS, PREFIX_CHARS, PREVIEW_CHARS = 3_000, 60_000, 120
-MAX_FINDINGS = 20  # of one attempt
-OWN_PIPELINE = "Your own pipeline answered, and may not have used the prompt shown."
-ENDINGS = {"stop": "raw reply", "length": "raw reply, cut off", "refused": "refused", "failed": "the call failed"}
+MAX_ATTEMPTS = 10_000  # on one page
+FEW_ATTEMPTS = 300  # up to this many, clean ones are put into words too
+TEXT_CHARS, SHARED_CHARS = 3_000, 60_000
+CALL_BYTES, ALL_CALLS_BYTES = 12_000, 30_000_000
 
 
-class CaseList:
-    def __init__(self, summary: Summary, featured: Sequence[Result]) -> None:
-        """The `featured` attempts are linked to, so are listed whatever else is."""
-        self.summary, self.graded, self.exam = summary, summary.graded, summary.graded.exam
-        self.plan = summary.manifest.plan
-        self.featured = featured
-        self.prefixes: dict[str, int] = {}  # what prompts share, by its number in the page
+class Attempts:
+    """Those of one run. A page that knows more about them adds it in `record` and `finding`."""
 
-    def render(self) -> Iterator[str]:
-        rows = self._rows()
-        listed = sorted(rows, key=_urgency)
-        yield '<section class="panel" id="cases"><h2>Cases</h2>\n'
-        yield _controls(listed) + remark(self._left_out(listed)) + remark(OWN_PIPELINE * self.plan.own_catalog)
-        yield from (rows[result] for result in listed)
-        yield '<p class="remark" id="no-match" hidden>No listed attempt matches.</p></section>\n'
-        for text, number in self.prefixes.items():
-            yield f'<template id="prefix-{number}">{escape(_abridge(text, PREFIX_CHARS))}</template>\n'
+    def __init__(self, graded: GradedRun, on_page: int) -> None:
+        """`on_page` counts the attempts of every run on the page, which share its room."""
+        self.graded, self.exam = graded, graded.exam
+        self.is_few = on_page <= FEW_ATTEMPTS
+        self.call_bytes = min(CALL_BYTES, ALL_CALLS_BYTES // max(on_page, 1))
+        self._got = lru_cache(maxsize=256)(partial(evidence.got, self.exam))  # A weak model repeats itself.
 
-    def _rows(self) -> dict[Result, str]:
-        results = self.graded.results
-        worst = nsmallest(MAX_ATTEMPTS, (result for result in results if result.findings), key=_urgency)
-        room = CLEAN_SAMPLE if len(results) > MAX_ATTEMPTS else None
-        clean = islice((result for result in results if not result.findings), room)
-        rows, size = {}, 0
-        for result in islice(dict.fromkeys([*self.featured, *worst, *clean]), MAX_ATTEMPTS):
-            rows[result] = self._row(result)
-            if (size := size + len(rows[result])) > MAX_CHARS:
-                break
-        return rows
+    def rows(self, results: Iterable[Result]) -> Iterator[str]:
+        """Each as the JSON of a list: its record, its key entry if the record does not word it, and its calls."""
+        cases = self.exam.suite.cases
+        with self.graded.journal.reading() as line_of:
+            for result in results:
+                case = cases[result.id]
+                entry = None if self.is_few or result.findings else self._plain_entry(case)
+                record = self.record(case, result)
+                record |= {"input": case.input} if entry else self._in_words(case, result)
+                calls = [self._call(line_of(call)) for call in self.graded.transcript(result)]
+                yield f"[{','.join([dumps(record), entry or 'null', *calls])}]"
 
-    def _left_out(self, listed: Sequence[Result]) -> str:
-        left = self.summary.figures.outcomes - Counter(map(outcome, listed))
-        counts = ", ".join(f"{left[name]:,} {name}" for name in OUTCOMES if left[name])
-        total = len(self.graded.results)
-        return counts and f"The worst {len(listed):,} of {total:,} attempts. Left out: {counts}; see results.jsonl."
+    def shared(self) -> dict[str, str]:
+        """What many prompts start with, by the name that their calls give it."""
+        return {name: _abridge(text, SHARED_CHARS) for name, text in self.graded.journal.shared.items()}
 
-    def _row(self, result: Result) -> str:
-        case = self.exam.suite.cases[result.id]
-        name = f"{case.id} #{result.repeat}" if self.plan.repeat > 1 else case.id
-        marks = dict.fromkeys(f.kind if f.owner == "model" else f"{f.owner}: {f.kind}" for f in result.findings)
-        findings = sorted(result.findings, key=rank)
-        more = f"… and {len(findings) - MAX_FINDINGS:,} more findings." if len(findings) > MAX_FINDINGS else ""
-        return (
-            f'<details class="attempt" data-case="{escape(case.id)}" data-filters="{" ".join(_filters(result))}">'
-            f"<summary>{badge(outcome(result))}<b>{escape(name)}</b>"
-            f"<span>{escape(case.input[:PREVIEW_CHARS])}</span><i>{escape(', '.join(marks))}</i></summary>"
-            f'<div class="evidence">{self._facts(case, result)}'
-            f"{''.join(self._finding(result, finding) for finding in findings[:MAX_FINDINGS])}{remark(more)}</div>"
-            f"{''.join(self._calls(result))}</details>\n"
-        )
+    def goods(self) -> dict[str, str]:
+        """Names for the SKUs in entries that are not put into words."""
+        catalog = None if self.is_few else self.exam.suite.catalog
+        return {sku: self._goods(sku) for sku in catalog.items} if catalog else {}
 
-    def _facts(self, case: Case, result: Result) -> str:
-        draft = {None: "", True: " (right)", False: " (wrong)"}[result.draft_right]
-        answers = (self.graded.answer(result, turn.number) for turn in self.exam.turns(case))
+    def record(self, case: Case, result: Result) -> Json:
+        record: Json = {"id": case.id, "repeat": result.repeat, "outcome": outcome(result), "tags": case.tags}
+        if case.note or case.aliases or case.history or case.open_order or case.draft:
+            record["context"] = self._context(case, result)
+        if case.turns:
+            record["earlier"] = [{"role": one["role"], "text": _abridge(one["text"])} for one in case.turns]
+        return record
+
+    def finding(self, result: Result, finding: Finding) -> Json:
+        return {
+            "owner": finding.owner,
+            "level": evidence.badge(finding).key,
+            "kind": finding.kind,
+            "title": evidence.title(finding),
+            "detail": clip(word(finding.facts), 2 * evidence.FIELD_CHARS),
+            "turn": finding.turn,
+        }
+
+    def fix(self, result: Result) -> Json | None:
+        return result.held.fix if result.held else None
+
+    def _plain_entry(self, case: Case) -> str | None:
+        """The key's entry as it is written, if that and the message are all that the script needs."""
+        row = self.exam.suite.key.get(case.id)
+        if row is None or case.then or max(len(case.input), len(row.data)) > TEXT_CHARS:
+            return None
+        return None if b"Infinity" in row.data else row.text  # Python's JSON has it; a browser's has not.
+
+    def _in_words(self, case: Case, result: Result) -> Json:
+        fix = self.fix(result)
+        proposals = {turn.number: self._shown(turn) for turn in self.exam.turns(case, fix)} if fix else {}
+        entries = {turn.number: self._shown(turn) for turn in self.exam.turns(case)}
+        turns = []
+        for number, said in enumerate((case.input, *case.then), 1):
+            expected, proposed = entries.get(number, ""), proposals.get(number, "")
+            got = self._got(self.graded.answer(result, number)) if number in entries else ""
+            turn = {"said": said, "expected": expected, "got": got, "proposed": proposed * (proposed != expected)}
+            turns.append({name: _abridge(text) for name, text in turn.items()})
+        findings = [self.finding(result, finding) for finding in sorted(result.findings, key=rank)]
+        held = evidence.under_each(result.held)
+        return {"turns": turns, "findings": findings, "held": held, "repaired": result.repaired}
+
+    def _shown(self, turn: Turn) -> str:
+        return "" if turn.entry is None else word(self.exam.task.show(turn.entry))
+
+    def _context(self, case: Case, result: Result) -> list[tuple[str, str]]:
+        """Each text after the name of its phrase in the script."""
+        draft = {None: "draft", True: "right_draft", False: "wrong_draft"}[result.draft_right]
+        aliases = (f"{alias} → {self._goods(sku)}" for alias, sku in (case.aliases or {}).items())
         facts = {
-            "open order": evidence.standing(case),
-            "message": evidence.said(case),
-            "draft": "" if case.draft is None else case.draft + draft,
-            "expected": evidence.expected(self.exam, case),
-            "proposed": evidence.proposed(self.exam, case, evidence.fix_of(self.summary.audit, result)),
-            "got": " → ".join(evidence.got(self.exam, reply) for reply in answers) + " (repaired)" * result.repaired,
-            "held": evidence.under_each(result.held),
-            "tags": ", ".join(case.tags),
+            "open_order": "\n".join(map(self._line, case.open_order or ())),
+            "history": "\n".join(map(self._line, case.history or ())),
+            "aliases": "\n".join(aliases),
+            draft: case.draft,
             "note": case.note,
         }
-        return fields((name, clip(text, TEXT_CHARS)) for name, text in facts.items())
+        return [(topic, _abridge(text)) for topic, text in facts.items() if text]
 
-    def _finding(self, result: Result, finding: Finding) -> str:
-        known = " (known, so only a warning)" if self.summary.is_known(result, finding) else ""
-        at = f", turn {finding.turn}" if self.exam.suite.cases[result.id].then else ""
-        name, detail = (
-            f"{finding.owner}: {finding.kind}{at}{known}",
-            clip(word(finding.facts), 2 * evidence.FIELD_CHARS),
-        )
-        return f'<p class="finding">{badge(evidence.badge(finding))} <b>{escape(name)}</b> {escape(detail)}</p>'
+    def _goods(self, sku: object) -> str:
+        catalog = self.exam.suite.catalog
+        item = catalog.items.get(str(sku)) if catalog else None
+        return f"{item.label} ({sku})" if item else str(sku)
 
-    def _calls(self, result: Result) -> Iterator[str]:
-        for call in self.graded.transcript(result):
-            name, reply = call.step.capitalize().replace("_", " "), call.reply
-            name += f", turn {call.turn}" if self.exam.suite.cases[result.id].then else ""
-            seconds = f", {reply.seconds:.2f} s" if reply.seconds else ""
-            sent = "".join(map(self._message, self.graded.journal.messages(call)))
-            yield (
-                f'<div class="step"><h4>{name}: {ENDINGS[reply.finish]}{seconds}</h4>'
-                f'<pre class="reply">\n{escape(_abridge(evidence.written(reply) or reply.error, TEXT_CHARS))}</pre>'
-                f"<details><summary>Prompt</summary>{sent or remark('It was not recorded.')}</details></div>"
-            )
+    def _line(self, line: object) -> str:
+        """Of an earlier order, which the user may have written in any shape."""
+        if not (isinstance(line, dict) and "sku" in line):
+            return _as_text(line)
+        amount = f" × {line['quantity']} {line.get('unit') or ''}".rstrip() if "quantity" in line else ""
+        others = (f", {name}: {_as_text(line[name])}" for name in line if name not in ("sku", "quantity", "unit"))
+        return self._goods(line["sku"]) + amount + "".join(others)
 
-    def _message(self, prompt: Message) -> str:
-        """The script puts the shared part in when the prompt is opened."""
-        number = self.prefixes.setdefault(prompt.shared, len(self.prefixes))
-        calls = prompt.tool_calls if prompt.role == "assistant" else ()
-        own = escape(_abridge(evidence.written(Reply(prompt.own, tool_calls=calls)), 2 * TEXT_CHARS))
-        speaker = "" if prompt.role == "user" else remark(prompt.role)
-        return f'{speaker}<pre><span data-prefix="{number}"></span>{own}</pre>'
+    def _call(self, line: bytes) -> str:
+        """A tool's arguments become text, since they may hold numbers that a browser cannot read."""
+        if len(line) <= self.call_bytes and b'"tool_calls"' not in line:
+            return line.decode(errors="replace").strip()
+        call, cut = json.loads(line), partial(_abridge, limit=self.call_bytes // 4)
+        call.pop("native", None)
+        for part in (call, *call.get("messages", ())):
+            part |= {name: cut(part[name]) for name in ("reply", "error", "text") if name in part}
+            part["tool_calls"] = _tool_calls(part.get("tool_calls", ()), cut)
+        return dumps(call)
 
 
-def _urgency(result: Result) -> float:
-    return min(map(rank, result.findings), default=float("inf"))
+def _tool_calls(calls: Sequence[Json], cut: Callable[[str], str]) -> list[Json]:
+    return [{"name": call["name"], "arguments": cut(arguments_of(call))} for call in calls]
 
 
-def _filters(result: Result) -> list[str]:
-    """Its outcome, and who else has a finding in it."""
-    return [outcome(result), *{finding.owner: None for finding in result.findings if finding.owner != "model"}]
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else dumps(value)
 
 
-def _controls(listed: Sequence[Result]) -> str:
-    counts = Counter(name for result in listed for name in _filters(result))
-    choices = {"all": len(listed), **{name: counts[name] for name in (*OUTCOMES, *OWNERS) if counts[name]}}
-    buttons = "".join(
-        f'<label><input type="radio" name="filter" value="{name}"{" checked" * (name == "all")}>'
-        f"{name} <small>{number:,}</small></label>"
-        for name, number in choices.items()
-    )
-    search = '<input type="search" id="search" placeholder="Search ids, messages, replies" aria-label="Search">'
-    return f'<div class="controls"><div role="radiogroup" aria-label="Filter">{buttons}</div>{search}</div>\n'
-
-
-def _abridge(text: str, limit: int) -> str:
+def _abridge(text: str, limit: int = TEXT_CHARS) -> str:
     """Both ends: a prompt closes on its instruction, and a reply on its answer."""
     if len(text) <= limit:
         return text
-    return f"{text[: limit // 2]}\n[… {len(text) - limit:,} characters left out …]\n{text[-limit // 2 :]}"
+    return f"{text[: limit // 2]}\n{say('page_abridged', count=len(text) - limit)}\n{text[-limit // 2 :]}"

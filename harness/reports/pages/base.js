@@ -11,7 +11,7 @@ const attempts = data.attempts.map(([attempt, entry, ...calls]) => ({
 }));
 
 function say(topic, facts = {}) {
-  return data.words[topic].replace(/\{(\w+)\}/g, (_, name) => facts[name].toLocaleString("en"));
+  return data.words[`script_${topic}`].replace(/\{(\w+)\}/g, (_, name) => facts[name].toLocaleString("en"));
 }
 
 // As in every report, a character that could reorder or hide text is shown as its escape.
@@ -36,7 +36,7 @@ function link(address, name, ...parts) {
 }
 
 function badge(level) {
-  return element(`span.badge.${level}`, data.levels[level]);
+  return element(`span.badge.${level}`, data.terms[level]);
 }
 
 // A held attempt is neither right nor wrong yet, but it keeps an error that stands whatever the ruling.

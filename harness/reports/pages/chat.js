@@ -3,9 +3,10 @@ function chat(attempt) {
   const turns = turnsOf(attempt);
   return element(
     "div.chat",
-    fields([...attempt.context, [say("page_tags"), attempt.tags.join(", ")]]),
-    ...attempt.earlier.map(({ role, text }) => bubble(`${role}.earlier`, say(`page_earlier_${role}`), text)),
+    fields([...attempt.context.map(([name, text]) => [say(name), text]), [say("tags"), attempt.tags.join(", ")]]),
+    ...attempt.earlier.map(({ role, text }) => bubble(`${role}.earlier`, say(`earlier_${role}`), text)),
     ...turns.map((turn, index) => turnView(attempt, turn, index + 1, turns.length)),
+    attempt.repaired && element("p.remark", say("repaired")),
     attempt.held && element("p.hold", badge("held"), " ", attempt.held),
   );
 }
@@ -30,15 +31,15 @@ function outline(value, depth = 0) {
 
 function turnView(attempt, turn, number, total) {
   const findings = attempt.findings.filter((finding) => Math.min(finding.turn, total) === number);
-  const got = turn.got ?? say("page_as_expected");
+  const got = turn.got ?? say("as_expected");
   return element(
     "section.turn",
-    total > 1 && element("h4", say("page_turn", { number })),
-    bubble("customer", say("page_customer"), turn.said),
+    total > 1 && element("h4", say("turn", { number })),
+    bubble("customer", say("customer"), turn.said),
     ...attempt.calls.filter((call) => (call.turn ?? 1) === number).map(callView),
     element(
       "div.grade",
-      fields([[say("page_expected"), turn.expected], [say("page_got"), got], [say("page_proposed"), turn.proposed]]),
+      fields([[say("expected"), turn.expected], [say("got"), got], [say("proposed"), turn.proposed]]),
       ...findings.map(findingView),
     ),
   );
@@ -49,7 +50,7 @@ function bubble(side, speaker, ...parts) {
 }
 
 function findingView(finding) {
-  const about = [say(`page_owner_${finding.owner}`), finding.kind, finding.known && say("page_known")];
+  const about = [data.terms[finding.owner], finding.kind, finding.known && data.terms.known];
   return element(
     "div.finding",
     element("h5", badge(finding.level), " ", finding.title, " ", element("small", about.filter(Boolean).join(" · "))),
@@ -58,36 +59,35 @@ function findingView(finding) {
 }
 
 function callView(call) {
-  const ending = call.finish !== "stop" && say(`page_finish_${call.finish}`);
-  const seconds = call.seconds >= 0.005 && say("page_seconds", { seconds: call.seconds.toFixed(2) });
-  const speaker = [say(`page_step_${call.step}`), ending, seconds].filter(Boolean).join(" · ");
+  const ending = call.finish !== "stop" && say(`finish_${call.finish}`);
+  const seconds = call.seconds >= 0.005 && say("seconds", { seconds: call.seconds.toFixed(2) });
+  const speaker = [say(`step_${call.step}`), ending, seconds].filter(Boolean).join(" · ");
   const isCode = /^\s*[{[`]/.test(call.reply);
   return bubble(
     call.step === "answer" ? "shop" : "shop.aside",
     speaker,
     call.reply && element(isCode ? "pre.reply" : "p.reply", call.reply),
-    ...toolCalls(call).map((text) => element("pre.tool", element("small", say("page_tool_call")), text)),
+    ...toolCalls(call).map((text) => element("pre.tool", element("small", say("tool_call")), text)),
     call.error && element("p.remark", call.error),
     promptView(call),
   );
 }
 
 function toolCalls({ tool_calls = [] }) {
-  const asText = (given) => (typeof given === "string" ? given : JSON.stringify(given));
-  return tool_calls.map((call) => `${call.name}(${asText(call.arguments)})`);
+  return tool_calls.map((call) => `${call.name}(${call.arguments})`);
 }
 
 function promptView({ messages = [] }) {
   const sent = messages.flatMap((message) => [
-    messages.length > 1 && element("small", say(`page_role_${message.role}`)),
+    messages.length > 1 && element("small", say(`role_${message.role}`)),
     element(
       "pre",
       element("span.shared", sharedTexts.get(message.shared)),
       [message.text, ...(message.role === "assistant" ? toolCalls(message) : [])].filter(Boolean).join("\n"),
     ),
   ]);
-  const shown = sent.length ? sent : [element("p.remark", say("page_not_recorded"))];
-  return element("details.prompt", element("summary", say("page_prompt")), ...shown);
+  const shown = sent.length ? sent : [element("p.remark", say("not_recorded"))];
+  return element("details.prompt", element("summary", say("prompt")), ...shown);
 }
 
 // All that a search looks through. Prompts are left out: each would match the whole catalog.

@@ -8,7 +8,7 @@ function passes(row, { better }) {
 }
 
 function tally(found) {
-  return say("page_cases_match", { count: found.length, total: rows.length });
+  return say("cases_match", { count: found.length, total: rows.length });
 }
 
 function rowView(row) {
@@ -28,12 +28,12 @@ function cellView(cell) {
 
 function caseView(row) {
   const attemptView = (attempt, _, all) => [
-    element("p", all.length > 1 && `${say("page_repeat", { number: attempt.repeat })} `, ...badges(attempt)),
+    element("p", all.length > 1 && `${say("repeat", { number: attempt.repeat })} `, ...badges(attempt)),
     chat(attempt),
   ];
   const column = (name, run) => {
     const shown = row.attempts.filter((attempt) => attempt.run === run).flatMap(attemptView);
-    return element("section", element("h3", name), ...shown, !shown.length && element("p.remark", say("page_not_in_run")));
+    return element("section", element("h3", name), ...shown, !shown.length && element("p.remark", say("not_in_run")));
   };
   return [row.note && element("p.remark", row.note), element("div.columns", ...data.runs.map(column))];
 }

@@ -4,12 +4,14 @@ from binascii import b2a_base64
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
+from urllib.parse import quote
 
-from harness.reports.document import Badge, Block, Card, Heading, Paragraph, Points, Table, escape, tone
+from harness.reports.document import Badge, Block, Card, Heading, Paragraph, Points, Table, Term, escape, tone
+from harness.reports.wording import language
 from harness.version import __version__
 
 HEAD = """<!doctype html>
-<html lang="en">
+<html lang="{lang}">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src '{style_hash}'; \
@@ -21,16 +23,26 @@ script-src '{script_hash}'; base-uri 'none'; form-action 'none'">
 <body>
 <header><h1>{title}</h1><p>{subtitle}</p></header>
 <main>
+<div id="overview">
+{body}</div>
+<article class="panel" id="case" hidden></article>
+</main>
+<footer>harness {version}</footer>
 """
+GIST = ("message", "reason")  # of a card; its link opens the rest
 
 
-def page(title: str, subtitle: str, body: Iterable[str]) -> Iterator[str]:
-    """`body` is HTML already."""
-    style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("page.css", "page.js"))
-    hashes = {"style_hash": _hash(style), "script_hash": _hash(script)}
-    yield HEAD.format(title=escape(title), subtitle=escape(subtitle), style=style, **hashes)
-    yield from body
-    yield f"</main>\n<footer>harness {__version__}</footer>\n<script>{script}</script>\n</body>\n</html>\n"
+def page(title: str, subtitle: str, body: Iterable[str], data: Iterable[str], own_script: str) -> Iterator[str]:
+    """`body` and `data` are HTML already. The body comes first, so that it shows while the data loads."""
+    style, script = _source("page.css"), _source("base.js", "chat.js", own_script, "list.js")
+    parts = {"style": style, "style_hash": _hash(style), "script_hash": _hash(script), "body": "".join(body)}
+    yield HEAD.format(lang=language(), title=escape(title), subtitle=escape(subtitle), version=__version__, **parts)
+    yield from data
+    yield f"<script>{script}</script>\n</body>\n</html>\n"
+
+
+def _source(*names: str) -> str:
+    return "\n".join(Path(__file__).with_name(name).read_text("utf-8") for name in names)
 
 
 def _hash(source: str) -> str:
@@ -49,38 +61,52 @@ def _block(block: Block) -> str:
             return remark(text)
         case Paragraph(text, word):
             return f'<div class="verdict {tone(word)}"><strong>{escape(word)}</strong><p>{escape(text)}</p></div>\n'
-        case Card(word, title, listed, case):  # Only its gist: the link opens the rest.
-            link = f'<a href="#cases" data-case="{escape(case)}">{escape(title)}</a>'
-            gist = (f'<p class="{name}">{escape(text)}</p>' for name, text in listed if name in ("message", "reason"))
-            return f'<article class="card"><h3>{badge(word)} {link}</h3>{"".join(gist)}</article>\n'
         case Points(title, points):
-            items = (f"<li>{escape(text)} <code>{escape(command)}</code></li>" for text, command in points)
-            return panel(title, f"<ul>{''.join(items)}</ul>")
+            items = (
+                f"<li>{escape(text)}{command and f'<code>{escape(command)}</code>'}</li>" for text, command in points
+            )
+            return panel(title, f"<ul>{''.join(items)}</ul>", "points")
+        case Card():
+            return _card(block)
         case Table(title, header, rows, note):
             return panel(title, (_table(header, rows) if rows else "") + remark(note))
 
 
+def _card(card: Card) -> str:
+    address = f"#case={quote(card.case, safe='', errors='replace')}" + f"&repeat={card.repeat}" * (card.repeat > 1)
+    named = ((name.key if isinstance(name, Term) else name, text) for name, text in card.fields)
+    gist = "".join(f'<p class="{key}">{escape(text)}</p>' for key, text in named if key in GIST)
+    heading = f"{badge(card.badge)} {link(address, card.title)} <small>{escape(card.kind)}</small>"
+    return f'<article class="card"><h3>{heading}</h3>{gist}</article>\n'
+
+
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     if not header and len(rows[0]) == 2:
-        return fields((name, value) for name, value in rows)
+        return f"<dl>{''.join(f'<dt>{escape(name)}</dt><dd>{escape(text)}</dd>' for name, text in rows if text)}</dl>"
     head = "".join(f'<th scope="col">{escape(name)}</th>' for name in header)
-    cells = ("".join(f"<td>{badge(c) if isinstance(c, Badge) else escape(c)}</td>" for c in row) for row in rows)
-    body = "".join(f"<tr>{row}</tr>\n" for row in cells)
-    return f'<div class="scroll" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+    names = header or [""] * len(rows[0])
+    body = "".join(f"<tr>{''.join(map(_cell, row, names))}</tr>\n" for row in rows)
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
 
 
-def panel(title: str, inner: str) -> str:
-    return f'<section class="panel">{f"<h2>{escape(title)}</h2>" if title else ""}{inner}</section>\n'
+def _cell(text: str, column: str) -> str:
+    """On a phone the cells of a row are stacked, each after the name of its column."""
+    return f'<td data-column="{escape(column)}">{badge(text) if isinstance(text, Badge) else escape(text)}</td>'
+
+
+def panel(title: str, inner: str, style: str = "") -> str:
+    return f'<section class="panel {style}">{f"<h2>{escape(title)}</h2>" if title else ""}{inner}</section>\n'
 
 
 def remark(text: str) -> str:
     return f'<p class="remark">{escape(text)}</p>\n' if text else ""
 
 
+def link(address: str, text: str) -> str:
+    return f'<a href="{escape(address)}">{escape(text)}</a>'
+
+
 def badge(text: str) -> str:
-    """Its first word is its class, which gives it its colour."""
-    return f'<span class="badge {escape(text.partition(" ")[0])}">{escape(text)}</span>'
-
-
-def fields(named: Iterable[tuple[str, str]]) -> str:
-    return f"<dl>{''.join(f'<dt>{escape(name)}</dt><dd>{escape(text)}</dd>' for name, text in named if text)}</dl>"
+    """Its key is its class, which gives it its colour."""
+    key = text.key if isinstance(text, Term) else text
+    return f'<span class="badge {tone(text)} {escape(key.lower())}">{escape(text)}</span>'

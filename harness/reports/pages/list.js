@@ -63,8 +63,8 @@ function findRow(text) {
 function openCase(text) {
   const row = findRow(text);
   const heading = element("h2", row ? row.id : decoded(text));
-  const shown = row ? caseView(row) : [element("p", say("page_no_such_case"))];
-  byId("case").replaceChildren(link(listAddress, "a.back", say("page_back")), heading, ...shown.filter(Boolean));
+  const shown = row ? caseView(row) : [element("p", say("no_such_case"))];
+  byId("case").replaceChildren(link(listAddress, "a.back", say("back")), heading, ...shown.filter(Boolean));
   heading.tabIndex = -1;
   heading.focus({ preventScroll: true });
   scrollTo(0, 0);

@@ -9,7 +9,7 @@ function chosenFindings(attempt, { owner, certainty, severity }) {
 }
 
 function passes({ attempt }, chosen) {
-  const tags = attempt.tags.length ? attempt.tags : [data.untagged];
+  const tags = attempt.tags.length ? attempt.tags.map(printable) : [data.untagged];
   if (chosen.tag && !tags.includes(chosen.tag)) return false;
   if (chosen.outcome && chosen.outcome !== attempt.outcome) return false;
   return !(chosen.owner || chosen.certainty || chosen.severity) || chosenFindings(attempt, chosen).length > 0;
@@ -18,11 +18,11 @@ function passes({ attempt }, chosen) {
 // As at the top of the page, a finding counts once for its case, however many repeats show it.
 function tally(found, chosen) {
   const findings = new Set(found.flatMap(({ attempt }) => chosenFindings(attempt, chosen).map((one) => one.number)));
-  return say("page_attempts_match", { count: found.length, total: rows.length, findings: findings.size });
+  return say("attempts_match", { count: found.length, total: rows.length, findings: findings.size });
 }
 
 function rowView({ attempt }) {
-  const repeat = data.repeats > 1 && element("small", " ", say("page_repeat", { number: attempt.repeat }));
+  const repeat = data.repeats > 1 && element("small", " ", say("repeat", { number: attempt.repeat }));
   return link(
     caseAddress(attempt.id, attempt.repeat),
     "a.row",
@@ -36,7 +36,7 @@ function rowView({ attempt }) {
 function caseView({ attempt }) {
   const repeats = attempts.filter((other) => other.id === attempt.id).sort((a, b) => a.repeat - b.repeat);
   const tab = (other) => {
-    const name = say("page_repeat", { number: other.repeat });
+    const name = say("repeat", { number: other.repeat });
     const made = link(caseAddress(other.id, other.repeat), "a", name, " ", ...badges(other));
     if (other === attempt) made.setAttribute("aria-current", "true");
     return made;
