@@ -13,7 +13,7 @@ from harness.reports.wording import in_english, say, term, word
 from harness.stats import ALPHA, Rate, flips_to_decide
 
 TERMINAL_CASES = 12
-HEADING_CHARS = 26
+HEADING_CHARS = 32
 Column = dict[str, str | int]  # a run's cells, by the name of their row
 
 
