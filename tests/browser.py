@@ -21,6 +21,7 @@ FLAGS = [
     "--remote-debugging-pipe",
 ]
 DESKTOP, PHONE = 1280, 360
+A4, LETTER = (8.27, 11.69), (8.5, 11)
 
 
 @contextmanager
@@ -65,11 +66,15 @@ class Browser:
     def _seen(self, *methods):
         return [event["params"] for event in self.events if event.get("method") in methods]
 
-    def open(self, path, width=DESKTOP, scheme="light"):
+    def open(self, path, width=DESKTOP, scheme="light", address=""):
+        self._navigate("about:blank")  # From the same file, only the address would change.
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=800, deviceScaleFactor=1, mobile=False)
         self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        self._navigate(path.as_uri() + address)
+
+    def _navigate(self, url):
         self.events.clear()
-        self.call("Page.navigate", url=path.as_uri())
+        self.call("Page.navigate", url=url)
         while not self._seen("Page.loadEventFired"):
             self.events.append(self._receive())
 
@@ -81,6 +86,21 @@ class Browser:
     def click(self, selector):
         self.evaluate(f"document.querySelector({json.dumps(selector)}).click(); new Promise(requestAnimationFrame)")
 
+    def follow(self, selector):
+        """A link within the page."""
+        self._change_address(f"document.querySelector({json.dumps(selector)}).click()")
+
+    def back(self):
+        self._change_address("history.back()")
+
+    def _change_address(self, script):
+        changed = "done => addEventListener('hashchange', () => requestAnimationFrame(done), {once: true})"
+        self.evaluate(f"changed = new Promise({changed}); {script}; changed")
+
+    def choose(self, name, value):
+        field = f"field = document.querySelector('[name={name}]'); field.value = {json.dumps(value)}"
+        self.evaluate(f"{field}; field.dispatchEvent(new Event('input', {{bubbles: true}}))")
+
     def type(self, selector, text):
         """Replace what the field holds."""
         self.evaluate(f"field = document.querySelector({json.dumps(selector)}); field.focus(); field.select()")
@@ -90,6 +110,10 @@ class Browser:
         """Of those elements that are shown."""
         found = f"[...document.querySelectorAll({json.dumps(selector)})]"
         return self.evaluate(f"{found}.filter(one => one.checkVisibility()).map(one => one.textContent)")
+
+    @property
+    def focused(self):
+        return self.evaluate("document.activeElement.textContent")
 
     @property
     def overflows(self):
@@ -109,3 +133,8 @@ class Browser:
         clip = {"x": 0, "y": 0, "width": width, "height": min(height or whole, whole), "scale": 1}
         shot = self.call("Page.captureScreenshot", clip=clip, captureBeyondViewport=True)
         path.write_bytes(base64.b64decode(shot["data"]))
+
+    def print(self, path, inches):
+        """As a PDF, on paper of this width and height."""
+        printed = self.call("Page.printToPDF", paperWidth=inches[0], paperHeight=inches[1])
+        path.write_bytes(base64.b64decode(printed["data"]))

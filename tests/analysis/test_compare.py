@@ -4,11 +4,11 @@ import re
 import shutil
 
 import pytest
-from knife_exam import knife_exam, order, sit
+from knife_exam import knife_exam, order, replies, sit
 
 from harness.analysis.compare import Comparison, open_compared
 
-from support import harness, read_jsonl, write_jsonl
+from support import Run, harness, read_jsonl, write_jsonl
 
 
 def compare(*runs):
@@ -38,8 +38,8 @@ def test_five_cases_at_three_repeats_name_no_winner(tmp_path):
     for name, cells in {"Clean": ["14/15", "11/15"], "Wrong drafts": ["9/9", "5/9"], "Right": ["5/6", "6/6"]}.items():
         assert [cell.split()[0] for cell in row(text, name)] == cells
     assert row(text, "Calls") == ["30 (15 extra)", "15"]
-    assert row(text, "c1") == ["clean", "critical", "review"]
-    assert row(text, "c5") == ["critical (2/3 clean)", "clean", "rewrite"]
+    assert row(text, "c1") == ["clean", "critical", "replay:review.jsonl"]
+    assert row(text, "c5") == ["critical (2/3 clean)", "clean", "replay:rewrite.jsonl"]
     assert "NO WINNER" in text
     assert f"about {found['cases_needed']} cases" in text
 
@@ -77,7 +77,8 @@ def test_a_winner_with_more_misfires_or_gaps_is_called_out(tmp_path):
     found, text = compare(sit(cases, "bold", "..........xu"), sit(cases, "shy", "h" * 12))
     assert found["winner"] == "bold"
     for caution in ("bold has more critical misfires than shy: 1 against 0", "bold has more unverified attempts"):
-        assert caution in text.partition("\nRuns")[0]
+        by_model = re.sub("bold|shy", r"replay:\g<0>.jsonl", caution)
+        assert by_model in " ".join(text.partition("\nRuns")[0].split())
         assert any(caution in warning for warning in found["warnings"])
 
 
@@ -105,7 +106,7 @@ def test_proven_errors_of_the_exam_are_called_out(tmp_path):
     cases = knife_exam(tmp_path, 2)
     write_jsonl(tmp_path / "answer_keys/exam.jsonl", [{"id": "c1", **order(1)}])
     _, text = compare(sit(cases, "a", ".."), sit(cases, "b", ".."))
-    assert "The key or the grader has proven errors in a and b" in text
+    assert "The key or the grader has proven errors in replay:a.jsonl and replay:b.jsonl" in text
 
 
 def test_another_message_under_the_same_id_is_another_case(tmp_path):
@@ -139,6 +140,41 @@ def test_missing_cases_are_called_out(tmp_path):
     assert "6 (missing from one run)" in text
 
 
+def test_a_winner_that_failed_its_own_exam_is_not_ready(tmp_path):
+    cases = knife_exam(tmp_path, 8)
+    bad, better, good = (sit(cases, *run) for run in [("bad", "x" * 8), ("better", ".......x"), ("good", "." * 8)])
+    found, text = compare(bad, better)
+    assert (found["winner"], [run["verdict"] for run in found["runs"]]) == ("better", ["fail", "fail"])
+    assert "WINNER, NOT READY" in text
+    assert "No run passed" in " ".join(text.split())
+    assert row(text.partition("\nRuns")[2], "replay:better.jsonl") == ["FAIL", "direct", "better"]
+    assert "WINNER  replay:good.jsonl did best, and passed" in compare(bad, good)[1]
+
+
+def test_a_list_that_is_cut_short_shows_every_sides_wins(tmp_path):
+    cases = knife_exam(tmp_path, 30)
+    _, text = compare(sit(cases, "a", "." * 20 + "x" * 10), sit(cases, "b", "x" * 20 + "." * 10))
+    assert re.findall(r"^  c\d+ .* replay:(.)", text, re.MULTILINE) == ["a", "b"] * 6
+
+
+def test_runs_of_one_model_are_told_apart_by_pipeline_or_else_by_folder(tmp_path):
+    cases = knife_exam(tmp_path, 2, drafts="..")
+    model = replies(tmp_path / "m.jsonl", "..")
+    runs = [Run(cases, "--model", model, "--pipeline", pipeline) for pipeline in ("direct", "direct", "rewrite")]
+    labels = [run["label"] for run in compare(*runs)[0]["runs"]]
+    assert labels == [f"replay:m.jsonl ({detail})" for detail in ("run0", "run1", "rewrite")]
+
+
+def test_korean_words_every_form_but_json(tmp_path):
+    cases = knife_exam(tmp_path, 3)
+    runs = [sit(cases, "a", "..u").folder, sit(cases, "b", "xx.").folder]
+    text = harness("compare", *runs, "--lang", "ko", "--out", tmp_path / "out").stdout
+    for shown in (text, *((tmp_path / f"out/comparison.{form}").read_text("utf-8") for form in ("md", "html"))):
+        assert all(words in shown for words in ("우열 없음", "불합격", "판정 보류"))
+        assert "attempts clean" not in shown
+    assert (tmp_path / "out/comparison.json").read_bytes().isascii()
+
+
 def test_folders_of_one_name_are_told_apart(tmp_path):
     runs = [sit(knife_exam(tmp_path / side, 6), "run", 6 * letter) for side, letter in (("old", "x"), ("new", "."))]
     found, _ = compare(*runs)
@@ -170,7 +206,8 @@ def test_out_holds_every_format_and_is_never_overwritten(tmp_path):
     done = harness(*command, "--json")
     assert json.loads((tmp_path / "out/comparison.json").read_bytes()) == json.loads(done.stdout)
     for name in ("comparison.md", "comparison.html"):
-        assert "a has 6 of 6 attempts clean, against 0 of 6 for b" in (tmp_path / "out" / name).read_text("utf-8")
+        text = (tmp_path / "out" / name).read_text("utf-8")
+        assert "replay:a.jsonl has 6 of 6 attempts clean, against 0 of 6 for replay:b.jsonl" in text
     assert harness(*command).returncode == 2
 
 

@@ -95,7 +95,7 @@ def test_a_regrade_keeps_what_the_judge_said(stored, only):
 def test_the_page_shows_a_prompt_only_if_it_was_recorded(stored):
     harness("regrade", "run", "--out", "again", cwd=stored)
     page, is_recorded = (stored / "again/report.html").read_text("utf-8"), (stored / "run/shared.jsonl").exists()
-    assert ("Read the order" in page, "It was not recorded." in page) == (is_recorded, not is_recorded)
+    assert ("Read the order" in page, '"messages": [' in page) == (is_recorded, is_recorded)
 
 
 def test_a_stored_run_is_reviewed_and_counted(stored):

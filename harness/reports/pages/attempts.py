@@ -6,14 +6,14 @@ parsed unless they must be cut. The clean attempts of a large run are not put in
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import partial
 
 from harness.analysis.figures import outcome
 from harness.analysis.summary import rank
 from harness.files import dumps
 from harness.grading.attempts import GradedRun
 from harness.grading.exam import Turn
-from harness.records import Case, Finding, Json, Result
+from harness.records import Case, Finding, Json, Reply, Result
 from harness.reports import evidence
 from harness.reports.document import clip
 from harness.reports.wording import say, word
@@ -33,7 +33,7 @@ class Attempts:
         self.graded, self.exam = graded, graded.exam
         self.is_few = on_page <= FEW_ATTEMPTS
         self.call_bytes = min(CALL_BYTES, ALL_CALLS_BYTES // max(on_page, 1))
-        self._got = lru_cache(maxsize=256)(partial(evidence.got, self.exam))  # A weak model repeats itself.
+        self._meanings: dict[tuple[str, str], str] = {}  # of replies, since a weak model repeats itself
 
     def rows(self, results: Iterable[Result]) -> Iterator[str]:
         """Each as the JSON of a list: its record, its key entry if the record does not word it, and its calls."""
@@ -97,6 +97,13 @@ class Attempts:
         findings = [self.finding(result, finding) for finding in sorted(result.findings, key=rank)]
         held = evidence.under_each(result.held)
         return {"turns": turns, "findings": findings, "held": held, "repaired": result.repaired}
+
+    def _got(self, reply: Reply | None) -> str:
+        if reply is None or reply.tool_calls:
+            return evidence.got(self.exam, reply)
+        if (seen := (reply.text, reply.finish)) not in self._meanings:
+            self._meanings[seen] = evidence.got(self.exam, reply)
+        return self._meanings[seen]
 
     def _shown(self, turn: Turn) -> str:
         return "" if turn.entry is None else word(self.exam.task.show(turn.entry))

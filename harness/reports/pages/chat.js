@@ -68,6 +68,7 @@ function callView(call) {
     speaker,
     call.reply && element(isCode ? "pre.reply" : "p.reply", call.reply),
     ...toolCalls(call).map((text) => element("pre.tool", element("small", say("tool_call")), text)),
+    !(call.reply || call.tool_calls?.length || call.error) && element("p.remark", say("no_words")),
     call.error && element("p.remark", call.error),
     promptView(call),
   );

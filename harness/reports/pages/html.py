@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote
 
-from harness.reports.document import Badge, Block, Card, Heading, Paragraph, Points, Table, Term, escape, tone
+from harness.reports.document import Badge, Block, Card, Heading, Paragraph, Point, Points, Table, Term, escape, tone
 from harness.reports.wording import language
 from harness.version import __version__
 
@@ -62,14 +62,16 @@ def _block(block: Block) -> str:
         case Paragraph(text, word):
             return f'<div class="verdict {tone(word)}"><strong>{escape(word)}</strong><p>{escape(text)}</p></div>\n'
         case Points(title, points):
-            items = (
-                f"<li>{escape(text)}{command and f'<code>{escape(command)}</code>'}</li>" for text, command in points
-            )
-            return panel(title, f"<ul>{''.join(items)}</ul>", "points")
+            return panel(title, f"<ul>{''.join(map(_point, points))}</ul>", "points")
         case Card():
             return _card(block)
         case Table(title, header, rows, note):
             return panel(title, (_table(header, rows) if rows else "") + remark(note))
+
+
+def _point(point: Point) -> str:
+    command = f"<code>{escape(point.command)}</code>" if point.command else ""
+    return f"<li>{escape(point.text)}{command}</li>"
 
 
 def _card(card: Card) -> str:

@@ -21,6 +21,10 @@ function tally(found, chosen) {
   return say("attempts_match", { count: found.length, total: rows.length, findings: findings.size });
 }
 
+function ownedTitle({ owner, title }) {
+  return owner === "model" ? title : `${data.terms[owner]}: ${title}`;
+}
+
 function rowView({ attempt }) {
   const repeat = data.repeats > 1 && element("small", " ", say("repeat", { number: attempt.repeat }));
   return link(
@@ -29,7 +33,7 @@ function rowView({ attempt }) {
     element("span", ...badges(attempt)),
     element("b", attempt.id, repeat),
     element("span.said", turnsOf(attempt).map((turn) => turn.said).join(" → ").slice(0, 200)),
-    element("span.titles", [...new Set(attempt.findings.map((finding) => finding.title))].join(" · ")),
+    element("span.titles", [...new Set(attempt.findings.map(ownedTitle))].join(" · ")),
   );
 }
 

@@ -62,6 +62,7 @@ PHRASES = {
     "script_finish_refused": "refused",
     "script_finish_failed": "the call failed",
     "script_seconds": "{seconds} s",
+    "script_no_words": "(says nothing)",
     "script_tool_call": "Tool call",
     "script_prompt": "Prompt",
     "script_not_recorded": "It was not recorded.",

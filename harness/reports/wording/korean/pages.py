@@ -62,6 +62,7 @@ PHRASES = {
     "script_finish_refused": "답변 거부",
     "script_finish_failed": "호출 실패",
     "script_seconds": "{seconds}초",
+    "script_no_words": "(아무 말 없음)",
     "script_tool_call": "도구 호출",
     "script_prompt": "모델에 보낸 내용",
     "script_not_recorded": "기록이 남아 있지 않습니다.",
