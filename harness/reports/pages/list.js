@@ -44,12 +44,9 @@ function onFilter() {
   history.replaceState(null, "", listAddress);
 }
 
+// Unlike decodeURIComponent, this leaves a bare "%" alone, as in an id that was typed as it is.
 function decoded(text) {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text; // An id that was typed as it is may hold a bare "%".
-  }
+  return new URLSearchParams(`id=${text.replace(/[+&]/g, encodeURIComponent)}`).get("id").normalize("NFC");
 }
 
 // The whole text is tried as an id first, since an id that was typed as it is may hold "&".
@@ -57,7 +54,7 @@ function findRow(text) {
   const [, id, repeat] = text.match(/^(.*)&repeat=(\d+)$/) ?? [];
   const find = (wanted, number) => rows.find((row) => row.id === wanted && (row.repeat ?? number) === number);
   const first = (wanted) => find(wanted, 1) ?? rows.find((row) => row.id === wanted);
-  return first(decoded(text).normalize("NFC")) ?? first(text) ?? (id && find(decoded(id).normalize("NFC"), +repeat));
+  return first(decoded(text)) ?? first(text) ?? (id && find(decoded(id), +repeat));
 }
 
 function openCase(text) {
