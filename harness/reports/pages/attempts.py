@@ -1,7 +1,8 @@
 """Attempts as the data that a page's script shows.
 
 Every run writes a page, so little is done for each attempt. Its calls are the journal's own lines, which are not
-parsed unless they must be cut. The clean attempts of a large run are not put into words.
+parsed unless they must be cut. Reading a reply again and wording it costs ten times as much, so in a large
+run most attempts carry their key entry as it is written.
 """
 
 import json
@@ -20,7 +21,7 @@ from harness.reports.wording import say, word
 from harness.tasks.base import arguments_of
 
 MAX_ATTEMPTS = 10_000  # on one page
-FEW_ATTEMPTS = 300  # up to this many, clean ones are put into words too
+FEW_ATTEMPTS = 300  # so many are put into words: all of a small run, or the first with findings
 TEXT_CHARS, SHARED_CHARS = 3_000, 60_000
 CALL_BYTES, ALL_CALLS_BYTES = 12_000, 30_000_000
 
@@ -37,12 +38,16 @@ class Attempts:
 
     def rows(self, results: Iterable[Result]) -> Iterator[str]:
         """Each as the JSON of a list: its record, its key entry if the record does not word it, and its calls."""
-        cases = self.exam.suite.cases
+        cases, with_findings = self.exam.suite.cases, 0
         with self.graded.journal.reading() as line_of:
             for result in results:
                 case = cases[result.id]
-                entry = None if self.is_few or result.findings else self._plain_entry(case)
-                record = self.record(case, result)
+                record, is_worded = self.record(case, result), self.is_few
+                if result.findings:
+                    with_findings += 1
+                    record |= self._findings(result)
+                    is_worded = with_findings <= FEW_ATTEMPTS or bool(self.fix(result))
+                entry = None if is_worded else self._plain_entry(case)
                 record |= {"input": case.input} if entry else self._in_words(case, result)
                 calls = [self._call(line_of(call)) for call in self.graded.transcript(result)]
                 yield f"[{','.join([dumps(record), entry or 'null', *calls])}]"
@@ -60,6 +65,8 @@ class Attempts:
         record: Json = {"id": case.id, "repeat": result.repeat, "outcome": outcome(result), "tags": case.tags}
         if case.note or case.aliases or case.history or case.open_order or case.draft:
             record["context"] = self._context(case, result)
+        if result.repaired:
+            record["repaired"] = True
         if case.turns:
             record["earlier"] = [{"role": one["role"], "text": _abridge(one["text"])} for one in case.turns]
         return record
@@ -94,9 +101,11 @@ class Attempts:
             got = self._got(self.graded.answer(result, number)) if number in entries else ""
             turn = {"said": said, "expected": expected, "got": got, "proposed": proposed * (proposed != expected)}
             turns.append({name: _abridge(text) for name, text in turn.items()})
+        return {"turns": turns}
+
+    def _findings(self, result: Result) -> Json:
         findings = [self.finding(result, finding) for finding in sorted(result.findings, key=rank)]
-        held = evidence.under_each(result.held)
-        return {"turns": turns, "findings": findings, "held": held, "repaired": result.repaired}
+        return {"findings": findings, "held": evidence.under_each(result.held)}
 
     def _got(self, reply: Reply | None) -> str:
         if reply is None or reply.tool_calls:

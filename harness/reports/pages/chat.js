@@ -11,7 +11,7 @@ function chat(attempt) {
   );
 }
 
-// A clean attempt of a large run has only its message, and its entry as the key writes it.
+// Most attempts of a large run have only their message, and their entry as the key writes it.
 function turnsOf(attempt) {
   return attempt.turns ?? [{ said: attempt.input, expected: attempt.entry && outline(attempt.entry) }];
 }
@@ -31,7 +31,7 @@ function outline(value, depth = 0) {
 
 function turnView(attempt, turn, number, total) {
   const findings = attempt.findings.filter((finding) => Math.min(finding.turn, total) === number);
-  const got = turn.got ?? say("as_expected");
+  const got = turn.got ?? (attempt.outcome === "clean" && say("as_expected"));
   return element(
     "section.turn",
     total > 1 && element("h4", say("turn", { number })),
