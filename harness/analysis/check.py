@@ -1,5 +1,6 @@
 """The exam for the exam, in full: every entry audited, and faults planted in every one."""
 
+from harness.analysis.summary import Verdict
 from harness.grading.disputes import SecondReading
 from harness.grading.grader import Grader
 from harness.grading.key_audit import KeyAudit, audit_entry
@@ -29,3 +30,4 @@ class Check:
             self.untested.append(Facts("orphans", count=len(orphans), ids=tuple(orphans[:5])))
         self.lost_cases = 0 if lent_key else len(orphans)
         self.passed = self.self_test.passed and not (self.proven or self.lost_cases or (second and second.failed))
+        self.verdict: Verdict = "pass" if self.passed else "inconclusive"

@@ -20,6 +20,14 @@ def by_case(results: Iterable[Result]) -> dict[str, list[Result]]:
     return grouped
 
 
+def clean(results: Sequence[Result]) -> Rate:
+    return rate((result.id, result.status == "clean", 1) for result in results)
+
+
+def settled(results: Sequence[Result]) -> Rate:
+    return rate((result.id, result.settled, result.due) for result in results if result.status != "unverified")
+
+
 def misfires(results: Sequence[Result]) -> Rate:
     """Cases with a critical finding in any repeat, among those where one could be seen."""
     critical = {result.id for result in results if result.findings and worst(result.findings) == "critical"}
@@ -98,8 +106,8 @@ class Figures:
         self.statuses = Counter(result.status for result in results)
         self.outcomes = Counter(map(outcome, results))
         self.repaired = sum(result.repaired for result in results)
-        self.clean = rate((r.id, r.status == "clean", 1) for r in results)
-        self.settled = rate((r.id, r.settled, r.due) for r in verified)
+        self.clean = clean(results)
+        self.settled = settled(results)
         self.misfires = misfires(results)
         self.unstable = unstable(results) if run.manifest.plan.repeat > 1 else {}
         drafted = [result for result in results if result.draft_right is not None]

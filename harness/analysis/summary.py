@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from harness.analysis.figures import Figures
 from harness.grading.attempts import GradedRun
@@ -10,6 +10,9 @@ from harness.grading.key_audit import KeyAudit
 from harness.grading.self_test import SelfTest
 from harness.records import OWNERS, SEVERITIES, Facts, Finding, Owner, Result
 from harness.tasks.base import Tabulating
+
+if TYPE_CHECKING:
+    from harness.analysis.changes import Changes
 
 Verdict = Literal["pass", "fail", "inconclusive"]
 EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "inconclusive": 3}
@@ -37,6 +40,8 @@ class Summary:
         self.graded, self.audit, self.self_test, self.stopped = graded, audit, self_test, stopped
         self.manifest, self.gate = graded.run.manifest, graded.run.manifest.gate
         self.figures = Figures(graded.run, graded.journal, graded.results)
+        self.changes: Changes | None = None  # since the run named with --against
+        self.is_partial = bool(self.manifest.plan.only or self.manifest.plan.tag or self.manifest.plan.shard)
         self.known = {(*row, "")[:4] for row in self.gate.known or ()}
         self.findings = self._by_owner()
         task = graded.exam.task

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from harness.analysis.check import Check
-from harness.analysis.summary import EXIT_CODES, Verdict
+from harness.analysis.summary import EXIT_CODES
 from harness.api.options import CheckKeywords, FilePath, Options, read_options, read_path
 from harness.grading.disputes import SecondReading, read_again
 from harness.grading.exam import Exam
@@ -15,12 +15,14 @@ from harness.grading.self_test import SelfTest, examine_judge
 from harness.records import Case, Certainty, Facts, Json, Message, Owner, Reply, Step
 from harness.reports import check as check_report
 from harness.reports import terminal
+from harness.reports.commands import suite_flags
 from harness.reports.document import Block
 from harness.reports.wording import in_english, in_language
 from harness.reports.wording.choice import choose_language
 from harness.running.calls import ask_each
 from harness.store.folder import claim, lock_folder
 from harness.store.results import SavedDispute, write_disputes
+from harness.suite.load import Overrides
 from harness.tasks.judging import Judgeable
 
 
@@ -37,10 +39,10 @@ class CheckFinding(NamedTuple):
 class CheckReport:
     """`str(report)` is the terminal's text."""
 
-    def __init__(self, outcome: Check, folder: Path | None, lang: str) -> None:
-        self.outcome, self.lang = outcome, lang
+    def __init__(self, outcome: Check, folder: Path | None, lang: str, overrides: Overrides) -> None:
+        self.outcome, self.lang, self._overrides = outcome, lang, overrides
         self.folder = folder  # where a judge's or second reader's replies are saved
-        self.verdict: Verdict = "pass" if outcome.passed else "inconclusive"
+        self.verdict = outcome.verdict
         self.exit_code = EXIT_CODES[self.verdict]
 
     @cached_property
@@ -56,7 +58,9 @@ class CheckReport:
 
     def blocks(self) -> list[Block]:
         with in_language(self.lang):
-            return list(check_report.document(self.outcome))
+            return list(
+                check_report.document(self.outcome, suite_flags(self.outcome.exam.suite.paths, self._overrides))
+            )
 
     def __repr__(self) -> str:
         return terminal.render(self.blocks(), colour=False)
@@ -71,7 +75,7 @@ def check(cases: FilePath, **keywords: Unpack[CheckKeywords]) -> CheckReport:
         _ask_advisers(audit, options) if options.judge or options.second_reader else (None, None, None)
     )
     outcome = Check(audit, grader, judge, second, lent_key=bool(options.key))
-    return CheckReport(outcome, folder, choose_language(options.lang, exam.suite.settings))
+    return CheckReport(outcome, folder, choose_language(options.lang, exam.suite.settings), options.overrides)
 
 
 def _ask_advisers(audit: KeyAudit, options: Options) -> tuple[Path, SelfTest | None, SecondReading | None]:

@@ -12,6 +12,7 @@ from harness.grading.grader import Grader
 from harness.models import ADAPTERS, ModelSpec, is_data, name_of_function, open_model, options_beside
 from harness.models.base import CallOptions, Model
 from harness.records import BUILT_IN, LANGUAGES, SEVERITIES, InputError, Json, Severity, Step, hint
+from harness.reports.commands import flag
 from harness.running.calls import Models, OnProgress
 from harness.store.manifest import Gate
 from harness.store.results import read_known
@@ -63,6 +64,7 @@ class GateKeywords(GradingKeywords, total=False):
     min_settled: float | None
     max_missed: float | None
     known: FilePath | None
+    against: FilePath | None
     prices: Sequence[float] | str | None
 
 
@@ -128,6 +130,7 @@ class Options(NamedTuple):
     min_settled: float | None = None
     max_missed: float | None = None
     known: Path | None = None
+    against: Path | None = None
     prices: Sequence[float] | None = None
     progress: OnProgress = lambda done, total: None
 
@@ -199,10 +202,6 @@ class Options(NamedTuple):
         return models | {
             step: open_model(spec, options_beside(examined, spec, calls)) for step, spec in others.items() if spec
         }
-
-
-def flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
 
 
 def read_options(keywords: Mapping[str, Any], allowed: Iterable[str] = Options._fields) -> Options:
@@ -316,7 +315,7 @@ def _parameter(text: str) -> tuple[str, Any]:
 
 _READERS: dict[str, Callable[[Any], object]] = {
     **dict.fromkeys(("key", "catalog", "options", "prompt", "system", "tools", "settings"), _path),
-    **dict.fromkeys(("resume", "out", "known"), _path),
+    **dict.fromkeys(("resume", "out", "known", "against"), _path),
     **dict.fromkeys(("pipeline", "only", "tag"), partial(_some, str)),
     **dict.fromkeys(("encoding", "base_url", "body"), _text),
     **dict.fromkeys(("reviewer", "judge", "second_reader", "grader"), _text_or_function),

@@ -4,31 +4,21 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness.api.options import Options, flag
+from harness.api.options import Options
 from harness.files import digest
 from harness.grading.exam import Exam, open_source
-from harness.models import is_data
+from harness.models import ModelSpec
 from harness.models.base import Model
-from harness.models.secrets import HIDDEN, concealed
+from harness.models.secrets import concealed, holds_secret
 from harness.records import BUILT_IN, Facts, InputError, Text
+from harness.reports.commands import Typed, flag
 from harness.running.calls import Models
+from harness.running.recall import RECALLED, must_be_named
 from harness.running.spending import Budget, Reuse
 from harness.store.folder import Run, open_run
 from harness.store.manifest import Gate, Manifest, Plan, new_origin, read_manifest
 from harness.suite.load import Overrides
 
-RECALLED = (
-    "reviewer",
-    "judge",
-    "second_reader",
-    "repeat",
-    "only",
-    "tag",
-    "shard",
-    "max_tokens",
-    "temperature",
-    "param",
-)
 SEEN_BY_THE_MODEL = ("cases", "catalog", "prompt")
 
 
@@ -115,13 +105,15 @@ def require_grader(stored: Plan, options: Options) -> None:
         )
 
 
-def must_be_named(plan: Plan) -> list[str]:
-    """The options that a run folder cannot supply: it is data, and so chooses no code and no address."""
-    models = [
-        name for name in ("model", "reviewer", "judge", "second_reader") if not is_data(getattr(plan, name) or "")
-    ]
-    hidden = ["param"] if any(param.startswith(HIDDEN) for param in plan.param or ()) else []
-    return models + [name for name in ("base_url", "body", "grader") if getattr(plan, name)] + hidden
+def as_typed(options: Options, model: ModelSpec | None) -> Typed:
+    """For a command that repeats this one. A function, or what may hold a secret, is left blank."""
+    given = options._asdict() | {"model": model}
+    typed: dict[str, list[str]] = {"base_url": []}  # If it is not given, it is in the environment.
+    for name in ("model", "reviewer", "judge", "second_reader", "base_url", "body", "grader", "param", "known"):
+        if value := given[name]:
+            texts = ("" if callable(one) else str(one) for one in (value if isinstance(value, list) else [value]))
+            typed[name] = ["" if holds_secret(text) else text for text in texts]
+    return typed
 
 
 def recall(options: Options, stored: Plan) -> Options:

@@ -16,7 +16,6 @@ from harness.api.options import (
     Options,
     RegradeKeywords,
     RunKeywords,
-    flag,
     read_options,
     read_path,
 )
@@ -27,10 +26,11 @@ from harness.grading.exam import Exam, open_copy
 from harness.grading.grader import Grader
 from harness.grading.key_audit import KeyAudit
 from harness.grading.self_test import SelfTest
-from harness.models import find_adapter
+from harness.models import ModelSpec, find_adapter
 from harness.records import ANSWERING, Facts, InputError, Json, Result, hint
 from harness.reports import run as run_report
 from harness.reports import terminal
+from harness.reports.commands import Typed, flag
 from harness.reports.document import Block
 from harness.reports.wording import in_language
 from harness.reports.wording.choice import choose_language
@@ -47,14 +47,16 @@ from harness.tasks.base import Acting
 from harness.tasks.judging import Judgeable
 
 if TYPE_CHECKING:
+    from harness.analysis.changes import EarlierRun
     from harness.api.comparisons import ComparisonReport
 
 
 class Report:
     """What came of a run, or of several that were made together. `str(report)` is the terminal's text."""
 
-    def __init__(self, folder: Path, summaries: Sequence[Summary], lang: str) -> None:
+    def __init__(self, folder: Path, summaries: Sequence[Summary], lang: str, typed: Sequence[Typed] = ({},)) -> None:
         self.folder, self.summaries, self.lang = folder, summaries, lang
+        self.typed = typed  # for each run; never written to a file
         verdicts = {summary.verdict for summary in summaries}
         self.verdict: Verdict = (
             "fail" if "fail" in verdicts else "inconclusive" if "inconclusive" in verdicts else "pass"
@@ -77,8 +79,8 @@ class Report:
     def blocks(self) -> list[Block]:
         blocks: list[Block] = []
         with in_language(self.lang):
-            for summary in self.summaries:
-                blocks += run_report.at_a_terminal(summary, only_the_verdict=self.comparison is not None)
+            for summary, typed in zip(self.summaries, self.typed, strict=True):
+                blocks += run_report.at_a_terminal(summary, self.comparison is not None, typed)
         return blocks + (self.comparison.blocks() if self.comparison else [])
 
     def __repr__(self) -> str:
@@ -88,8 +90,8 @@ class Report:
 class Unfinished(Exception):
     """The cause of a KeyboardInterrupt or OSError that ended some runs early. Every reply received is saved."""
 
-    def __init__(self, runs: Sequence[Run]) -> None:
-        self.runs = runs
+    def __init__(self, runs: Sequence[Run], typed: Sequence[Typed], lang: str) -> None:
+        self.runs, self.typed, self.lang = runs, typed, lang
 
 
 def run(cases: FilePath | None = None, **keywords: Unpack[RunKeywords]) -> Report:
@@ -98,7 +100,7 @@ def run(cases: FilePath | None = None, **keywords: Unpack[RunKeywords]) -> Repor
     if options.resume:
         return _resume(options.resume, read_path(cases, "the cases file") if cases else None, options)
     exam, options, orphans = _prepare(cases, options)
-    grader = options.open_grader(exam)
+    earlier, grader = _open_earlier(options, exam), options.open_grader(exam)
     models = [options.open_models(exam, spec) for spec in options.model]
     for cast in models:
         plans.check_carries(exam, cast["answer"])
@@ -119,7 +121,7 @@ def run(cases: FilePath | None = None, **keywords: Unpack[RunKeywords]) -> Repor
             source = manifest.source | named
             created = create_run(folder, manifest._replace(source=source), exam.suite.paths, exam.suite)
             runs.append(OpenRun(*created, cast, *spending))
-        report = _finish(out, runs, grader, options)
+        report = _finish(out, runs, grader, options, earlier)
     if len(runs) > 1:
         from harness.api.comparisons import compare_graded
 
@@ -132,6 +134,7 @@ def dry_run(cases: FilePath, **keywords: Unpack[RunKeywords]) -> str:
     from harness.reports.dry_run import preview
 
     exam, options, _ = _prepare(cases, read_options(keywords, RunKeywords.__annotations__))
+    _open_earlier(options, exam)
     gate, earlier = options.gate(Gate()), []
     reuse = plans.spending(options, gate)[1]
     for spec in options.model if options.reuse else ():  # Only now is a model opened, which may need its key.
@@ -139,7 +142,8 @@ def dry_run(cases: FilePath, **keywords: Unpack[RunKeywords]) -> str:
         earlier.append(plans.manifest_of(options, exam, cast, plans.plan_of(options, cast, "review", False), 0))
     attempts = len(options.model) * (options.repeat or 1)
     saved = [partial(reuse.find, one, repeat=repeat + 1) for one in earlier for repeat in range(options.repeat or 1)]
-    return preview(exam, options.pipeline, attempts, bool(options.judge), gate.prices, saved)
+    with in_language(choose_language(options.lang, exam.suite.settings)):
+        return preview(exam, options.pipeline, attempts, bool(options.judge), gate.prices, saved)
 
 
 def regrade(folder: FilePath, **keywords: Unpack[RegradeKeywords]) -> Report:
@@ -158,10 +162,11 @@ def regrade(folder: FilePath, **keywords: Unpack[RegradeKeywords]) -> Report:
     _drop_stale_advice(journal, exam, stored.plan, plan, is_unchanged=exam.hashes == examined)
     manifest = manifest._replace(orphans=0) if options.key else manifest
     source = old.source._replace(key=options.key or old.source.key, catalog=options.catalog or old.source.catalog)
+    earlier = _open_earlier(options, exam)
     out = claim(options.out, f"{manifest.suite}-regraded")
     with lock_folder(out):
         return _finish(
-            out, [OpenRun(*create_run(out, manifest, source, exam.suite, [journal]), models)], grader, options
+            out, [OpenRun(*create_run(out, manifest, source, exam.suite, [journal]), models)], grader, options, earlier
         )
 
 
@@ -184,10 +189,11 @@ def merge(*folders: FilePath, **keywords: Unpack[GateKeywords]) -> Report:
     manifest = first.manifest._replace(plan=plan, gate=gate, origin=origin)
     exam = open_copy(first._replace(manifest=manifest))
     journals, grader = [_journal_of(shard, exam) for shard in shards], options.open_grader(exam)
+    earlier = _open_earlier(options, exam)
     out = claim(options.out, f"{manifest.suite}-merged")
     with lock_folder(out):
         return _finish(
-            out, [OpenRun(*create_run(out, manifest, first.source, exam.suite, journals), {})], grader, options
+            out, [OpenRun(*create_run(out, manifest, first.source, exam.suite, journals), {})], grader, options, earlier
         )
 
 
@@ -203,7 +209,12 @@ def load(folder: FilePath, lang: str | None = None) -> Report:
             raise ValueError("it has no verdict")
         # Today's rules might decide otherwise, and only the record knows why a run stopped early.
         summary.verdict = record["verdict"]
-        summary.reasons = [Facts("verbatim", text=reason) for reason in record["reasons"]]
+        worded = [Facts("verbatim", text=reason) for reason in record["reasons"]]  # all that earlier releases kept
+        summary.reasons = list(Facts.from_json(record.get("reason_facts", []))) or worded
+        if "against" in record:
+            from harness.analysis.changes import Changes
+
+            summary.changes = Changes.from_json(record["against"])
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder}: its summary is damaged ({error}); `harness regrade` makes it anew") from None
     report = Report(stored.folder, [summary], choose_language(read_options({"lang": lang}).lang, exam.suite.settings))
@@ -262,7 +273,7 @@ def _resume(folder: Path, cases: Path | None, options: Options) -> Report:
                 options, models, options.pipeline[0] if options.pipeline else plan.pipeline, _has_tools(exam)
             ),
         )
-        grader = options.open_grader(exam)
+        earlier, grader = _open_earlier(options, exam), options.open_grader(exam)
         resumed = Run(folder, stored.manifest._replace(gate=options.gate(stored.manifest.gate)))
         resumed.manifest.save(folder)
         return _finish(
@@ -270,18 +281,32 @@ def _resume(folder: Path, cases: Path | None, options: Options) -> Report:
             [OpenRun(resumed, journal, models, *plans.spending(options, resumed.manifest.gate))],
             grader,
             options,
+            earlier,
         )
 
 
-def _finish(folder: Path, runs: Sequence[OpenRun], grader: Grader, options: Options) -> Report:
+def _open_earlier(options: Options, exam: Exam) -> "EarlierRun | None":
+    if not options.against:
+        return None
+    from harness.analysis.changes import EarlierRun
+
+    return EarlierRun(options.against, exam)
+
+
+def _finish(
+    folder: Path, runs: Sequence[OpenRun], grader: Grader, options: Options, earlier: "EarlierRun | None"
+) -> Report:
+    lang = choose_language(options.lang, grader.exam.suite.settings)
+    specs: Sequence[ModelSpec | None] = options.model or (None,)
+    typed = [plans.as_typed(options, specs[number * len(specs) // len(runs)]) for number in range(len(runs))]
     try:
         summaries = execute(runs, grader, options.concurrency, options.progress)
     except (KeyboardInterrupt, OSError) as error:
-        raise error from Unfinished([one.run for one in runs])
-    lang = choose_language(options.lang, summaries[0].graded.exam.suite.settings)
+        raise error from Unfinished([one.run for one in runs], typed, lang)
     for summary in summaries:
+        summary.changes = earlier.changes(summary.graded) if earlier else None
         write_reports(summary, lang)
-    return Report(folder, summaries, lang)
+    return Report(folder, summaries, lang, typed)
 
 
 def _journal_of(stored: Run, exam: Exam) -> Journal:

@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from harness.cli import console
 from harness.records import Halt, InputError, hint
+from harness.reports.wording import in_language
 from harness.version import __version__
 
 COMMANDS = {
@@ -53,7 +54,8 @@ def main(argv: list[str] | None = None) -> int:
     sys.setswitchinterval(0.05)  # Threads here wait on sockets; each one that waits its turn wakes this often.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A cancelled CI job stops like Ctrl-C.
     try:
-        return _dispatch(sys.argv[1:] if argv is None else argv)
+        with in_language("en"):  # until the command has chosen
+            return _dispatch(sys.argv[1:] if argv is None else argv)
     except InputError as error:
         for problem in error.args[:MAX_PROBLEMS]:
             console.warn(f"error: {problem}")

@@ -10,6 +10,7 @@ from harness.cli.keyboard import confirm
 from harness.grading.exam import Exam, open_source
 from harness.records import InputError
 from harness.reports import review as report
+from harness.reports.wording import say
 from harness.review.evidence import RunEvidence
 from harness.review.gate import Approval, ChangePreview
 from harness.review.runs import by_suite, is_copy
@@ -81,14 +82,14 @@ def decide(args: Namespace, preview: ChangePreview, evidence: RunEvidence | None
         console.show(report.dry_run(preview, evidence))
     is_dry = not (preview.changes and (args.yes or is_attended(args)))
     preview.validate(is_dry)
-    if approved := not is_dry and (args.yes or confirm("Apply?")):
+    if approved := not is_dry and (args.yes or confirm(say("ask_apply"))):
         preview.apply()
     if args.json:
         console.show_json({"applied": approved, "changes": report.dry_run_json(preview, evidence)})
     elif approved:
-        console.say(f"\nApplied, and recorded in {preview.suite.paths.timeline}")
+        console.tell("applied", file=str(preview.suite.paths.timeline))
     else:
-        console.say("\nNothing was written. To approve, add --yes.")
+        console.tell("nothing_was_written")
         for need in preview.approval.lacks():
-            console.say(f"The real change will need {need}.")
+            console.tell("change_will_need", need=need)
     return approved

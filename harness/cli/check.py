@@ -11,6 +11,7 @@ from argparse import ArgumentParser, Namespace
 from harness.api.checks import check
 from harness.api.options import CheckKeywords
 from harness.cli import console, options
+from harness.reports.wording import say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,12 +26,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     with console.Progress() as progress:
         report = check(args.cases, progress=progress, **options.keywords(args, CheckKeywords.__annotations__))
+    console.speak(report.lang)
     if args.json:
         console.show_json(report.to_json())
     else:
         console.show(report.blocks())
     if report.folder:
-        console.warn(f"The replies are saved; --out {report.folder} uses them again.")
+        console.warn(say("replies_are_saved", folder=str(report.folder)))
     if report.folder and args.second_reader:
-        console.warn(f"To rule on what the second reader disputes: {console.command_line('review', report.folder)}")
+        console.warn(say("to_rule_on_the_second_reader", command=console.command_line("review", report.folder)))
     return report.exit_code

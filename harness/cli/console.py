@@ -5,11 +5,12 @@ import json
 import os
 import sys
 import time
-from collections.abc import Iterable
-from typing import TextIO
+from collections.abc import Iterable, Mapping
+from typing import Any, TextIO
 
-from harness.reports import terminal
+from harness.reports import terminal, wording
 from harness.reports.document import Block, printable
+from harness.reports.wording.choice import choose_language
 
 
 def prepare() -> None:
@@ -41,24 +42,37 @@ def warn(text: str) -> None:
     _write(sys.stderr, printable(text) + "\n")
 
 
+def tell(topic: str, /, **facts: object) -> None:
+    """A phrase, in the reader's language."""
+    say(wording.say(topic, **facts))
+
+
+def speak(named: str | None, settings: Mapping[str, Any] | None = None) -> None:
+    """Choose the language for the rest of the command."""
+    wording.use_language(choose_language(named, settings))
+
+
+def command_line(*words: object) -> str:
+    from harness.reports import commands  # `--help` has no need of what it imports.
+
+    return commands.command_line(*words)
+
+
 def show(blocks: Iterable[Block]) -> None:
     # The old Windows console prints colour codes as text; Windows Terminal sets WT_SESSION.
     capable = "WT_SESSION" in os.environ if sys.platform == "win32" else os.environ.get("TERM") != "dumb"
     colour = sys.stdout.isatty() and capable and not os.environ.get("NO_COLOR")
-    _write(sys.stdout, terminal.render(blocks, colour) + "\n")
+    _write(sys.stdout, terminal.render(blocks, colour, _screen_columns()) + "\n")
+
+
+def _screen_columns() -> int | None:
+    from shutil import get_terminal_size
+
+    return get_terminal_size().columns if sys.stdout.isatty() or "COLUMNS" in os.environ else None
 
 
 def show_json(value: object) -> None:
     _write(sys.stdout, json.dumps(value, indent=2) + "\n")  # ASCII, so that any pipe carries it
-
-
-def command_line(*words: object) -> str:
-    """A command that can be pasted into the user's shell."""
-    import shlex
-    import subprocess
-
-    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return join(["harness", *map(str, words)])
 
 
 class Progress:
@@ -72,7 +86,7 @@ class Progress:
         now = time.monotonic()
         if now - self.shown >= (0.5 if self.live else 30):
             self.shown = now
-            line = f"{done:,} of {total:,} attempts, {now - self.started:.0f} s"
+            line = wording.say("progress", done=done, total=total, seconds=now - self.started)
             _write(sys.stderr, f"\r{line}" if self.live else f"{line}\n")
 
     def __enter__(self) -> "Progress":

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from harness.cli import console
+from harness.reports.wording import say
 
 HANGUL_KEYS = str.maketrans("ㅏㅅㅡㅎㄴㅂㅛㅜ", "ktmgsqyn")  # what they type with the Korean input method left on
 
 
 def confirm(question: str) -> bool:
-    return choose(f"{question} [y] yes  [n] no", "yn") == "y"
+    return choose(say("yes_or_no", question=question), "yn") == "y"
 
 
 def choose(menu: str, keys: str) -> str:

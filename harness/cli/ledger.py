@@ -29,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("--promote", metavar="RULE", help="a sentence to add, numbered, to cases/NAME.rules.md")
+    options.add_language(parser)
     approval.add_arguments(parser)
     options.add_suite(parser, required=False)
 
@@ -37,13 +38,14 @@ def main(args: Namespace) -> int:
     if args.promote is not None:
         return _promote(args)
     ledger = Ledger(_runs(args))
+    console.speak(args.lang, ledger.runs[0].settings() if len(ledger.history) == 1 else None)
     if args.json:
         console.show_json(report.ledger_json(ledger))
         return 0
     console.show(report.ledger(ledger))
     if ledger.candidates():
         same_runs = console.command_line("ledger", *args.folders, *(["--cases", args.cases] if args.cases else []))
-        console.say(f'\nTo add a rule to the prompt: {same_runs} --promote "RULE" --reason WHY --source HOW_YOU_KNOW')
+        console.tell("to_promote", command=same_runs)
     return 0
 
 
@@ -58,6 +60,7 @@ def _runs(args: Namespace) -> list[Run]:
 
 def _promote(args: Namespace) -> int:
     exam = approval.open_for_change(args, [] if args.cases and not args.folders else standing(_runs(args)))
+    console.speak(args.lang, exam.suite.settings)
     if args.promote.isdecimal() or args.promote in exam.task.kinds:
         raise InputError('--promote takes the rule in your own words, such as "Ask when the size is not stated."')
     approval.decide(args, ChangePreview(exam, [Change("rule", rule=args.promote)], approval.from_flags(args)))

@@ -72,5 +72,6 @@ def add_gate(parser: ArgumentParser) -> None:
     add("--min-settled", metavar="PERCENT", help="without asking (default 50)")
     add("--max-missed", metavar="PERCENT", help="of the key's lines left out (default 5)")
     add("--known", metavar="FILE", help="an earlier run's known.jsonl: those findings only warn")
+    add("--against", metavar="DIR", help="an earlier run: say what got worse and better since")
     add("--prices", metavar="IN,OUT[,CACHED]", help="per million tokens, to show the cost")
     add_language(parser)

@@ -15,8 +15,10 @@ from pathlib import Path
 
 from harness.cli import approval, console, options
 from harness.cli.interactive_review import review_interactively
-from harness.records import BUILT_IN, InputError, hint
+from harness.records import InputError, hint
+from harness.reports import commands
 from harness.reports import review as report
+from harness.reports.wording import say
 from harness.review import rulings
 from harness.review.evidence import RunEvidence
 from harness.review.gate import Change, ChangePreview
@@ -37,6 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     }.items():
         add(*flags, action="extend", nargs="+", default=[], metavar="ID", help=meaning)
     add("--answer", metavar="TEXT", help='for --accept: a label, a summary, "SKU 2; ask SKU|SKU 5", or a JSON entry')
+    options.add_language(parser)
     approval.add_arguments(parser)
     options.add_suite(parser, required=False)
 
@@ -60,6 +63,7 @@ def main(args: Namespace) -> int:
     if args.yes and not ruling:
         raise InputError("--yes approves a ruling; name one, such as --accept-proven or --accept ID")
     exam = (approval.open_for_change if ruling else approval.open_suite)(args, runs)
+    console.speak(args.lang, exam.suite.settings)
     evidence = RunEvidence(exam, runs, named, [dispute for _, disputes in checks for dispute in disputes])
     changed = _rule(args, evidence, named) if ruling else _go_through(args, evidence)
     if changed and runs and not args.json:
@@ -71,7 +75,7 @@ def _go_through(args: Namespace, evidence: RunEvidence) -> bool:
     """Whether the person made a ruling. With nobody to ask, the queue is only listed."""
     disputes, clean = queue(evidence), unaccepted_replies(evidence)
     if why := approval.obstacle(args, evidence.runs, evidence.exam):
-        console.warn(f"No ruling can be made: {why}")
+        console.warn(say("no_ruling", why=why))
     elif approval.is_attended(args) and (disputes or clean):
         return review_interactively(evidence, disputes + clean, approval.from_flags(args))
     if args.json:
@@ -84,14 +88,14 @@ def _go_through(args: Namespace, evidence: RunEvidence) -> bool:
     else:
         console.show(report.listing(evidence, disputes, clean))
         if disputes or clean:
-            console.say("\nRule on them at a terminal, or with the flags that `harness review --help` lists.")
+            console.tell("how_to_rule")
     return False
 
 
 def _rule(args: Namespace, evidence: RunEvidence, named: list[str]) -> bool:
     changes = _changes(args, evidence, named)
     if not changes and not args.json:
-        console.say("Nothing is left to accept: the evidence settles no open dispute about the key.")
+        console.tell("nothing_to_accept")
         return False
     return approval.decide(args, ChangePreview(evidence.exam, changes, approval.from_flags(args)), evidence)
 
@@ -115,11 +119,10 @@ def _changes(args: Namespace, evidence: RunEvidence, named: list[str]) -> list[C
 
 def _tell_regrade(evidence: RunEvidence) -> None:
     exam, paths = evidence.exam, evidence.exam.suite.paths
-    console.say("\nTo grade the saved replies again, with no calls:")
+    console.tell("to_regrade")
     for run in evidence.runs:
         catalog = ["--catalog", paths.catalog] if run.manifest.hashes["catalog"] != exam.hashes["catalog"] else []
         catalog += ["--options", paths.options] if catalog and paths.options.exists() else []
-        grader = ["--grader", BUILT_IN] if run.manifest.plan.grader else []
-        console.say(f"  {console.command_line('regrade', run.folder, '--key', paths.key, *catalog, *grader)}")
+        console.say(f"  {commands.regrade(run, '--key', paths.key, *catalog)}")
     if any(run.manifest.plan.grader for run in evidence.runs):
-        console.say("That uses the built-in grader; name yours in its place to keep it.")
+        console.tell("that_uses_the_built_in")

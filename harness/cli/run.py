@@ -10,10 +10,10 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 
 from harness.api import runs
-from harness.api.options import RunKeywords, flag
-from harness.api.plans import must_be_named
+from harness.api.options import RunKeywords
 from harness.cli import console, options
-from harness.models.secrets import holds_secret
+from harness.reports import commands
+from harness.reports.wording import say
 from harness.running.pipelines import PIPELINES
 from harness.store.folder import Run
 
@@ -48,34 +48,27 @@ def main(args: Namespace) -> int:
 
 def present(args: Namespace, make: Callable[[console.Progress], runs.Report]) -> int:
     """Show the report that `make` returns, and how to go on if calls are still missing."""
+    console.speak(args.lang)
     try:
         with console.Progress() as progress:
             report = make(progress)
     except (KeyboardInterrupt, OSError) as error:
-        if not isinstance(error.__cause__, runs.Unfinished):
+        if not isinstance(unfinished := error.__cause__, runs.Unfinished):
             raise
-        why = (
-            f"Stopped: a reply could not be saved ({error.strerror})." if isinstance(error, OSError) else "Interrupted."
-        )
-        _tell_resume(why, args, error.__cause__.runs)
+        console.speak(unfinished.lang)
+        why = say("could_not_save", error=error.strerror) if isinstance(error, OSError) else say("interrupted")
+        _tell_resume(why, unfinished.runs, unfinished.typed)
         return 3 if isinstance(error, OSError) else 130
+    console.speak(report.lang)
     console.show(report.blocks())
     stopped = report.summaries[0].stopped
     if stopped or any(summary.figures.failed_calls for summary in report.summaries):
-        why = f"Stopped: {stopped.rstrip('.')}." if stopped else "Some calls failed."
-        _tell_resume(why, args, [summary.graded.run for summary in report.summaries])
+        why = say("stopped", why=stopped.rstrip(".")) if stopped else say("some_calls_failed")
+        _tell_resume(why, [summary.graded.run for summary in report.summaries], report.typed)
     return report.exit_code
 
 
-def _tell_resume(why: str, args: Namespace, unfinished: Sequence[Run]) -> None:
-    console.warn(f"\n{why}\nEvery reply received is saved. To ask for the rest, with the same model and settings:")
-    specs = getattr(args, "model", None) or [None]
-    for number, run in enumerate(unfinished):
-        words = ["run", "--resume", str(run.folder)]
-        for name in must_be_named(run.manifest.plan):
-            given = specs[number * len(specs) // len(unfinished)] if name == "model" else getattr(args, name, None)
-            if not given and name == "base_url":
-                continue  # It came from the environment.
-            for value in given if isinstance(given, list) else [given]:
-                words += [flag(name), value if value and not holds_secret(value) else f"THE_SAME_{name.upper()}"]
-        console.warn(f"  {console.command_line(*words)}")
+def _tell_resume(why: str, unfinished: Sequence[Run], typed: Sequence[commands.Typed]) -> None:
+    console.warn(f"\n{why}\n{say('to_resume')}")
+    for run, words in zip(unfinished, typed, strict=True):
+        console.warn(f"  {commands.resume(run, words)}")

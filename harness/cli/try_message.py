@@ -19,6 +19,7 @@ from harness.grading.exam import Exam, Turn
 from harness.grading.grader import read_reply
 from harness.records import Case, InputError
 from harness.reports.evidence import trial
+from harness.reports.wording import say
 from harness.running.conversation import Conversation
 from harness.running.pipelines import direct
 from harness.tasks.base import Reading
@@ -27,6 +28,7 @@ from harness.tasks.base import Reading
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("message", help="what a customer would send")
     parser.add_argument("--model", help=options.MODELS)
+    options.add_language(parser)
     options.add_suite(parser)
     options.add_calls(parser)
 
@@ -36,6 +38,7 @@ def main(args: Namespace) -> int:
         raise InputError("the message is empty")
     given = read_options(options.keywords(args, [*SuiteKeywords.__annotations__, *CallKeywords.__annotations__]))
     exam = Exam.load(args.cases, given.overrides)
+    console.speak(args.lang, exam.suite.settings)
     is_chat = sys.stdin.isatty() and sys.stdout.isatty()
     # At a terminal there may always be a next message.
     case, session = Case("try", normalize("NFC", args.message), then=("",) * is_chat), os.urandom(8).hex()
@@ -46,7 +49,7 @@ def main(args: Namespace) -> int:
             turn, last = Turn(len(talk.replies), case, None), talk.replies[-1][-1]
             reply, gaps = from_replies(exam.task, turn, talk.replies, model.takes_tools)
             reading = Reading(None, gaps=gaps) if gaps else read_reply(exam.task, reply)
-            console.show(trial(exam.task, case, model, talk.replies[-1], reading))
+            console.show(trial(exam, case, model, talk.replies[-1], reading))
             if not (is_chat and last.finish != "failed" and (message := _next_message())):
                 return 3 if reading.gaps else 0
             case = case._replace(then=(message, "")).script()[1]
@@ -54,6 +57,6 @@ def main(args: Namespace) -> int:
 
 def _next_message() -> str:
     try:
-        return normalize("NFC", input("\nYour next message (or Enter to stop): ").strip())
+        return normalize("NFC", input(f"\n{say('your_next_message')}: ").strip())
     except EOFError:
         return ""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from harness.reports.wording import term
+from harness.reports.wording import say, term
 
 # Control characters, half surrogates, and the marks that reorder or break a line.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -28,6 +28,11 @@ class Card(NamedTuple):
     case: str = ""  # its id, for a format that can link to it
     kind: str = ""  # in English, for small type
     repeat: int = 1  # the attempt that shows it
+    place: str = ""  # such as "in case tape, turn 2"
+
+    @property
+    def small_type(self) -> str:
+        return f"{self.kind} {self.place}".strip()
 
 
 class Table(NamedTuple):
@@ -49,6 +54,7 @@ class Points(NamedTuple):
 
     title: str
     points: Sequence[Point]
+    is_numbered: bool = False
 
 
 class Term(str):
@@ -95,4 +101,9 @@ def one_line(text: str) -> str:
 
 
 def clip(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[:limit]}… ({len(text) - limit:,} more characters)"
+    return text if len(text) <= limit else say("clipped", text=text[:limit], count=len(text) - limit)
+
+
+def more(total: int, limit: int) -> str:
+    """The remark under a table that shows only its first rows."""
+    return say("more_in_the_summary", count=total - limit) if total > limit else ""

@@ -9,6 +9,7 @@ from harness.models.base import Request
 from harness.records import Case, Message, Reply, Step
 from harness.reports import terminal
 from harness.reports.document import Table, printable
+from harness.reports.wording import say
 from harness.running.conversation import converse
 from harness.running.pipelines import PIPELINES
 from harness.store.journal import digest_of
@@ -37,15 +38,15 @@ def preview(
             if not is_reused:
                 calls += times
                 total += times * sum(shared_tokens(one.shared) + _tokens(one.own) for one in messages)
-    rows = [("Cases", f"{len(exam.cases):,}"), ("Calls", f"{'at least ' * bool(exam.suite.tools)}{calls:,}")]
-    rows += [("Saved by reuse", f"{reused:,}")] if saved else []
-    rows.append(("Input tokens", f"about {total:,.0f}"))
+    rows = [(say("figure_cases"), f"{len(exam.cases):,}")]
+    rows.append((say("figure_calls"), say("calls_at_least" if exam.suite.tools else "usage_calls", calls=calls)))
+    rows += [(say("figure_saved"), f"{reused:,}")] if saved else []
+    rows.append((say("figure_tokens"), say("tokens_about", count=total)))
     if prices:
-        rows.append(("Cost of the input", f"about {total * prices[0] / 1e6:.4f}, before caching"))
-    remark = "Tokenizers differ: a small model may count Korean at up to three times this."
-    overview = terminal.render([Table("Dry run: nothing was called or written", (), rows, remark)], colour=False)
+        rows.append((say("figure_cost"), say("cost_about", cost=total * prices[0] / 1e6)))
+    overview = terminal.render([Table(say("heading_dry_run"), (), rows, say("tokenizers_differ"))], colour=False)
     first, _ = _requests(exam, pipelines[0], exam.cases[0], False, lambda step, digest: None)[0]
-    return f"{overview}\n\nThe first prompt:\n\n{printable(Request(first, exam.cases[0]).text)}"
+    return f"{overview}\n\n{say('the_first_prompt')}\n\n{printable(Request(first, exam.cases[0]).text)}"
 
 
 def _requests(

@@ -1,19 +1,31 @@
 """A finding with what a person needs to check it in ten seconds."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
+from harness.catalog.items import Catalog
+from harness.files import dumps
+from harness.grading.attempts import GradedRun
 from harness.grading.exam import Exam
 from harness.grading.grader import read_reply
 from harness.grading.key_audit import KeyAudit
 from harness.grading.self_test import SelfTest
 from harness.models.base import Model
-from harness.records import Case, Finding, Hold, Json, Reply, Result
-from harness.reports.document import Badge, Block, Card, Paragraph, Table, clip
-from harness.reports.wording import say, word
-from harness.tasks.base import AnyTask, Auditing, Proposing, Reading, arguments_of
+from harness.records import Case, Finding, Hold, Json, Owner, Reply, Result, Text
+from harness.reports import goods
+from harness.reports.document import Badge, Block, Card, Paragraph, Table, Term, clip
+from harness.reports.wording import plainly, say, title_of, word
+from harness.tasks.base import Auditing, Proposing, Reading, arguments_of
 
 FIELD_CHARS = 300
+EARLIER_TURNS = 8  # of what was said before a case's message, the latest
+
+Field = tuple[str, str]  # the English name of one of a card's lines, and its text
+
+
+class TurnReply(NamedTuple):
+    answer: Reply | None  # as it was graded
+    calls: tuple[Json, ...] = ()  # of tools
 
 
 def badge(finding: Finding) -> Badge:
@@ -21,14 +33,38 @@ def badge(finding: Finding) -> Badge:
 
 
 def title(finding: Finding) -> str:
-    """What happened, in plain words. A kind of the user's own is its own title."""
-    return say(f"title_{finding.kind}").removeprefix("title ")
+    """What happened, in plain words."""
+    return title_of(finding.kind, finding.owner)
+
+
+def named(exam: Exam, text: Text) -> str:
+    """In words, with goods by name."""
+    return word(goods.by_name(exam.suite.catalog, text))
+
+
+def reason(exam: Exam, finding: Finding) -> str:
+    return named(exam, finding.facts)
+
+
+def shown(exam: Exam, value: Any) -> str:
+    """An entry or an answer."""
+    return named(exam, exam.task.show(value))
+
+
+def remark(text: Text) -> str:
+    """One that is plain text is a note of ours on the catalog."""
+    return say("verbatim", text=text)
+
+
+def owners(counts: Mapping[Owner, str]) -> Table:
+    rows = [(say(f"errors_of_{owner}"), count, say(f"about_{owner}")) for owner, count in counts.items()]
+    return Table(say("heading_owners"), (), rows)
 
 
 def expected(exam: Exam, case: Case, turn: int | None = None) -> str:
     """At one turn, or at each."""
     turns = exam.turns(case) if case.id in exam.entries else []
-    return " → ".join(word(exam.task.show(one.entry)) for one in turns if turn in (None, one.number))
+    return " → ".join(shown(exam, one.entry) for one in turns if turn in (None, one.number))
 
 
 def said(case: Case, turn: int | None = None) -> str:
@@ -37,15 +73,64 @@ def said(case: Case, turn: int | None = None) -> str:
     return " → ".join([*earlier, *(case.input, *case.then)[:turn]])
 
 
-def standing(case: Case) -> str:
-    lines = ((line["sku"], "×", line.get("quantity"), line.get("unit")) for line in case.open_order or ())
-    return ", ".join(" ".join(str(part) for part in line if part) for line in lines)
+def standing(case: Case, catalog: Catalog | None = None) -> str:
+    return _lines(case.open_order or (), catalog)
+
+
+def _lines(lines: Sequence[Any], catalog: Catalog | None) -> str:
+    """Order lines as a case writes them. A history may hold anything."""
+
+    def one(line: Any) -> str:
+        if not (isinstance(line, dict) and "sku" in line):
+            return line if isinstance(line, str) else dumps(line)
+        amount = f" × {line['quantity']} {line.get('unit') or ''}".rstrip() if "quantity" in line else ""
+        rest = (value for name, value in line.items() if value and name not in ("sku", "quantity", "unit", "verdict"))
+        more = ", ".join(_lines(value if isinstance(value, list) else [value], catalog) for value in rest)
+        return goods.line(catalog, str(line["sku"])) + amount + (f" [{more}]" if more else "")
+
+    return ", ".join(map(one, lines))
+
+
+def background(exam: Exam, case: Case) -> Iterator[Field]:
+    """What the model was told about the customer."""
+    catalog = exam.suite.catalog
+    yield "aliases", ", ".join(f"{name} = {goods.line(catalog, sku)}" for name, sku in (case.aliases or {}).items())
+    yield "history", _lines(case.history or (), catalog)
+    yield "open order", standing(case, catalog)
+
+
+def _before(case: Case) -> Iterator[Field]:
+    turns = case.turns or []
+    if len(turns) > EARLIER_TURNS:
+        yield "earlier", say("earlier_messages", count=len(turns) - EARLIER_TURNS)
+    yield from ((turn["role"], turn["text"]) for turn in turns[-EARLIER_TURNS:])
+
+
+def _speaker(case: Case) -> str:
+    return "customer" if case.turns or case.then else "message"
+
+
+def question(exam: Exam, case: Case) -> Iterator[Field]:
+    """All of a case, without any reply."""
+    yield from (*background(exam, case), *_before(case))
+    yield from ((_speaker(case), text) for text in (case.input, *case.then))
+
+
+def replies(graded: GradedRun, result: Result) -> list[TurnReply]:
+    """One for each turn."""
+    answers = [call for call in graded.transcript(result) if call.step == "answer"]
+    return [
+        TurnReply(
+            graded.answer(result, turn),
+            tuple(tool for call in answers if call.turn == turn for tool in call.reply.tool_calls),
+        )
+        for turn in range(1, len(graded.exam.suite.cases[result.id].then) + 2)
+    ]
 
 
 def got(exam: Exam, reply: Reply | None) -> str:
     answer = read_reply(exam.task, reply).answer
-    shown = "" if answer is None else word(exam.task.show(answer))
-    return shown or (written(reply) if reply else "")
+    return ("" if answer is None else shown(exam, answer)) or (written(reply) if reply else "")
 
 
 def written(reply: Reply) -> str:
@@ -59,16 +144,38 @@ def fix_of(audit: KeyAudit, result: Result) -> Json | None:
     return audit.faults[result.id].fix if result.id in audit.faults else None
 
 
-def proposed(exam: Exam, case: Case, fix: Json | None) -> str:
-    return " → ".join(word(exam.task.show(turn.entry)) for turn in exam.turns(case, fix)) if fix else ""
+def proposed(exam: Exam, case: Case, fix: Json | None, turn: int | None = None) -> str:
+    turns = exam.turns(case, fix) if fix else []
+    return " → ".join(shown(exam, one.entry) for one in turns if turn in (None, one.number))
 
 
 def under_each(held: Hold | None) -> str:
     """How a held attempt would fare."""
     if held is None:
         return ""
-    under_fix = f", {held.under_fix} under the proposed fix" if held.under_fix else ""
-    return f"{held.under_entry} under the key{under_fix}"
+    return say("held_under_each" if held.under_fix else "held_under_the_key", key=held.under_entry, fix=held.under_fix)
+
+
+def _chat(exam: Exam, case: Case, finding: Finding, fix: Json | None, answers: Sequence[TurnReply]) -> Iterator[Field]:
+    """Turn by turn, up to that of the finding. An entry is ruled on as a whole."""
+    is_about_the_key = finding.owner == "key"
+    yield from (*background(exam, case), *_before(case))
+    for turn, text in enumerate((case.input, *case.then)[: None if is_about_the_key else finding.turn], 1):
+        reply, calls = answers[turn - 1] if answers else TurnReply(None)
+        yield _speaker(case), text
+        yield from (("tool call", written(Reply("", tool_calls=(call,)))) for call in calls)
+        yield "key says" if is_about_the_key else "expected", (entry := expected(exam, case, turn))
+        if is_about_the_key and (instead := proposed(exam, case, fix, turn)) != entry:
+            yield "proposed", instead
+        if reply and reply.tool_calls:  # They gave no answer, and are shown above.
+            yield "got", reply.text
+        else:  # What a grader stumbles on is how the reply was written.
+            yield "got", written(reply) if reply and finding.owner == "grader" else got(exam, reply)
+
+
+def fields(listed: Iterable[Field], limit: int) -> list[tuple[str, str]]:
+    """Those that say something, with their names in the reader's language."""
+    return [(Term(name), clip(text, limit * (2 if name == "reason" else 1))) for name, text in listed if text]
 
 
 def card(
@@ -76,44 +183,36 @@ def card(
     case: Case,
     finding: Finding,
     fix: Json | None,
-    reply: Reply | None = None,
-    remark: str = "",
+    answers: Sequence[TurnReply] = (),
     held: Hold | None = None,
 ) -> Card:
-    is_about_the_key = finding.owner == "key"
-    fields = {
-        "open order": standing(case),
-        "message": said(case, finding.turn)[-FIELD_CHARS:] if case.turns or case.then else case.input,
-        "key says" if is_about_the_key else "expected": expected(
-            exam, case, None if is_about_the_key else finding.turn
-        ),
-        "proposed": proposed(exam, case, fix) if is_about_the_key else "",
-        # What a grader stumbles on is how the reply was written.
-        "got": written(reply) if reply and finding.owner == "grader" else got(exam, reply),
-        "held": under_each(held),
-    }
-    shown = [(name, clip(text, FIELD_CHARS)) for name, text in fields.items() if text]
-    at = f", turn {finding.turn}" if case.then else ""
-    name = f"{finding.kind} in case {case.id}{at}{remark}"
-    return Card(badge(finding), name, [*shown, ("reason", clip(word(finding.facts), 2 * FIELD_CHARS))], case.id)
+    listed = [*_chat(exam, case, finding, fix, answers), ("held", under_each(held)), ("reason", reason(exam, finding))]
+    place = say("in_case_at_turn" if case.then else "in_case", id=case.id, turn=finding.turn)
+    return Card(badge(finding), title(finding), fields(listed, FIELD_CHARS), case.id, finding.kind, place=place)
+
+
+def gist(whole: Card) -> Card:
+    """With only the customer's last message, and the reason."""
+    last = {name.key: (name, text) for name, text in whole.fields if isinstance(name, Term)}
+    return whole._replace(fields=[last[name] for name in ("message", "customer", "reason") if name in last])
 
 
 def self_test_failures(test: SelfTest) -> Iterator[Table]:
     if test.misses:
-        rows = [(id, word(finding.facts)) for id, finding in test.misses]
-        yield Table("Grader self-test failures (made-up replies, not the model's)", ("case", "what happened"), rows)
+        rows = [(id, plainly(finding.facts)) for id, finding in test.misses]
+        yield Table(say("heading_self_test_failures"), (Term("case"), Term("what happened")), rows)
 
 
-def trial(task: AnyTask, case: Case, model: Model, replies: Sequence[Reply], reading: Reading[Any]) -> Iterator[Block]:
+def trial(exam: Exam, case: Case, model: Model, replies: Sequence[Reply], reading: Reading[Any]) -> Iterator[Block]:
     """One reply with no key. The audit that holds a key against the message and the catalog can hold a reply too."""
-    answer, repaired, gaps = reading
-    rows = [("message", case.input), *(("reply", written(reply)) for reply in replies)]
+    task, (answer, repaired, gaps) = exam.task, reading
+    rows: list[Field] = [(Term("message"), case.input), *((Term("reply"), written(reply)) for reply in replies)]
     if answer is not None:
-        rows.append(("read as", word(task.show(answer)) + " (repaired)" * repaired))
+        rows.append((Term("read as"), shown(exam, answer) + say("was_repaired") * repaired))
         entry = task.propose(answer) if isinstance(task, Proposing) else None
         if entry and isinstance(task, Auditing):
             rows += [(name, word(meaning)) for name, meaning in task.glossary(task.parse(entry))]
-            rows += [("doubt", word(finding.facts)) for finding in task.audit(case, task.parse(entry)).findings]
-    yield Table(model.name, (), rows + [(f"{gap.owner} error", word(gap.facts)) for gap in gaps])
+            rows += [(Term("doubt"), reason(exam, one)) for one in task.audit(case, task.parse(entry)).findings]
+    yield Table(model.name, (), rows + [(say("whose_error", owner=gap.owner), reason(exam, gap)) for gap in gaps])
     if model.remark:
         yield Paragraph(word(model.remark))

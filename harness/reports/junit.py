@@ -7,7 +7,7 @@ from typing import NamedTuple
 from harness.analysis.summary import Summary
 from harness.records import Facts, Finding, Result
 from harness.reports.document import clip, escape
-from harness.reports.wording import in_english
+from harness.reports.wording import word
 
 SHORTFALLS = {"min_settled": "settled without asking", "max_missed": "lines left out"}
 
@@ -24,16 +24,20 @@ def render(summary: Summary) -> Iterator[str]:
     suite = escape(summary.manifest.suite)
     tests = [_test(summary, result) for result in summary.graded.results]
     for setting, reason in summary.shortfalls.items():
-        tests.append(Test(SHORTFALLS[setting], "failure", _element("failure", setting, in_english(reason))))
+        tests.append(Test(SHORTFALLS[setting], "failure", _element("failure", setting, word(reason))))
     if summary.manifest.orphans:
-        message = in_english(Facts("cases_lost", count=summary.manifest.orphans))
+        message = word(Facts("cases_lost", count=summary.manifest.orphans))
         tests.append(Test("every entry has its case", "error", _element("error", "lost_cases", message)))
     if not summary.self_test.passed:
-        message = f"The grader {in_english(summary.self_test.facts)}."
+        message = f"The grader {word(summary.self_test.facts)}."
         tests.append(Test("grader self-test", "error", _element("error", "self_test", message)))
     tags, seconds = Counter(test.tag for test in tests), sum(test.seconds for test in tests)
     counts = f'tests="{len(tests)}" failures="{tags["failure"]}" errors="{tags["error"]}" time="{seconds:.3f}"'
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites {counts}>\n<testsuite name="{suite}" {counts}>\n'
+    if changes := summary.changes:
+        ids = {name: ", ".join(move.id for move in getattr(changes, name)) for name in ("worse", "better")}
+        named = (f'<property name="{n}" value="{escape(v)}"/>' for n, v in {"against": changes.folder, **ids}.items())
+        yield f"<properties>{''.join(named)}</properties>\n"
     for name, _, body, seconds in tests:
         yield f'<testcase classname="{suite}" name="{escape(name)}" time="{seconds:.3f}">{body}</testcase>\n'
     yield "</testsuite>\n</testsuites>\n"
@@ -65,4 +69,4 @@ def _element(tag: str, kind: str, message: str, text: str = "") -> str:
 
 def _tell(finding: Finding) -> str:
     words = (finding.owner, finding.severity or finding.certainty, finding.kind)
-    return f"{' '.join(filter(None, words))}: {clip(in_english(finding.facts), 1000)}"
+    return f"{' '.join(filter(None, words))}: {clip(word(finding.facts), 1000)}"

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from harness.reports.document import Block, Card, Heading, Paragraph, Table, one_line
+from harness.reports.document import Block, Card, Heading, Paragraph, Points, Table, one_line
 
-ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+# GitHub looks for @mentions and #references after it has undone a backslash, so an invisible joiner follows them.
+ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "@": "\\@&NoBreak;", "#": "\\#&NoBreak;"}
 # Markup, and what a forge turns into a link or a mention. An underscore within a word is inert.
 MARKUP = re.compile(r"[<>&\\`*\[\]|~$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]")
 
@@ -24,9 +25,20 @@ def _parts(block: Block) -> Iterator[str]:
             yield f"## {escape(text)}"
         case Paragraph(text, badge):
             yield f"**{badge}** {escape(text)}" if badge else escape(text)
+        case Points(title, points, is_numbered):
+            yield f"## {escape(title)}"
+            items = []
+            for number, (text, command) in enumerate(points, 1):
+                mark = f"{number}. " if is_numbered else "- "
+                # Indented code, which nothing in a path can close.
+                items.append(
+                    mark + escape(text) + (f"\n\n{' ' * (len(mark) + 4)}{one_line(command)}\n" if command else "")
+                )
+            yield "\n".join(items).rstrip()
         case Card(badge, title, fields):
+            small = f" ({escape(block.small_type)})" if block.small_type else ""
             listed = (f"  - {name}: {escape(value)}" for name, value in fields)
-            yield "\n".join([f"- **{badge}** {escape(title)}", *listed])
+            yield "\n".join([f"- **{badge}** {escape(title)}{small}", *listed])
         case Table(title, header, rows, remark):
             if title:
                 yield f"## {escape(title)}"

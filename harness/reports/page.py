@@ -8,7 +8,7 @@ from harness.records import OWNERS, Owner
 from harness.reports import charts, html, run
 from harness.reports.case_list import CaseList
 from harness.reports.document import escape
-from harness.reports.wording import word
+from harness.reports.wording import say, word
 
 CARDS = 3  # of each owner; the case list has the rest
 TABLE_ROWS = 10
@@ -20,7 +20,7 @@ def render(summary: Summary) -> Iterator[str]:
 
 
 def _body(summary: Summary) -> Iterator[str]:
-    yield html.render([run.verdict(summary), *run.remarks(summary)])
+    yield html.render([*run.overview(summary), *run.remarks(summary)])
     owners = [owner for owner in OWNERS if owner != "provider" or summary.findings[owner]]
     yield f'<div class="owners">{"".join(_column(summary, owner) for owner in owners)}</div>\n'
     severities, tags = charts.by_severity(summary.figures.outcomes), charts.by_tag(by_tag(summary.graded))
@@ -35,4 +35,4 @@ def _column(summary: Summary, owner: Owner) -> str:
     total = f'<p class="total"><b>{len(errors):,}</b> {escape(run.breakdown(summary, owner))}</p>'
     cards = html.render(run.findings(summary, owner, CARDS))
     self_test = html.remark(f"In its self-test it {word(summary.self_test.facts)}." if owner == "grader" else "")
-    return html.panel(run.SECTIONS[owner], total + cards + self_test)
+    return html.panel(say(f"errors_of_{owner}"), total + cards + self_test)

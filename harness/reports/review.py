@@ -6,81 +6,78 @@ from contextlib import suppress
 from harness.files import canonical, dumps
 from harness.grading.exam import Exam
 from harness.records import InputError, Json
-from harness.reports import evidence
-from harness.reports.document import Block, Card, Heading, Paragraph, Table, clip
-from harness.reports.wording import count, word
+from harness.reports import evidence, goods
+from harness.reports.document import Badge, Block, Card, Heading, Paragraph, Table, Term, clip
+from harness.reports.wording import in_english, say, title_of, word
 from harness.review.evidence import RunEvidence
 from harness.review.gate import Change, ChangePreview
-from harness.review.ledger import Ledger
+from harness.review.ledger import Ledger, RunRates
 from harness.review.queue import Dispute
 from harness.review.rulings import regraded
+from harness.stats import Rate, percent
 from harness.store.results import finding_json
 
 MAX_CARDS = 25  # of each section of the queue
 WHOLE_CHARS = 4000  # of a text that a person is asked to rule on
-TITLES = {
-    "key": "the key's entry changes",
-    "model": "the key stands, and the model is wrong",
-    "grader": "the grader is wrong",
-    "add": "new",
-}
+LEDGER_RUNS = 20  # of each suite, the latest
 
 
 def listing(runs: RunEvidence, disputes: Sequence[Dispute], offers: Sequence[Dispute]) -> Iterator[Block]:
     exam = runs.exam
-    yield Heading(f"{exam.suite.name}: {count(len(disputes), 'dispute')} from {count(len(runs.runs), 'run')}")
-    proof = "catalog" if exam.suite.catalog else "evidence"
+    yield Heading(say("review_of", suite=exam.suite.name, disputes=len(disputes), runs=len(runs.runs)))
+    proof = "queue_by_the_catalog" if exam.suite.catalog else "queue_by_the_evidence"
     sections = {
-        f"The {proof} settles these": [d for d in disputes if d.settled and d.fix],
-        "The grader is proven wrong on these; mend it, and regrade": [d for d in disputes if d.settled and not d.fix],
-        "Only a person can settle these": [d for d in disputes if not d.settled],
-        "Clean replies that you can accept, once you have checked them": offers,
+        proof: [d for d in disputes if d.settled and d.fix],
+        "queue_of_the_grader": [d for d in disputes if d.settled and not d.fix],
+        "queue_for_a_person": [d for d in disputes if not d.settled],
+        "queue_of_offers": offers,
     }
-    for title, some in sections.items():
+    for topic, some in sections.items():
         if some:
-            yield Heading(title)
+            yield Heading(say(topic))
             yield from (card(exam, dispute, evidence.FIELD_CHARS) for dispute in some[:MAX_CARDS])
         if len(some) > MAX_CARDS:
-            yield Paragraph(f"… and {len(some) - MAX_CARDS:,} more; --json lists all.")
+            yield Paragraph(say("more_with_json", count=len(some) - MAX_CARDS))
 
 
 def dispute_json(dispute: Dispute) -> Json:
     ranked = {"score": round(dispute.score, 4), "settled_by": "evidence" if dispute.settled else "person"}
-    return {"id": dispute.id, **finding_json(dispute.finding, word), **ranked, "fix": dispute.fix}
+    return {"id": dispute.id, **finding_json(dispute.finding, in_english), **ranked, "fix": dispute.fix}
 
 
 def card(exam: Exam, dispute: Dispute, limit: int = WHOLE_CHARS) -> Card:
     id, finding = dispute.id, dispute.finding
-    fields = {
-        "open order": evidence.standing(exam.suite.cases[id]),
-        "message": evidence.said(exam.suite.cases[id]),
-        "key says": _show(exam, exam.suite.key[id].value) if id in exam.entries and id in exam.suite.key else "",
-        "proposed": _show(exam, dispute.fix) if dispute.fix else "",
-        "reply": dispute.reply.text if dispute.reply else "",
-    }
-    shown = [(name, clip(text, limit)) for name, text in fields.items() if text]
-    title = f"{finding.owner}: {finding.kind} in {id}"
-    return Card(finding.certainty or "clean", title, [*shown, ("reason", clip(word(finding.facts), 2 * limit))])
+    listed = [
+        *evidence.question(exam, exam.suite.cases[id]),
+        ("key says", _show(exam, exam.suite.key[id].value) if id in exam.entries and id in exam.suite.key else ""),
+        ("proposed", _show(exam, dispute.fix) if dispute.fix else ""),
+        ("reply", dispute.reply.text if dispute.reply else ""),
+        ("reason", evidence.reason(exam, finding)),
+    ]
+    badge, kind = Badge(finding.certainty or "clean"), f"{finding.owner}: {finding.kind}"
+    return Card(badge, evidence.title(finding), evidence.fields(listed, limit), id, kind, place=say("in_id", id=id))
 
 
 def _show(exam: Exam, entry: Json) -> str:
     with suppress(InputError):  # A proposed entry may be malformed.
-        return " → ".join(word(exam.task.show(exam.task.parse(one))) for one in (entry, *entry.get("then", ())))
+        return " → ".join(evidence.shown(exam, exam.task.parse(one)) for one in (entry, *entry.get("then", ())))
     return dumps(entry)
 
 
 def dry_run(preview: ChangePreview, runs: RunEvidence | None) -> Iterator[Block]:
     """Every change in full, since the person approves what is shown."""
-    yield Heading(f"Dry run: {count(len(preview.changes), 'change')} to {preview.exam.suite.name}")
+    yield Heading(say("dry_run_of", count=len(preview.changes), suite=preview.exam.suite.name))
     for change in preview.changes:
         if change.rule:
-            yield Card("rule", str(preview.suite.paths.rules), [("+", change.rule)])
+            yield Card(Badge("rule"), str(preview.suite.paths.rules), [("+", change.rule)])
         else:
-            yield Card(change.ruling, f"{change.id}: {TITLES[change.ruling]}", list(_effects(preview, runs, change)))
+            effects = [(Term(name), text) for name, text in _effects(preview, runs, change)]
+            yield Card(Badge(change.ruling), f"{change.id}: {say(f'ruling_{change.ruling}')}", effects)
 
 
 def _effects(preview: ChangePreview, runs: RunEvidence | None, change: Change) -> Iterator[tuple[str, str]]:
-    yield "message", clip(evidence.said(preview.suite.cases[change.id]), evidence.FIELD_CHARS)
+    asked = evidence.question(preview.exam, preview.suite.cases[change.id])
+    yield from ((name, clip(text, evidence.FIELD_CHARS)) for name, text in asked if text)
     old = preview.exam.suite.key.get(change.id)
     sides = {"-" if change.entry else "key says": old and old.value, "+": change.entry}
     entries = {sign: entry for sign, entry in sides.items() if entry}
@@ -89,11 +86,11 @@ def _effects(preview: ChangePreview, runs: RunEvidence | None, change: Change) -
         shown = {sign: canonical(entry) for sign, entry in entries.items()}
     yield from ((sign, clip(text, WHOLE_CHARS)) for sign, text in shown.items())
     for finding in preview.objections(change):
-        yield "audit", f"{finding.certainty}: {clip(word(finding.facts), WHOLE_CHARS)}"
+        yield "audit", f"{evidence.badge(finding)}: {clip(evidence.reason(preview.exam, finding), WHOLE_CHARS)}"
     if runs and runs.runs:
         moves = regraded(runs, preview, change).items()
-        told = "; ".join(f"{before} → {after} ({count(n, 'attempt')})" for (before, after), n in moves)
-        yield "grades", told or "none changes"
+        told = "; ".join(say("grade_moves", before=before, after=after, count=n) for (before, after), n in moves)
+        yield "grades", told or say("no_grade_moves")
 
 
 def dry_run_json(preview: ChangePreview, runs: RunEvidence | None) -> list[Json]:
@@ -105,27 +102,49 @@ def dry_run_json(preview: ChangePreview, runs: RunEvidence | None) -> list[Json]
 
 
 def ledger(ledger: Ledger) -> Iterator[Block]:
-    yield Heading(f"Ledger: {count(len(ledger.runs), 'run')}, {count(ledger.cases, 'distinct case')} graded")
+    yield Heading(say("ledger_of", runs=len(ledger.runs), cases=ledger.cases))
     if ledger.caution:
-        yield Paragraph(word(ledger.caution), "CAUTION")
+        yield Paragraph(word(ledger.caution), Badge("CAUTION"))
+    yield from (_run_by_run(suite, runs) for suite, runs in ledger.history.items())
     yield Table(
-        "Findings, by distinct case" if ledger.tallies else "No findings",
-        ("owner", "kind", "cases", "only suspected"),
-        [(owner, kind, f"{cases:,}", f"{suspected:,}") for owner, kind, cases, suspected in ledger.tallies],
-        f"Left out: {count(ledger.unverified, 'unverified attempt')}, "
-        f"{count(ledger.regraded, 'run')} regraded since, and all planted replies.",
+        say("heading_tallies" if ledger.tallies else "heading_no_findings"),
+        [Term(name) for name in ("owner", "kind", "cases", "only suspected", "what happened")],
+        [(Term(who), kind, f"{n:,}", f"{unsure:,}", title_of(kind, who)) for who, kind, n, unsure in ledger.tallies],
+        say("ledger_left_out", unverified=ledger.unverified, regraded=ledger.regraded),
     )
     if candidates := ledger.candidates():
-        yield Heading("Candidates for a rule")
+        yield Heading(say("heading_candidates"))
+    catalogs = {suite: ledger.catalog_of(suite) for suite in {candidate.suite for candidate in candidates}}
     for suite, kind, severity, cases, subjects, examples in candidates:
-        fields = [("example", f"{id}: {clip(word(facts), evidence.FIELD_CHARS)}") for id, facts in examples.items()]
-        often = [("often", ", ".join(subjects))] if subjects else []
-        yield Card(severity, f"{kind} in {count(cases, 'case')} of {suite}", often + fields)
+        listed = [("often", ", ".join(goods.line(catalogs[suite], subject) for subject in subjects))]
+        listed += [("example", f"{id}: {word(goods.by_name(catalogs[suite], one))}") for id, one in examples.items()]
+        fields, place = evidence.fields(listed, evidence.FIELD_CHARS), say("in_cases_of", count=cases, suite=suite)
+        yield Card(Badge(severity), title_of(kind), fields, kind=kind, place=place)
+
+
+def _run_by_run(suite: str, runs: Sequence[RunRates]) -> Table:
+    def share(rate: Rate) -> str:
+        return f"{rate.part:,}/{rate.total:,} ({percent(rate.share)})" if rate.total else "-"
+
+    rows = [
+        (
+            one.created[:16].replace("T", " "),
+            str(one.folder),
+            one.model,
+            Badge(one.verdict.upper()),
+            *map(share, (one.clean, one.misfires, one.settled)),
+            say("exam_changed") if one.exam_changed else "",
+        )
+        for one in runs[-LEDGER_RUNS:]
+    ]
+    header = [*map(Term, ("when", "run", "model", "verdict", "clean", "misfires", "settled")), ""]
+    earlier = say("more_with_json", count=len(runs) - LEDGER_RUNS) if len(runs) > LEDGER_RUNS else ""
+    return Table(say("heading_run_by_run", suite=suite), header, rows, earlier)
 
 
 def ledger_json(ledger: Ledger) -> Json:
     candidates = [
-        candidate._asdict() | {"examples": {id: word(facts) for id, facts in candidate.examples.items()}}
+        candidate._asdict() | {"examples": {id: in_english(facts) for id, facts in candidate.examples.items()}}
         for candidate in ledger.candidates()
     ]
     return {
@@ -133,6 +152,7 @@ def ledger_json(ledger: Ledger) -> Json:
         "cases": ledger.cases,
         "findings": [tally._asdict() for tally in ledger.tallies],
         "left_out": {"unverified_attempts": ledger.unverified, "regraded_runs": ledger.regraded},
-        "caution": ledger.caution and word(ledger.caution),
+        "caution": ledger.caution and in_english(ledger.caution),
         "candidates": candidates,
+        "suites": {suite: [one.to_json() for one in runs] for suite, runs in ledger.history.items()},
     }

@@ -19,10 +19,12 @@ def write_reports(summary: Summary, lang: str) -> None:
     folder = summary.graded.run.folder
     write_results(folder, summary.graded.results, in_english)
     write_known(folder, summary.knowable())
-    write_text(folder / "junit.xml", junit.render(summary))
+    with in_language("en"):
+        write_text(folder / "junit.xml", junit.render(summary))
     with in_language(lang):
         document = run.document(summary, MARKDOWN_FINDINGS, brief=False)
         write_text(folder / "report.md", [markdown.render(run.title(summary), document)])
+        write_text(folder / "summary.md", [markdown.render(run.title(summary), run.comment(summary))])
         write_text(folder / "report.html", page.render(summary))
     write_json(folder / "summary.json", summary_json(summary))
 
@@ -33,6 +35,7 @@ def summary_json(summary: Summary) -> Json:
     record: Json = {
         "verdict": summary.verdict,
         "reasons": list(map(in_english, summary.reasons)),
+        "reason_facts": json.loads(json.dumps(summary.reasons)),  # with lists, as the file has them
         "suite": summary.manifest.suite,
         "model": plan.model,
         "pipeline": plan.pipeline,
@@ -65,6 +68,8 @@ def summary_json(summary: Summary) -> Json:
         record["judge"] = {"model": plan.judge, **agrees, "usage": figures.judge_usage._asdict()}
     if plan.second_reader:
         record["second_reader"] = {"model": plan.second_reader, "usage": figures.second_usage._asdict()}
+    if summary.changes:
+        record["against"] = summary.changes.to_json()
     return record
 
 

@@ -2,12 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
-from harness.records import OWNERS, SEVERITIES, Facts, Finding, Owner
-from harness.review.runs import by_suite, standing
+from harness.analysis.figures import clean, misfires, settled
+from harness.catalog.items import Catalog
+from harness.records import OWNERS, SEVERITIES, Facts, Finding, InputError, Json, Owner, Result
+from harness.review.runs import age, by_suite, standing
+from harness.stats import Rate
 from harness.store.folder import Run
-from harness.store.results import read_results
+from harness.store.results import read_results, read_verdict
+from harness.suite.load import load_suite
 
 NEARLY_ALL = 0.85
 FEWEST_TO_DOUBT = 5  # Among fewer findings, one kind is often all of them by chance.
@@ -35,6 +42,21 @@ class Candidate(NamedTuple):
     examples: dict[str, Facts]  # by case id
 
 
+class RunRates(NamedTuple):
+    folder: Path
+    created: str
+    model: str
+    verdict: str
+    clean: Rate
+    misfires: Rate
+    settled: Rate
+    exam_changed: bool  # since the run before, so that their rates do not measure the same thing
+
+    def to_json(self) -> Json:
+        rates = {name: value.to_json() for name, value in self._asdict().items() if isinstance(value, Rate)}
+        return self._asdict() | rates | {"folder": self.folder.as_posix()}
+
+
 class Ledger:
     """A run's results hold no planted reply, so none can be counted."""
 
@@ -43,14 +65,23 @@ class Ledger:
         self.regraded, self.unverified = len(runs) - len(self.runs), 0
         self._found: dict[tuple[Owner, str], dict[Place, Finding]] = defaultdict(dict)
         self._graded: set[Place] = set()
-        for suite, its_runs in by_suite(self.runs).items():
-            for run in its_runs:
-                self._count(suite, run)
+        self._suites = {suite: sorted(some, key=age) for suite, some in by_suite(self.runs).items()}
+        self.history: dict[str, list[RunRates]] = defaultdict(list)  # by suite, oldest first
+        for suite, its_runs in self._suites.items():
+            for before, run in pairwise([its_runs[0], *its_runs]):
+                self._count(suite, results := read_results(run.folder))
+                self.history[suite].append(_rates(run, results, before))
         self.cases = len(self._graded)
         self.tallies = sorted(map(self._tally, self._found), key=lambda one: (OWNERS.index(one.owner), -one.cases))
 
-    def _count(self, suite: str, run: Run) -> None:
-        for result in read_results(run.folder):
+    def catalog_of(self, suite: str) -> Catalog | None:
+        """That of its latest run."""
+        with suppress(InputError):  # The counts need only a run's results.
+            return load_suite(self._suites[suite][-1].cases, []).catalog
+        return None
+
+    def _count(self, suite: str, results: Sequence[Result]) -> None:
+        for result in results:
             if result.status == "unverified" and not result.held:
                 self.unverified += 1
                 continue
@@ -80,6 +111,14 @@ class Ledger:
                     groups[suite, finding.kind, finding.severity][id] = finding
         recurring = [_candidate(*group, found) for group, found in groups.items() if len(found) >= RECURRING]
         return sorted(recurring, key=lambda one: (SEVERITIES.index(one.severity), -one.cases))
+
+
+def _rates(run: Run, results: Sequence[Result], before: Run) -> RunRates:
+    then, now = ((m.hashes["cases"], m.hashes["key"], m.plan.shard) for m in (before.manifest, run.manifest))
+    rates = clean(results), misfires(results), settled(results)
+    return RunRates(
+        run.folder, run.manifest.created, run.manifest.plan.model, read_verdict(run.folder), *rates, then != now
+    )
 
 
 def _candidate(suite: str, kind: str, severity: str, found: dict[str, Finding]) -> Candidate:

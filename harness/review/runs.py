@@ -21,7 +21,7 @@ def standing(runs: Sequence[Run]) -> list[Run]:
     latest: dict[Hashable, Run] = {}
     for run in runs:
         origin = run.manifest.origin
-        latest[origin] = max(run, latest.get(origin, run), key=_age)
+        latest[origin] = max(run, latest.get(origin, run), key=age)
     return list(latest.values())
 
 
@@ -74,5 +74,5 @@ def _under(folder: Path) -> list[Path]:
     return sorted(path for path in finished if (path / "run.json").exists()) or [folder]
 
 
-def _age(run: Run) -> tuple[str, int]:
+def age(run: Run) -> tuple[str, int]:
     return run.manifest.created, (run.folder / "run.json").stat().st_mtime_ns

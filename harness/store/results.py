@@ -67,6 +67,14 @@ def read_results(folder: Path) -> list[Result]:
         raise InputError(f"{path}: damaged ({error}); `harness regrade {folder}` makes it anew") from None
 
 
+def read_verdict(folder: Path) -> str:
+    """The one that the run was given."""
+    try:
+        return str(json.loads(read_text(folder / "summary.json"))["verdict"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder}: its summary is damaged ({error}); `harness regrade` makes it anew") from None
+
+
 def write_known(folder: Path, known: Iterable[tuple[str, str, str, str]]) -> None:
     rows = ({"id": id, "kind": kind, "sku": sku, "value": value} for id, kind, sku, value in sorted(set(known)))
     write_text(folder / "known.jsonl", (dumps(row) + "\n" for row in rows))

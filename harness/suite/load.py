@@ -47,7 +47,7 @@ def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Ove
     """What can be loaded. Nothing is written, and whether a task can do without a key or a catalog is not decided."""
     if not cases_file.is_file():
         raise InputError(f"{cases_file}: no such cases file; {_nearby(cases_file)}")
-    paths = _locate(cases_file, overrides)
+    paths = locate(cases_file, overrides)
     settings = (read_settings(paths.settings) if paths.settings.exists() else {}) | (overrides.settings or {})
     cases: dict[str, Case] = {}
     key: dict[str, KeyRow] = {}
@@ -114,7 +114,7 @@ def _nearby(cases: Path) -> str:
     return hint(cases.as_posix(), names) if names else "`harness init DIR` writes sample suites"
 
 
-def _locate(cases: Path, overrides: Overrides) -> Paths:
+def locate(cases: Path, overrides: Overrides) -> Paths:
     root = Path(os.path.normpath(cases.parent / ".."))
     tables = [root / "catalogs" / (cases.stem + suffix) for suffix in TABLE_SUFFIXES]
     found = [overrides.catalog] if overrides.catalog else [table for table in tables if table.exists()]

@@ -1,8 +1,10 @@
 """Facts in words. Each language is a package of phrase tables, and nothing that is worded here decides anything.
 
 In a phrase, `{count:case|cases}` gives a number with its noun, `{skus:, }` joins a tuple with what follows the
-colon, and `{share:%}` gives a percentage. `{name:을/를}` adds the Korean particle that suits the last sound of the
-fact; `{skus:, ;을/를}` joins first. Any other format is Python's own.
+colon, and `{share:%}` gives a percentage. `{level:term}` words one of our own words, `{kind:title}` gives a kind's
+plain title, and `{error:message}` translates what it can of a message that was stored in English. `{name:을/를}` adds
+the Korean particle that suits the last sound of the fact; `{skus:, ;을/를}` applies another format first. Any other
+format is Python's own.
 """
 
 from collections.abc import Iterator
@@ -34,6 +36,11 @@ def in_language(lang: str) -> Iterator[None]:
         _language.reset(token)
 
 
+def use_language(lang: str) -> None:
+    """Until the `in_language` around the caller ends. A command learns its language only when it has its suite."""
+    _language.set(lang)
+
+
 @cache
 def phrases(lang: str) -> dict[str, str]:
     tables = (import_module(f"{__name__}.{PACKAGES[lang]}.{name}").PHRASES for name in TABLES)
@@ -57,6 +64,12 @@ class _Fact:
             return with_particle(format(self, form), particles)
         if isinstance(value, tuple):
             return form.join(map(word, value))
+        if form in ("term", "title"):
+            return (word(value) if isinstance(value, Facts) else term(value)) if form == "term" else title_of(value)
+        if form == "message":
+            from harness.reports.wording.korean.messages import translate
+
+            return translate(value) if isinstance(value, str) else word(value)
         if "|" in form:
             one, many = form.split("|")
             return f"{value:,} {one if value == 1 else many}"
@@ -85,7 +98,26 @@ def in_english(text: Text) -> str:
 
 def term(key: str) -> str:
     """One of our own words, such as a verdict, an outcome or an owner. Any other stays as it is."""
-    return _phrase(f"term_{key.replace(' ', '_')}") or key
+    return _phrase(f"term_{key.replace(' ', '_').replace('-', '_')}") or key
+
+
+def title_of(kind: str, owner: str = "") -> str:
+    """A kind in plain words. One that the user made up is its own title."""
+    return _phrase(f"title_{owner}_{kind}") or _phrase(f"title_{kind}") or kind.replace("_", " ")
+
+
+def plainly(facts: Facts) -> str:
+    """For a reader who is no programmer: a topic's `plain_` phrase, where it has one, explains what the other names."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(plain, value))
+        if not isinstance(value, Facts):
+            return value
+        topic = f"plain_{value['topic']}" if _phrase(f"plain_{value['topic']}") else value["topic"]
+        return Facts(topic, **{name: plain(fact) for name, fact in value.items() if name != "topic"})
+
+    return word(plain(facts))
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -27,7 +27,7 @@ class Mistake(NamedTuple):
 def mistakes(schema: Schema, path: FieldPath, expected: OneOf | Members, given: Any) -> Iterator[Mistake]:
     if given is ABSENT:
         if isinstance(expected, Members) or None not in expected.options:
-            yield Mistake("missing_field", Facts("field_absent", want=str(expected)))
+            yield Mistake("missing_field", Facts("field_absent", want=expected.facts))
     elif isinstance(expected, Members):
         yield from _mistakes_in_list(schema, path, expected, given)
     elif expected.listed and (isinstance(given, list) or not expected.options):
@@ -37,7 +37,7 @@ def mistakes(schema: Schema, path: FieldPath, expected: OneOf | Members, given: 
     elif kind := _mistake_kind(schema, path, expected, given):
         shown = Facts("abstention") if given is None else as_text(given)[:200]
         value = "" if kind in ("format_only", "needless_abstention") else fingerprint(given)
-        yield Mistake(kind, Facts("got_instead", want=str(expected), have=shown), value)
+        yield Mistake(kind, Facts("got_instead", want=expected.facts, have=shown), value)
 
 
 def mistakes_in_text(schema: Schema, expected: OneOf, reply: str, question: str) -> list[Mistake] | None:
@@ -81,7 +81,7 @@ def _members(given: Any) -> list[Any]:
 def _mistakes_in_list(schema: Schema, path: FieldPath, expected: Members, given: Any) -> Iterator[Mistake]:
     if not isinstance(given, list) and schema.abstains(given, path):
         if expected.include:
-            yield Mistake("needless_abstention", Facts("got_instead", want=str(expected), have=Facts("abstention")))
+            yield Mistake("needless_abstention", Facts("got_instead", want=expected.facts, have=Facts("abstention")))
         return
     exact, loose = set(map(exact_form, _members(given))), set(map(loose_form, _members(given)))
     for member in expected.include:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from harness.files import dumps
-from harness.records import SEVERITIES, Certainty, Facts, Finding, InputError, Json, Severity, hint
+from harness.records import SEVERITIES, Certainty, Facts, Finding, InputError, Json, Severity, Text, hint
 from harness.suite.contents import Suite
 from harness.suite.fields import misspelt
 from harness.tasks.base import Audit
@@ -34,6 +34,12 @@ class OneOf(NamedTuple):
     def __str__(self) -> str:
         return " or ".join(sorted({"(abstain)" if one is None else as_text(one) for one in self.options})) or "[]"
 
+    @property
+    def facts(self) -> Text:
+        choices: list[Text] = [Facts("abstention")] if None in self.options else []
+        choices += sorted(set(map(as_text, self.values)))
+        return Facts("any_of", choices=tuple(choices)) if len(choices) > 1 else choices[0] if choices else "[]"
+
 
 class Members(NamedTuple):
     """A list that must hold some values and must not hold others."""
@@ -48,6 +54,11 @@ class Members(NamedTuple):
     def __str__(self) -> str:
         members = [*sorted(map(as_text, self.include)), *sorted(f"not {as_text(one)}" for one in self.exclude)]
         return f"[{', '.join(members)}]"
+
+    @property
+    def facts(self) -> Text:
+        excluded = (Facts("excluded", member=one) for one in sorted(map(as_text, self.exclude)))
+        return Facts("members", members=(*sorted(map(as_text, self.include)), *excluded))
 
 
 Target = dict[FieldPath, OneOf | Members]

@@ -231,7 +231,12 @@ class Labels(
         return self._baseline.answer(case.input)
 
     def show(self, value: Target | Answer) -> Text:
-        return self._show_answer(value) if isinstance(value, Answer) else self.meaning(value)
+        if isinstance(value, Answer):
+            return self._show_answer(value)
+        if () in value:
+            return value[()].facts
+        fields = (Facts("in_field", field=name_of(path), what=value[path].facts) for path in sorted(value))
+        return Facts("several", reasons=tuple(fields))
 
     def meaning(self, entry: Target) -> str:
         return "; ".join(f"{name_of(path)}: {entry[path]}" if path else str(entry[path]) for path in sorted(entry))

@@ -209,6 +209,9 @@ PHRASES = {
     " alone.",
     # Labels
     "abstention": "(abstain)",
+    "any_of": "{choices: or }",
+    "members": "[{members:, }]",
+    "excluded": "not {member}",
     "field_absent": "expected {want}, but the reply lacks it",
     "got_instead": "expected {want}, got {have}",
     "lacks_member": "lacks {member}",
