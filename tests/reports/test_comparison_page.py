@@ -24,7 +24,7 @@ def pages(tmp_path_factory):
 
 @pytest.mark.parametrize("width", [DESKTOP, PHONE])
 @pytest.mark.parametrize(
-    ("lang", "headline", "fail"), [("en", "WINNER, NOT READY", "FAIL"), ("ko", "1위지만 합격 아님", "불합격")]
+    ("lang", "headline", "fail"), [("en", "WINNER, NOT READY", "FAIL"), ("ko", "1위지만 합격 아님", "불합격 (FAIL)")]
 )
 def test_three_runs_show_their_own_verdicts_and_open_to_every_reply(browser, pages, lang, headline, fail, width):
     browser.open(pages[lang], width)

@@ -123,7 +123,7 @@ def test_a_finding_links_to_its_evidence_and_each_steps_prompt(browser, small):
 
 
 @pytest.mark.parametrize("width", [DESKTOP, PHONE])
-@pytest.mark.parametrize(("lang", "verdict"), [("en", "FAIL"), ("ko", "불합격")])
+@pytest.mark.parametrize(("lang", "verdict"), [("en", "FAIL"), ("ko", "불합격 (FAIL)")])
 def test_a_large_run_has_every_case_and_filters_count_as_the_headline(browser, large, lang, verdict, width):
     browser.open(large[lang], width)
     assert (browser.texts(".verdict strong"), browser.evaluate("document.documentElement.lang")) == ([verdict], lang)
@@ -234,9 +234,9 @@ def test_a_conversation_reads_as_a_chat(browser, tmp_path):
     )
     assert browser.texts(".earlier > div, .customer > div") == ["Hello", MARKUP, "2 utility knife", "make it 3"]
     context = dict(fields(browser, ".chat > dl"))
-    assert re.fullmatch(r"Clear tape 48mm.* × 5", context["Open order"])
-    assert re.fullmatch(r"Bubble wrap.* × 4, date: May", context["Earlier orders"])
-    assert context["Customer's own words"].startswith("blades → Utility knife")
+    assert re.fullmatch(r"Clear tape 48mm.* × 5", context["open order"])
+    assert re.fullmatch(r"Bubble wrap.* × 4 \[May\]", context["history"])
+    assert context["aliases"].startswith("blades = Utility knife")
     assert numbers(browser, ".grade dd") == [2, 2, 3, 30]
     assert f"place({json.dumps(order(30))})" in browser.texts(".turn:last-of-type .tool")[0]
     assert len(browser.texts(".finding")) == len(browser.texts(".turn:last-of-type .finding")) == 1
@@ -268,11 +268,8 @@ def test_a_regrade_with_another_catalog_shows_the_prompts_that_were_sent(tmp_pat
 
 def test_the_script_says_every_phrase_of_its_own_and_no_other(first_draft):
     script = "".join(path.read_text("utf-8") for path in (ROOT / "harness/reports/pages").glob("*.js"))
-    context = (ROOT / "harness/reports/pages/attempts.py").read_text("utf-8")
     said, families = set(re.findall(r'say\("(\w+)"', script)), tuple(re.findall(r"say\(`(\w+)\$", script))
     for run in first_draft.values():
         topics = {topic.removeprefix("script_") for topic in embedded(run)["words"]}
         assert said <= topics
-        assert [
-            topic for topic in topics - said if not topic.startswith(families) and f'"{topic}"' not in context
-        ] == []
+        assert [topic for topic in topics - said if not topic.startswith(families)] == []

@@ -13,11 +13,10 @@ from harness.analysis.figures import outcome
 from harness.analysis.summary import rank
 from harness.files import dumps
 from harness.grading.attempts import GradedRun
-from harness.grading.exam import Turn
 from harness.records import Case, Finding, Json, Reply, Result
-from harness.reports import evidence
+from harness.reports import evidence, goods
 from harness.reports.document import clip
-from harness.reports.wording import say, word
+from harness.reports.wording import say, term
 from harness.tasks.base import arguments_of
 
 MAX_ATTEMPTS = 10_000  # on one page
@@ -59,7 +58,7 @@ class Attempts:
     def goods(self) -> dict[str, str]:
         """Names for the SKUs in entries that are not put into words."""
         catalog = None if self.is_few else self.exam.suite.catalog
-        return {sku: self._goods(sku) for sku in catalog.items} if catalog else {}
+        return {sku: goods.line(catalog, sku) for sku in catalog.items} if catalog else {}
 
     def record(self, case: Case, result: Result) -> Json:
         record: Json = {"id": case.id, "repeat": result.repeat, "outcome": outcome(result), "tags": case.tags}
@@ -77,7 +76,7 @@ class Attempts:
             "level": evidence.badge(finding).key,
             "kind": finding.kind,
             "title": evidence.title(finding),
-            "detail": clip(word(finding.facts), 2 * evidence.FIELD_CHARS),
+            "detail": clip(evidence.reason(self.exam, finding), 2 * evidence.FIELD_CHARS),
             "turn": finding.turn,
         }
 
@@ -92,13 +91,11 @@ class Attempts:
         return None if b"Infinity" in row.data else row.text  # Python's JSON has it; a browser's has not.
 
     def _in_words(self, case: Case, result: Result) -> Json:
-        fix = self.fix(result)
-        proposals = {turn.number: self._shown(turn) for turn in self.exam.turns(case, fix)} if fix else {}
-        entries = {turn.number: self._shown(turn) for turn in self.exam.turns(case)}
-        turns = []
+        exam, fix, turns = self.exam, self.fix(result), []
         for number, said in enumerate((case.input, *case.then), 1):
-            expected, proposed = entries.get(number, ""), proposals.get(number, "")
-            got = self._got(self.graded.answer(result, number)) if number in entries else ""
+            expected, proposed = evidence.expected(exam, case, number), evidence.proposed(exam, case, fix, number)
+            is_graded = number == 1 or case.id in exam.entries
+            got = self._got(self.graded.answer(result, number)) if is_graded else ""
             turn = {"said": said, "expected": expected, "got": got, "proposed": proposed * (proposed != expected)}
             turns.append({name: _abridge(text) for name, text in turn.items()})
         return {"turns": turns}
@@ -114,34 +111,11 @@ class Attempts:
             self._meanings[seen] = evidence.got(self.exam, reply)
         return self._meanings[seen]
 
-    def _shown(self, turn: Turn) -> str:
-        return "" if turn.entry is None else word(self.exam.task.show(turn.entry))
-
     def _context(self, case: Case, result: Result) -> list[tuple[str, str]]:
-        """Each text after the name of its phrase in the script."""
-        draft = {None: "draft", True: "right_draft", False: "wrong_draft"}[result.draft_right]
-        aliases = (f"{alias} → {self._goods(sku)}" for alias, sku in (case.aliases or {}).items())
-        facts = {
-            "open_order": "\n".join(map(self._line, case.open_order or ())),
-            "history": "\n".join(map(self._line, case.history or ())),
-            "aliases": "\n".join(aliases),
-            draft: case.draft,
-            "note": case.note,
-        }
-        return [(topic, _abridge(text)) for topic, text in facts.items() if text]
-
-    def _goods(self, sku: object) -> str:
-        catalog = self.exam.suite.catalog
-        item = catalog.items.get(str(sku)) if catalog else None
-        return f"{item.label} ({sku})" if item else str(sku)
-
-    def _line(self, line: object) -> str:
-        """Of an earlier order, which the user may have written in any shape."""
-        if not (isinstance(line, dict) and "sku" in line):
-            return _as_text(line)
-        amount = f" × {line['quantity']} {line.get('unit') or ''}".rstrip() if "quantity" in line else ""
-        others = (f", {name}: {_as_text(line[name])}" for name in line if name not in ("sku", "quantity", "unit"))
-        return self._goods(line["sku"]) + amount + "".join(others)
+        draft = {None: "page_draft", True: "page_right_draft", False: "page_wrong_draft"}[result.draft_right]
+        facts = [(term(name), text) for name, text in evidence.background(self.exam, case) if text]
+        facts += [(say(topic), text) for topic, text in ((draft, case.draft), ("page_note", case.note)) if text]
+        return [(name, _abridge(text)) for name, text in facts]
 
     def _call(self, line: bytes) -> str:
         """A tool's arguments become text, since they may hold numbers that a browser cannot read."""
@@ -157,10 +131,6 @@ class Attempts:
 
 def _tool_calls(calls: Sequence[Json], cut: Callable[[str], str]) -> list[Json]:
     return [{"name": call["name"], "arguments": cut(arguments_of(call))} for call in calls]
-
-
-def _as_text(value: object) -> str:
-    return value if isinstance(value, str) else dumps(value)
 
 
 def _abridge(text: str, limit: int = TEXT_CHARS) -> str:

@@ -3,7 +3,7 @@ function chat(attempt) {
   const turns = turnsOf(attempt);
   return element(
     "div.chat",
-    fields([...attempt.context.map(([name, text]) => [say(name), text]), [say("tags"), attempt.tags.join(", ")]]),
+    fields([...attempt.context, [say("tags"), attempt.tags.join(", ")]]),
     ...attempt.earlier.map(({ role, text }) => bubble(`${role}.earlier`, say(`earlier_${role}`), text)),
     ...turns.map((turn, index) => turnView(attempt, turn, index + 1, turns.length)),
     attempt.repaired && element("p.remark", say("repaired")),

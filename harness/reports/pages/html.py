@@ -29,7 +29,6 @@ script-src '{script_hash}'; base-uri 'none'; form-action 'none'">
 </main>
 <footer>harness {version}</footer>
 """
-GIST = ("message", "reason")  # of a card; its link opens the rest
 
 
 def page(title: str, subtitle: str, body: Iterable[str], data: Iterable[str], own_script: str) -> Iterator[str]:
@@ -61,8 +60,9 @@ def _block(block: Block) -> str:
             return remark(text)
         case Paragraph(text, word):
             return f'<div class="verdict {tone(word)}"><strong>{escape(word)}</strong><p>{escape(text)}</p></div>\n'
-        case Points(title, points):
-            return panel(title, f"<ul>{''.join(map(_point, points))}</ul>", "points")
+        case Points(title, points, is_numbered):
+            tag = "ol" if is_numbered else "ul"
+            return panel(title, f"<{tag}>{''.join(map(_point, points))}</{tag}>", "points")
         case Card():
             return _card(block)
         case Table(title, header, rows, note):
@@ -75,11 +75,20 @@ def _point(point: Point) -> str:
 
 
 def _card(card: Card) -> str:
-    address = f"#case={quote(card.case, safe='', errors='replace')}" + f"&repeat={card.repeat}" * (card.repeat > 1)
-    named = ((name.key if isinstance(name, Term) else name, text) for name, text in card.fields)
-    gist = "".join(f'<p class="{key}">{escape(text)}</p>' for key, text in named if key in GIST)
-    heading = f"{badge(card.badge)} {link(address, card.title)} <small>{escape(card.kind)}</small>"
-    return f'<article class="card"><h3>{heading}</h3>{gist}</article>\n'
+    """Only the customer's last words and the reason: its link opens the rest."""
+    texts = {_key(name): text for name, text in card.fields}
+    gist = {"message": texts.get("message") or texts.get("customer"), "reason": texts.get("reason")}
+    shown = "".join(f'<p class="{name}">{escape(text)}</p>' for name, text in gist.items() if text)
+    heading = f"{badge(card.badge)} {link(_address(card.case, card.repeat), card.title)}"
+    return f'<article class="card"><h3>{heading}</h3><small>{escape(card.small_type)}</small>{shown}</article>\n'
+
+
+def _address(case: str, repeat: int = 1) -> str:
+    return f"#case={quote(case, safe='', errors='replace')}" + f"&repeat={repeat}" * (repeat > 1)
+
+
+def _key(text: str) -> str:
+    return text.key if isinstance(text, Term) else text
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
@@ -93,7 +102,8 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 def _cell(text: str, column: str) -> str:
     """On a phone the cells of a row are stacked, each after the name of its column."""
-    return f'<td data-column="{escape(column)}">{badge(text) if isinstance(text, Badge) else escape(text)}</td>'
+    shown = link(_address(text), text) if _key(column) == "case" else escape(text)
+    return f'<td data-column="{escape(column)}">{badge(text) if isinstance(text, Badge) else shown}</td>'
 
 
 def panel(title: str, inner: str, style: str = "") -> str:
@@ -110,5 +120,4 @@ def link(address: str, text: str) -> str:
 
 def badge(text: str) -> str:
     """Its key is its class, which gives it its colour."""
-    key = text.key if isinstance(text, Term) else text
-    return f'<span class="badge {tone(text)} {escape(key.lower())}">{escape(text)}</span>'
+    return f'<span class="badge {tone(text)} {escape(_key(text).lower())}">{escape(text)}</span>'

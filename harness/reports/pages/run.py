@@ -12,7 +12,7 @@ from harness.reports.document import escape
 from harness.reports.pages import case_list, charts, html
 from harness.reports.pages.attempts import MAX_ATTEMPTS, Attempts
 from harness.reports.pages.embedded import embed
-from harness.reports.wording import say, term, word
+from harness.reports.wording import plainly, say, term
 
 CARDS = 3  # of each owner; the case list has the rest
 TABLE_ROWS = 10
@@ -51,8 +51,9 @@ def _top(summary: Summary, tags: Tags, untagged: str) -> Iterator[str]:
     yield f'<div class="answer">{html.render([*run.overview(summary), *run.remarks(summary)])}</div>\n'
     owners = (_column(summary, owner) for owner in OWNERS if owner != "provider" or summary.findings[owner])
     yield f'<div class="owners">{"".join(owners)}</div>\n'
+    yield html.render(run.since(summary, TABLE_ROWS))
     yield f'<div class="charts">{charts.by_outcome(summary.figures.outcomes)}{charts.by_tag(tags, untagged)}</div>\n'
-    yield html.render([run.figures(summary)._replace(title=say("page_figures")), *run.appendix(summary, TABLE_ROWS)])
+    yield html.render([run.figures(summary), *run.appendix(summary, TABLE_ROWS)])
 
 
 def _column(summary: Summary, owner: Owner) -> str:
@@ -60,7 +61,7 @@ def _column(summary: Summary, owner: Owner) -> str:
     number = html.link(case_list.filtered("owner", owner), number) if summary.findings[owner] else number
     total = f'<p class="total"><b>{number}</b> {escape(run.breakdown(summary, owner))}</p>'
     cards = html.render(run.findings(summary, owner, CARDS))
-    self_test = html.remark(say("page_self_test", test=word(summary.self_test.facts)) if owner == "grader" else "")
+    self_test = html.remark(say("page_self_test", test=plainly(summary.self_test.facts)) if owner == "grader" else "")
     return html.panel(say(f"errors_of_{owner}"), html.remark(say(f"about_{owner}")) + total + cards + self_test)
 
 

@@ -2,8 +2,7 @@
 
 PHRASES = {
     # The page of a run
-    "page_figures": "Figures",
-    "page_self_test": "In its self-test it {test}.",
+    "page_self_test": "Self-test: {test}.",
     "page_by_outcome": "By outcome",
     "page_by_worst": "Attempts, by their worst finding.",
     "page_by_tag": "By tag",
@@ -33,6 +32,10 @@ PHRASES = {
     "page_search": "Search ids, messages and replies",
     "page_clear": "Show all",
     "page_more": "Show more",
+    "page_note": "Note",
+    "page_draft": "Draft",
+    "page_right_draft": "Draft (right)",
+    "page_wrong_draft": "Draft (wrong)",
     "page_abridged": "[… {count:,} characters left out …]",
     # The pages' script, which fills in plain {name} slots and nothing else
     "script_attempts_match": "Attempts that match: {count} of {total}. Findings in them: {findings}.",
@@ -43,13 +46,6 @@ PHRASES = {
     "script_repeat": "repeat {number}",
     "script_turn": "Turn {number}",
     "script_tags": "Tags",
-    "script_note": "Note",
-    "script_open_order": "Open order",
-    "script_history": "Earlier orders",
-    "script_aliases": "Customer's own words",
-    "script_draft": "Draft",
-    "script_right_draft": "Draft (right)",
-    "script_wrong_draft": "Draft (wrong)",
     "script_customer": "Customer",
     "script_earlier_customer": "Customer, earlier",
     "script_earlier_shop": "Shop, earlier",
