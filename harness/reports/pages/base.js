@@ -11,7 +11,7 @@ const attempts = data.attempts.map(([attempt, entry, ...calls]) => ({
 }));
 
 function say(topic, facts = {}) {
-  return data.words[`script_${topic}`].replace(/\{(\w+)\}/g, (_, name) => facts[name].toLocaleString("en"));
+  return data.words[`script_${topic}`]?.replace(/\{(\w+)\}/g, (_, name) => facts[name].toLocaleString("en"));
 }
 
 // As in every report, a character that could reorder or hide text is shown as its escape.

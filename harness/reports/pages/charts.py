@@ -10,7 +10,7 @@ from harness.reports.pages.html import link, panel, remark
 from harness.reports.wording import say, term
 
 MAX_TAGS = 20
-MIN_WIDTH = 0.006  # of the bar, so that one misfire among 100,000 attempts still shows
+MIN_WIDTH = 0.012  # of the bar, so that one misfire among 100,000 attempts still shows
 
 
 def by_outcome(outcomes: Counter[str]) -> str:

@@ -26,7 +26,12 @@ function outline(value, depth = 0) {
     return depth > 1 ? parts.join(" / ") : parts.map((part) => `\n• ${part}`).join("");
   }
   const named = Object.entries(value).filter(([name]) => depth || name !== "id");
-  return named.map(([name, member]) => `${name}: ${outline(member, depth + 1)}`).join(depth ? ", " : "\n");
+  return named.map(([name, member]) => outlineField(name, outline(member, depth + 1))).join(depth ? ", " : "\n");
+}
+
+// A field or a value of the user's own has no phrase, and stays as it is.
+function outlineField(name, text) {
+  return `${say(`entry_${name}`) ?? name}: ${say(`entry_${name}_${text}`) ?? text}`;
 }
 
 function turnView(attempt, turn, number, total) {

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from harness.reports.document import Badge, Block, Card, Heading, Paragraph, Point, Points, Table, Term, escape, tone
+from harness.reports.evidence import gist
 from harness.reports.wording import language
 from harness.version import __version__
 
@@ -75,10 +76,8 @@ def _point(point: Point) -> str:
 
 
 def _card(card: Card) -> str:
-    """Only the customer's last words and the reason: its link opens the rest."""
-    texts = {_key(name): text for name, text in card.fields}
-    gist = {"message": texts.get("message") or texts.get("customer"), "reason": texts.get("reason")}
-    shown = "".join(f'<p class="{name}">{escape(text)}</p>' for name, text in gist.items() if text)
+    """Only its gist: the link opens the rest."""
+    shown = "".join(f'<p class="{_key(name)}">{escape(text)}</p>' for name, text in gist(card).fields)
     heading = f"{badge(card.badge)} {link(_address(card.case, card.repeat), card.title)}"
     return f'<article class="card"><h3>{heading}</h3><small>{escape(card.small_type)}</small>{shown}</article>\n'
 
