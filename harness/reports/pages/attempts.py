@@ -7,12 +7,13 @@ run most attempts carry their key entry as it is written.
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from harness.analysis.figures import outcome
 from harness.analysis.summary import rank
 from harness.files import dumps
 from harness.grading.attempts import GradedRun
+from harness.grading.exam import Exam
 from harness.records import Case, Finding, Json, Reply, Result
 from harness.reports import evidence, goods
 from harness.reports.document import clip
@@ -26,14 +27,16 @@ CALL_BYTES, ALL_CALLS_BYTES = 12_000, 30_000_000
 
 
 class Attempts:
-    """Those of one run. A page that knows more about them adds it in `record` and `finding`."""
+    """Those of one run. A page that knows more about them adds it in `record`, `finding` and `fix`."""
 
     def __init__(self, graded: GradedRun, on_page: int) -> None:
         """`on_page` counts the attempts of every run on the page, which share its room."""
         self.graded, self.exam = graded, graded.exam
         self.is_few = on_page <= FEW_ATTEMPTS
         self.call_bytes = min(CALL_BYTES, ALL_CALLS_BYTES // max(on_page, 1))
-        self._meanings: dict[tuple[str, str], str] = {}  # of replies, since a weak model repeats itself
+        # A weak model repeats its replies, and its errors.
+        self._meanings: dict[tuple[str, str], str] = {}
+        self._worded = lru_cache(maxsize=2_000)(partial(_word_finding, self.exam))
 
     def rows(self, results: Iterable[Result]) -> Iterator[str]:
         """Each as the JSON of a list: its record, its key entry if the record does not word it, and its calls."""
@@ -71,14 +74,7 @@ class Attempts:
         return record
 
     def finding(self, result: Result, finding: Finding) -> Json:
-        return {
-            "owner": finding.owner,
-            "level": evidence.badge(finding).key,
-            "kind": finding.kind,
-            "title": evidence.title(finding),
-            "detail": clip(evidence.reason(self.exam, finding), 2 * evidence.FIELD_CHARS),
-            "turn": finding.turn,
-        }
+        return self._worded(finding)
 
     def fix(self, result: Result) -> Json | None:
         return result.held.fix if result.held else None
@@ -127,6 +123,17 @@ class Attempts:
             part |= {name: cut(part[name]) for name in ("reply", "error", "text") if name in part}
             part["tool_calls"] = _tool_calls(part.get("tool_calls", ()), cut)
         return dumps(call)
+
+
+def _word_finding(exam: Exam, finding: Finding) -> Json:
+    return {
+        "owner": finding.owner,
+        "level": evidence.badge(finding).key,
+        "kind": finding.kind,
+        "title": evidence.title(finding),
+        "detail": clip(evidence.reason(exam, finding), 2 * evidence.FIELD_CHARS),
+        "turn": finding.turn,
+    }
 
 
 def _tool_calls(calls: Sequence[Json], cut: Callable[[str], str]) -> list[Json]:

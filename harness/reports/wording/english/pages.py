@@ -7,7 +7,7 @@ PHRASES = {
     "page_by_worst": "Attempts, by their worst finding.",
     "page_by_tag": "By tag",
     "page_untagged": "(no tag)",
-    "page_no_tags": "No case has \"tags\". Add some to see where the errors gather.",
+    "page_no_tags": 'No case has "tags". Add some to see where the errors gather.',
     "page_worst_tags": "The worst {count:,} of {total:,} tags.",
     "page_clean_of": "{part:,} of {total:,} clean",
     # The list of cases

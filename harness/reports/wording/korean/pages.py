@@ -7,7 +7,7 @@ PHRASES = {
     "page_by_worst": "답변마다 가장 심한 오류를 기준으로 셌습니다.",
     "page_by_tag": "태그별",
     "page_untagged": "(태그 없음)",
-    "page_no_tags": "문항에 태그(\"tags\")를 붙이면 어디에서 오류가 많은지 볼 수 있습니다.",
+    "page_no_tags": '문항에 태그("tags")를 붙이면 어디에서 오류가 많은지 볼 수 있습니다.',
     "page_worst_tags": "태그 {total:,}개 중 결과가 나쁜 {count:,}개입니다.",
     "page_clean_of": "{total:,}건 중 {part:,}건 정상",
     # The list of cases
