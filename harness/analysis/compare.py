@@ -1,6 +1,5 @@
 """Runs set against each other case by case. A winner is named only when the data shows one."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -10,15 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.analysis.figures import Figures, by_case, outcome
-from harness.analysis.summary import EXIT_CODES, Verdict
-from harness.files import read_text
 from harness.grading.attempts import GradedRun
 from harness.grading.exam import Exam, open_copy
 from harness.records import SEVERITIES, Facts, InputError, Json, Result, Severity
 from harness.stats import ALPHA, cases_to_decide, holm, sign_test
 from harness.store.folder import Run, open_run
 from harness.store.journal import Journal
-from harness.store.results import read_results
+from harness.store.results import read_results, read_verdict
 from harness.suite.contents import fingerprint
 
 WON, LOST, TIED = "won", "lost", "tied"
@@ -53,7 +50,7 @@ class ComparedRun:
     """The little of a run that a comparison needs, so that large runs need not be in memory together."""
 
     def __init__(
-        self, name: str, run: Run, journal: Journal, results: Sequence[Result], outline: ExamOutline, verdict: Verdict
+        self, name: str, run: Run, journal: Journal, results: Sequence[Result], outline: ExamOutline, verdict: str
     ) -> None:
         self.name, self.folder, self.manifest, self.verdict = name, run.folder, run.manifest, verdict
         self.figures = Figures(run, journal, results)
@@ -103,7 +100,9 @@ def open_compared(folders: Sequence[Path]) -> list[ComparedRun]:
         version: ExamOutline.of(open_copy(run)) for version, run in {_version(run): run for run in runs}.items()
     }
     return [
-        ComparedRun(name, run, run.read_journal(), read_results(run.folder), outlines[_version(run)], _verdict(run))
+        ComparedRun(
+            name, run, run.read_journal(), read_results(run.folder), outlines[_version(run)], read_verdict(run.folder)
+        )
         for name, run in zip(_names(folders), runs, strict=True)
     ]
 
@@ -113,15 +112,6 @@ def reopen(compared: ComparedRun, ids: set[str]) -> GradedRun:
     run = Run(compared.folder, compared.manifest)
     results = [result for result in read_results(run.folder) if result.id in ids]
     return GradedRun(run, run.read_journal(ids), open_copy(run), results)
-
-
-def _verdict(run: Run) -> Verdict:
-    """The one that it was given: only its own record knows its gate's outcome, and whether it stopped early."""
-    try:
-        given = json.loads(read_text(run.folder / "summary.json"))["verdict"]
-        return {verdict: verdict for verdict in EXIT_CODES}[given]
-    except (InputError, ValueError, KeyError, TypeError):
-        raise InputError(f"{run.folder}: its summary is missing or damaged; `harness regrade` makes it anew") from None
 
 
 def _version(run: Run) -> Hashable:
