@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import subprocess
 import sys
 from pathlib import Path
@@ -27,6 +28,7 @@ def environment(**extra):
         "GEMINI_",
         "OLLAMA_",
         "NO_COLOR",
+        "COLUMNS",
         "PYTHONDONTWRITEBYTECODE",
     )
     kept = {k: v for k, v in os.environ.items() if not k.startswith(outside) and "proxy" not in k.lower()}
@@ -47,6 +49,30 @@ def harness(*arguments, cwd=None, env=None, stdin=""):
     )
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def at_terminal(arguments, dialogue):
+    """Run the command on a real terminal, typing each answer once its cue has been shown."""
+    ours, theirs = os.openpty()
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with subprocess.Popen([*COMMAND, *map(str, arguments)], env=environment(NO_COLOR="1"), **streams) as process:
+        shown, heard = b"", 0
+        try:
+            for cue, typed in dialogue:
+                while cue.encode() not in shown[heard:]:
+                    assert select.select([ours], [], [], 30)[0], f"no {cue!r} in {shown.decode()}"
+                    shown += os.read(ours, 65536)
+                heard = shown.index(cue.encode(), heard) + len(cue.encode())
+                os.write(ours, typed.encode())
+            return process.wait(30), shown.decode(errors="replace")
+        finally:
+            process.kill()
+            os.close(ours)
+            os.close(theirs)
+
+
+def unwrapped(output):
+    return " ".join(output.split())
 
 
 def write_jsonl(path, rows):

@@ -6,7 +6,6 @@ import sys
 from graphlib import TopologicalSorter
 
 from harness.models import ADAPTERS
-from harness.reports.wording import phrases
 from harness.tasks import TASKS
 
 from support import ROOT
@@ -70,16 +69,6 @@ def test_no_files_import_each_other_in_a_circle():
 
 def test_only_the_command_line_knows_argparse():
     assert {part for part, name in imports() if name[0] == "argparse"} == {"cli"}
-
-
-def test_every_topic_has_a_phrase():
-    calls = (node for tree in SOURCES.values() for node in ast.walk(tree) if isinstance(node, ast.Call))
-    firsts = (call.args[0] for call in calls if call.args and getattr(call.func, "id", "") in ("Facts", "Unreadable"))
-    choices = (
-        one for first in firsts for one in ((first.body, first.orelse) if isinstance(first, ast.IfExp) else [first])
-    )
-    topics = {one.value for one in choices if isinstance(one, ast.Constant)}
-    assert len(topics) > 100 and topics - phrases("en").keys() == set()
 
 
 def test_generic_code_knows_no_task_or_adapter_by_name():

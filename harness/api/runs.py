@@ -32,7 +32,7 @@ from harness.reports import run as run_report
 from harness.reports import terminal
 from harness.reports.commands import Typed, flag
 from harness.reports.document import Block
-from harness.reports.wording import in_language
+from harness.reports.wording import in_english, in_language
 from harness.reports.wording.choice import choose_language
 from harness.reports.write import summary_json, write_reports
 from harness.running.execute import OpenRun, execute
@@ -209,8 +209,7 @@ def load(folder: FilePath, lang: str | None = None) -> Report:
             raise ValueError("it has no verdict")
         # Today's rules might decide otherwise, and only the record knows why a run stopped early.
         summary.verdict = record["verdict"]
-        worded = [Facts("verbatim", text=reason) for reason in record["reasons"]]  # all that earlier releases kept
-        summary.reasons = list(Facts.from_json(record.get("reason_facts", []))) or worded
+        summary.reasons = _recorded_reasons(record)
         if "against" in record:
             from harness.analysis.changes import Changes
 
@@ -220,6 +219,14 @@ def load(folder: FilePath, lang: str | None = None) -> Report:
     report = Report(stored.folder, [summary], choose_language(read_options({"lang": lang}).lang, exam.suite.settings))
     report.summary = record
     return report
+
+
+def _recorded_reasons(record: Json) -> list[Facts]:
+    """As facts, which any language can word, unless they would now say something else than was said."""
+    facts = list(Facts.from_json(record.get("reason_facts", [])))
+    if list(map(in_english, facts)) == record["reasons"]:
+        return facts
+    return [Facts("verbatim", text=reason) for reason in record["reasons"]]
 
 
 def _open(folder: FilePath) -> Run:

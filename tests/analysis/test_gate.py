@@ -7,7 +7,7 @@ import pytest
 from knife_exam import knife_exam, order, sit
 
 from shop import APPROVED, Shop
-from support import CATALOG, ROOT, Run, harness, read_jsonl, replay, write_jsonl, write_suite
+from support import CATALOG, ROOT, Run, harness, read_jsonl, replay, unwrapped, write_jsonl, write_suite
 
 USELESS = """
 import json, pathlib
@@ -108,7 +108,7 @@ def test_a_known_file_without_values_excuses_only_kinds_that_have_none(tmp_path)
     options = "--known", known, "--fail-on", "missed"
     assert sit(cases, "missed", "m...", options=options).code == 0
     wrong = sit(cases, "wrong", ".x..", options=options)
-    assert (wrong.code, "refresh it from" in wrong.output) == (1, True)
+    assert (wrong.code, "refresh it from" in unwrapped(wrong.output)) == (1, True)
 
 
 def test_regrade_never_drops_a_grader_in_silence(tmp_path):

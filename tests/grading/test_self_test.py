@@ -1,6 +1,7 @@
 """The exam for the exam: whose error it is, the grader's self-test, and the judge."""
 
 import json
+import re
 
 import pytest
 
@@ -62,7 +63,7 @@ def test_the_example_blames_model_once_key_thrice_and_grader_twice(tmp_path):
     run = Run(EXAMPLE, "--grader", NAIVE, out=tmp_path / "run")
     owners = sorted((finding["owner"], finding["severity"]) for _, finding in sound(run))
     assert owners == [("grader", None)] * 2 + [("key", None)] * 3 + [("model", "harmless")]
-    assert "model 1 (harmless), key 3, grader 2" in run.output
+    assert re.search(r"Model errors +1 \(harmless\).*\n +Answer key errors +3 .*\n +Grader errors +2 ", run.output)
     assert run.code == 3
 
 

@@ -56,7 +56,7 @@ def test_known_findings_warn_new_ones_fail_and_fixed_ones_are_listed(tmp_path):
     same = sit(cases, "same", "x.....", options=["--known", known])
     assert (same.code, outcomes(same)["c1"]) == (0, ["system-out"])
     assert "known, so only a warning" in same.output
-    assert re.search(r"now fixed\n.*\n +c2 +wrong_quantity +KNIFE", same.output)
+    assert re.search(r"now fixed\n.*\n +c2 +wrong_quantity +Utility knife \(KNIFE\)", same.output)
     assert sit(cases, "new", "x.x...", options=["--known", known]).code == 1
 
 

@@ -2,16 +2,14 @@
 
 import json
 import os
-import select
 import shlex
 import shutil
-import subprocess
 import sys
 
 import pytest
 
 from shop import APPROVED, ASK_TAPE, SIGNED, Shop, edit, first_draft, order, queue, snapshot
-from support import COMMAND, Run, environment, harness, read_jsonl, replay, write_jsonl, write_suite
+from support import Run, at_terminal, harness, read_jsonl, replay, write_jsonl, write_suite
 
 needs_pty = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 
@@ -19,26 +17,6 @@ needs_pty = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-t
 @pytest.fixture
 def shop(tmp_path):
     return Shop(tmp_path)
-
-
-def at_terminal(arguments, dialogue):
-    """Run the command on a real terminal, typing each answer once its cue has been shown."""
-    ours, theirs = os.openpty()
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    with subprocess.Popen([*COMMAND, *map(str, arguments)], env=environment(NO_COLOR="1"), **streams) as process:
-        shown, heard = b"", 0
-        try:
-            for cue, typed in dialogue:
-                while cue.encode() not in shown[heard:]:
-                    assert select.select([ours], [], [], 30)[0], f"no {cue!r} in {shown.decode()}"
-                    shown += os.read(ours, 65536)
-                heard = shown.index(cue.encode(), heard) + len(cue.encode())
-                os.write(ours, typed.encode())
-            return process.wait(30), shown.decode(errors="replace")
-        finally:
-            process.kill()
-            os.close(ours)
-            os.close(theirs)
 
 
 def test_accepting_the_examples_fixes_and_regrading_ends_at_exit_0(tmp_path):

@@ -175,7 +175,8 @@ def test_grades_are_a_function_of_the_run_folder(tmp_path, suite):
     assert run.code == (3 if suite == "first-draft" else 0), run.output
     assert harness("regrade", run.folder, "--out", tmp_path / "again").returncode == run.code
     for name in ("results.jsonl", "summary.json", "report.md", "junit.xml", "replies.jsonl"):
-        assert (tmp_path / "again" / name).read_bytes() == (run.folder / name).read_bytes()
+        again, first = ((f / name).read_bytes().replace(bytes(f), b"DIR") for f in (tmp_path / "again", run.folder))
+        assert again == first  # but for its own folder, in the commands that it advises
 
 
 def test_regrade_uses_its_own_copy_but_for_the_files_named(tmp_path):
