@@ -82,7 +82,9 @@ class Attempts:
     def _plain_entry(self, case: Case) -> str | None:
         """The key's entry as it is written, if that and the message are all that the script needs."""
         row = self.exam.suite.key.get(case.id)
-        if row is None or case.then or max(len(case.input), len(row.data)) > TEXT_CHARS:
+        if row is None or case.then or case.id not in self.exam.entries:
+            return None
+        if len(case.input) > TEXT_CHARS or len(row.data) > TEXT_CHARS:
             return None
         return None if b"Infinity" in row.data else row.text  # Python's JSON has it; a browser's has not.
 
