@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from math import ceil, comb, log, sqrt
 from typing import NamedTuple
 
+from harness.records import Facts
+
 ALPHA = 0.05
 POWER = 0.8
 Z95 = 1.959963984540054
@@ -22,15 +24,12 @@ class Rate(NamedTuple):
     def interval(self) -> tuple[float, float] | None:
         return wilson(self.share, self.cases) if self.total else None
 
-    def __str__(self) -> str:
-        return self.tell("")
-
-    def tell(self, unit: str) -> str:
-        counted = f"{self.part:,} of {self.total:,} {unit}".rstrip()
+    def facts(self, topic: str = "part_of") -> Facts:
+        """`topic` words the count and the total."""
+        counted = Facts(topic, part=self.part, total=self.total)
         if not (interval := self.interval):
             return counted
-        low, high = map(percent, interval)
-        return f"{counted} ({percent(self.share)}; 95% interval {low} to {high})"
+        return Facts("with_interval", counted=counted, share=self.share, low=interval[0], high=interval[1])
 
     def to_json(self) -> dict[str, object]:
         return {"count": self.part, "of": self.total, "interval": [round(end, 4) for end in self.interval or ()]}

@@ -67,12 +67,6 @@ def expected(exam: Exam, case: Case, turn: int | None = None) -> str:
     return " → ".join(shown(exam, one.entry) for one in turns if turn in (None, one.number))
 
 
-def said(case: Case, turn: int | None = None) -> str:
-    """The conversation up to one turn, or all of it, without the model's replies."""
-    earlier = [f"({one['text']})" if one["role"] == "shop" else one["text"] for one in case.turns or ()]
-    return " → ".join([*earlier, *(case.input, *case.then)[:turn]])
-
-
 def standing(case: Case, catalog: Catalog | None = None) -> str:
     return _lines(case.open_order or (), catalog)
 
@@ -99,21 +93,18 @@ def background(exam: Exam, case: Case) -> Iterator[Field]:
     yield "open order", standing(case, catalog)
 
 
-def _before(case: Case) -> Iterator[Field]:
+def lead_in(exam: Exam, case: Case) -> Iterator[Field]:
+    """All that comes before a case's message."""
+    yield from background(exam, case)
     turns = case.turns or []
     if len(turns) > EARLIER_TURNS:
         yield "earlier", say("earlier_messages", count=len(turns) - EARLIER_TURNS)
     yield from ((turn["role"], turn["text"]) for turn in turns[-EARLIER_TURNS:])
 
 
-def _speaker(case: Case) -> str:
-    return "customer" if case.turns or case.then else "message"
-
-
-def question(exam: Exam, case: Case) -> Iterator[Field]:
-    """All of a case, without any reply."""
-    yield from (*background(exam, case), *_before(case))
-    yield from ((_speaker(case), text) for text in (case.input, *case.then))
+def messages(case: Case) -> list[Field]:
+    """The customer's, one for each turn."""
+    return [("customer" if case.turns or case.then else "message", text) for text in (case.input, *case.then)]
 
 
 def replies(graded: GradedRun, result: Result) -> list[TurnReply]:
@@ -159,10 +150,10 @@ def under_each(held: Hold | None) -> str:
 def _chat(exam: Exam, case: Case, finding: Finding, fix: Json | None, answers: Sequence[TurnReply]) -> Iterator[Field]:
     """Turn by turn, up to that of the finding. An entry is ruled on as a whole."""
     is_about_the_key = finding.owner == "key"
-    yield from (*background(exam, case), *_before(case))
-    for turn, text in enumerate((case.input, *case.then)[: None if is_about_the_key else finding.turn], 1):
+    yield from lead_in(exam, case)
+    for turn, message in enumerate(messages(case)[: None if is_about_the_key else finding.turn], 1):
         reply, calls = answers[turn - 1] if answers else TurnReply(None)
-        yield _speaker(case), text
+        yield message
         yield from (("tool call", written(Reply("", tool_calls=(call,)))) for call in calls)
         yield "key says" if is_about_the_key else "expected", (entry := expected(exam, case, turn))
         if is_about_the_key and (instead := proposed(exam, case, fix, turn)) != entry:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import zip_longest
 
 from harness.files import canonical, dumps
 from harness.grading.exam import Exam
@@ -47,21 +48,24 @@ def dispute_json(dispute: Dispute) -> Json:
 
 def card(exam: Exam, dispute: Dispute, limit: int = WHOLE_CHARS) -> Card:
     id, finding = dispute.id, dispute.finding
-    listed = [
-        *evidence.question(exam, exam.suite.cases[id]),
-        ("key says", _show(exam, exam.suite.key[id].value) if id in exam.entries and id in exam.suite.key else ""),
-        ("proposed", _show(exam, dispute.fix) if dispute.fix else ""),
-        ("reply", dispute.reply.text if dispute.reply else ""),
+    case, listed = exam.suite.cases[id], []
+    keyed = _each_turn(exam, exam.suite.key[id].value) if id in exam.entries and id in exam.suite.key else []
+    fixed = _each_turn(exam, dispute.fix) if dispute.fix else []
+    for message, entry, fix in zip_longest(evidence.messages(case), keyed, fixed):
+        listed += [message or ("", ""), ("key says", entry), ("proposed", "" if case.then and fix == entry else fix)]
+    listed += [
+        ("reply", evidence.written(dispute.reply) if dispute.reply else ""),
         ("reason", evidence.reason(exam, finding)),
     ]
+    fields = evidence.fields([*evidence.lead_in(exam, case), *listed], limit)
     badge, kind = Badge(finding.certainty or "clean"), f"{finding.owner}: {finding.kind}"
-    return Card(badge, evidence.title(finding), evidence.fields(listed, limit), id, kind, place=say("in_id", id=id))
+    return Card(badge, evidence.title(finding), fields, id, kind, place=say("in_id", id=id))
 
 
-def _show(exam: Exam, entry: Json) -> str:
+def _each_turn(exam: Exam, entry: Json) -> list[str]:
     with suppress(InputError):  # A proposed entry may be malformed.
-        return " → ".join(evidence.shown(exam, exam.task.parse(one)) for one in (entry, *entry.get("then", ())))
-    return dumps(entry)
+        return [evidence.shown(exam, exam.task.parse(one)) for one in (entry, *entry.get("then", ()))]
+    return [dumps(entry)]
 
 
 def dry_run(preview: ChangePreview, runs: RunEvidence | None) -> Iterator[Block]:
@@ -76,12 +80,13 @@ def dry_run(preview: ChangePreview, runs: RunEvidence | None) -> Iterator[Block]
 
 
 def _effects(preview: ChangePreview, runs: RunEvidence | None, change: Change) -> Iterator[tuple[str, str]]:
-    asked = evidence.question(preview.exam, preview.suite.cases[change.id])
+    case = preview.suite.cases[change.id]
+    asked = (*evidence.lead_in(preview.exam, case), *evidence.messages(case))
     yield from ((name, clip(text, evidence.FIELD_CHARS)) for name, text in asked if text)
     old = preview.exam.suite.key.get(change.id)
     sides = {"-" if change.entry else "key says": old and old.value, "+": change.entry}
     entries = {sign: entry for sign, entry in sides.items() if entry}
-    shown = {sign: _show(preview.exam, entry) for sign, entry in entries.items()}
+    shown = {sign: " → ".join(_each_turn(preview.exam, entry)) for sign, entry in entries.items()}
     if len(set(shown.values())) < len(shown):  # They differ in what a summary leaves out, such as a quote.
         shown = {sign: canonical(entry) for sign, entry in entries.items()}
     yield from ((sign, clip(text, WHOLE_CHARS)) for sign, text in shown.items())

@@ -150,14 +150,6 @@ def rates(found: Figures) -> dict[str, Rate]:
     }
 
 
-def tell_rate(rate: Rate, topic: str = "part_of") -> str:
-    """`topic` words its count and its total."""
-    counted = Facts(topic, part=rate.part, total=rate.total)
-    if not (interval := rate.interval):
-        return word(counted)
-    return say("with_interval", counted=counted, share=rate.share, low=interval[0], high=interval[1])
-
-
 def figures(summary: Summary) -> Table:
     found, plan = summary.figures, summary.manifest.plan
     statuses = {status: found.statuses[status] for status in ("clean", "flawed", "unverified")}
@@ -166,18 +158,18 @@ def figures(summary: Summary) -> Table:
     attempts += [say("attempts_repaired", count=found.repaired)] if found.repaired else []
     rows = {
         say("figure_attempts"): "; ".join(attempts),
-        **{name: tell_rate(rate) for name, rate in rates(found).items() if rate.total},
+        **{name: word(rate.facts()) for name, rate in rates(found).items() if rate.total},
         say("figure_misfires"): _tell_misfires(found.misfires),
     }
     if found.reviews_right.total or found.reviews_unread:
-        rows[say("figure_reviews")] = say("and_unread", rate=tell_rate(found.reviews_right), count=found.reviews_unread)
+        rows[say("figure_reviews")] = say("and_unread", rate=found.reviews_right.facts(), count=found.reviews_unread)
     if turns := found.turns_to_settle:
         rows[say("figure_turns")] = say("turns_on_average", mean=sum(turns) / len(turns), count=len(turns))
     if found.reused:
         rows[say("figure_reused")] = f"{found.reused:,}"
     rows[say("figure_self_test")] = say("self_test_in_brief", **summary.self_test.counts)
     if plan.judge:
-        rows[say("figure_judge")] = say("and_unchecked", rate=tell_rate(found.judge_agrees), count=found.unchecked)
+        rows[say("figure_judge")] = say("and_unchecked", rate=found.judge_agrees.facts(), count=found.unchecked)
     for topic, usage in (
         ("figure_calls", found.usage),
         ("figure_judge_calls", found.judge_usage),
@@ -190,7 +182,7 @@ def figures(summary: Summary) -> Table:
 
 def _tell_misfires(misfired: Rate) -> str:
     if misfired.part or not misfired.total:
-        return tell_rate(misfired, "part_of_cases")
+        return word(misfired.facts("part_of_cases"))
     bound, needed = bound_for_none(misfired.cases), cases_for_bound(0.01)
     topic = "no_misfire_in_few" if misfired.cases < needed else "no_misfire"
     return say(topic, total=misfired.total, bound=bound, needed=needed)

@@ -12,7 +12,7 @@ from knife_exam import knife_exam, sit
 import harness as library
 
 from stub_server import StubServer, error
-from support import ROOT, Run, at_terminal, harness, unwrapped
+from support import CATALOG, ROOT, Run, at_terminal, harness, unwrapped
 
 SAMPLES = sorted(path.stem for path in (ROOT / "cases").glob("*.toml"))
 PASSED = {"ko": "합격 (PASS)", "en": "\nPASS  "}
@@ -26,13 +26,18 @@ def samples(tmp_path):
 
 
 def left_in_english(text, root, suite):
-    """Two English words in a row that are not the suite's own, nor a command."""
-    own = " ".join(path.read_text("utf-8").lower() for path in root.glob(f"[ac]*/{suite}.*"))
-    own = set(re.findall("[a-z]+", own.replace("\\n", " "))) | {"harness", "review"}
-    lines = (line for line in text.splitlines() if not re.search(r"harness [a-z]+ ", line))
-    pairs = (pair for line in lines for pair in re.findall(r"(?<![\w/.-])([A-Za-z]+) (?=([a-z]+)(?![\w/-]))", line))
-    ours = re.compile(r"^ *(- )?[A-Z][a-z]+( [a-z]+)+", re.MULTILINE)  # A line that starts like a heading or a reason
-    return [pair for pair in pairs if not own >= {word.lower() for word in pair}] + ours.findall(text)
+    """Each English word that follows a word or a number, unless the suite has the two, or they are in a command."""
+    own = " ".join(path.read_text("utf-8").lower() for path in root.glob(f"[ac]*/{suite}.*")).replace("\\n", " ")
+    known = set(re.findall(r"[a-z]+|\d+", own))
+    text = re.sub(r"harness [a-z]+.*", "", text).lower()
+    pairs = re.findall(r"(?<![\w/.-])([a-z]+|\d+)%? (?=([a-z]+)(?![\w/-]))", text)
+
+    def is_its_own(first, second):
+        if {first, second} & {"of", "the", "to", "is", "and", "or", "in", "not"}:
+            return re.search(rf"{first}\W+{second}", own)
+        return second in known and (first in known or first.isdigit())
+
+    return [pair for pair in pairs if not is_its_own(*pair)]
 
 
 @pytest.mark.parametrize("suite", SAMPLES)
@@ -112,6 +117,12 @@ def test_why_a_run_stopped_is_told_in_korean_with_the_providers_own_words(tmp_pa
     assert "멈췄습니다: HTTP 404: no such model; 모델 이름과 주소를 확인하세요." in unwrapped(refused.output)
     assert "호출 한도(--max-calls 0)에 이르렀습니다" in unwrapped(spent.output)
     assert "--max-calls 0 was reached" in spent.summary["reasons"][0]
+
+
+def test_a_note_on_the_catalog_is_in_korean(tmp_path):
+    cases = knife_exam(tmp_path, 1)
+    (tmp_path / "catalogs/exam.csv").write_text(CATALOG + "KNIFE-2,Utility knife,piece,,box cutter,\n")
+    assert "exam.csv 4, 6행: 상품 코드 말고는" in harness("check", "--cases", cases, "--lang", "ko").stdout
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")

@@ -7,6 +7,7 @@ from string import Formatter
 
 import pytest
 
+from harness.analysis.summary import EXIT_CODES
 from harness.files import resolve_name
 from harness.records import Facts
 from harness.reports.wording import PACKAGES, TABLES, in_language, phrases, say, word
@@ -27,8 +28,8 @@ def arguments(*functions, at=0):
     """The texts that the code passes to these functions, also on either side of an `if`."""
     for call in NODES:
         if isinstance(call, ast.Call) and getattr(call.func, "id", getattr(call.func, "attr", "")) in functions:
-            is_printing = getattr(getattr(call.func, "value", None), "id", "") == "console" and call.func.attr == "say"
-            for given in call.args[at : at + 1] if not is_printing else ():
+            is_another = ast.unparse(call.func) in ("console.say", "self.say")
+            for given in call.args[at : at + 1] if not is_another else ():
                 choices = (given.body, given.orelse) if isinstance(given, ast.IfExp) else [given]
                 yield from (one.value for one in choices if isinstance(one, ast.Constant) and one.value)
 
@@ -49,6 +50,7 @@ def test_every_phrase_is_used():
     """A topic is written out in the code or a script, or is put together as in f"live_{verdict}"."""
     scripts = " ".join(path.read_text("utf-8") for path in PACKAGE.rglob("*.js"))
     words = {re.sub("[ -]", "_", text) for text in TEXTS} | set(re.findall(r"\w+", scripts))
+    words |= set(map(str.upper, EXIT_CODES))
     affixes = {text for text in words if text.startswith("_") or text.endswith("_")}
 
     def is_used(topic):

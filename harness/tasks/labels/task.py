@@ -305,7 +305,7 @@ def _answerability_table(outcomes: list[Outcome]) -> FigureTable:
         if total := counts.total():
             right = rate((one.id, one.name == "right", one.answerable is answerable) for one in outcomes)
             others = (Facts("part_of", part=counts[name], total=total) for name in OUTCOMES[1:])
-            rows.append((Facts(title), str(right), *others))
+            rows.append((Facts(title), right.facts(), *others))
     return FigureTable(Facts("answers"), list(map(Facts, ("graded_attempts", *OUTCOMES))), rows)
 
 

@@ -104,7 +104,7 @@ PHRASES = {
     "compare_part": "{part:,} of {total:,}",
     "compare_clean": "{leader} has {ours} attempts clean, against {theirs} for {rival}.",
     "compare_clean_closest": "{leader} has {ours} attempts clean, against {theirs} for its closest rival, {rival}.",
-    "compare_flips": "It is better on {wins:,} and worse on {losses:,} of {paired:paired case|paired cases}.",
+    "compare_flips": "{leader} is better on {wins:,} and worse on {losses:,} of {paired:paired case|paired cases}.",
     "compare_p": "p = {p}",
     "compare_p_corrected": "p = {p}, corrected",
     "compare_not_chance": "That is more than chance explains ({p}).",

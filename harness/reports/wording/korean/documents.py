@@ -177,7 +177,7 @@ PHRASES = {
     "held_under_each": "지금 정답지로는 {key:term}, 수정안대로라면 {fix:term}",
     "clipped": "{text}… ({count:,}자 생략)",
     "so_many_more": "{what:term} {count:,}건",
-    "and_these_more": "… 그 밖에 {counts:, }이 더 있습니다.",
+    "and_these_more": "… 그 밖에 {counts:, ;이/가} 더 있습니다.",
     # The end of a report
     "heading_self_test_failures": "채점기가 자체 점검에서 틀린 것 (봇의 답이 아니라 점검용으로 만든 답)",
     "plain_missed_fault": "틀린 답({probe})인데 {mistake}: {reply}",

@@ -223,7 +223,7 @@ PHRASES = {
     "members": "[{members:, }]",
     "excluded": "{member} 제외",
     "field_absent": "정답은 {want}인데, 봇의 답에는 이 항목이 없습니다",
-    "got_instead": "정답은 {want}인데, 봇의 답은 {have}입니다",
+    "got_instead": "정답과 다릅니다. 정답: {want}, 봇의 답: {have}",
     "lacks_member": "{member:이/가} 빠졌습니다",
     "respells_member": "{member:을/를} 다르게 적었습니다",
     "holds_member": "{member:이/가} 잘못 들어갔습니다",
@@ -273,8 +273,8 @@ PHRASES = {
     "nothing_checked": "점검할 수 있는 요약이 없었습니다.",
     "same_reply": '원문이 다른 문항 "{other}"에도 똑같이 답했습니다',
     "nothing_invented": "원문에 없는 숫자나 인용이 없을 것",
-    "scope": "숫자 {figures:,}개와 인용 {quotes:,}개를 원문과 대조했을 뿐, 요약의 뜻이 맞는지는 보지 않았습니다. 요약 "
-    "{total:,}건 중 {neither:,}건에는 숫자도 인용도 없었습니다.",
+    "scope": "숫자 {figures:,}개와 인용 {quotes:,}개를 원문과 대조했을 뿐, 요약의 뜻이 맞는지는 보지 않았습니다. "
+    "숫자도 인용도 없는 요약은 {total:,}건 중 {neither:,}건입니다.",
     "what_was_checked": "점검한 내용",
     "in_the_summaries": "요약에 나온 것",
     "checked": "점검함",

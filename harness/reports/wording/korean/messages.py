@@ -93,9 +93,11 @@ MESSAGES = {
     'ask 상품코드2|상품코드3 5", 문의라면 "inquiry", 또는 JSON',
     "as a model should reply, or the entry as JSON": "봇이 답해야 할 그대로, 또는 JSON",
 }
+LINES = re.compile(r"(?<=\.csv|\.tsv|xlsx), lines? ([\d, ]*\d)(?: and ([\d,]+) more)?:")  # of a catalog
 
 
 def translate(message: str) -> str:
+    message = LINES.sub(lambda found: f" {found[1]}행{f' 외 {found[2]}곳' if found[2] else ''}:", message)
     for pattern, korean in _patterns():
         message = pattern.sub(korean, message)
     return message
