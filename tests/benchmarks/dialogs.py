@@ -1,11 +1,10 @@
-"""Options on real coffee orders: python tests/benchmarks/dialogs.py CASES [--show]
+"""Options and turns on real coffee orders: python tests/benchmarks/dialogs.py CASES [--show]
 
-CASES is a suite with an options table. `--show` lists the baseline's critical replies and the audit's findings.
+CASES is a suite with an options table. `--show` lists the baseline's critical replies and the audit's proofs.
 """
 
 import json
 import random
-import shutil
 import sys
 import tempfile
 from collections import Counter
@@ -13,20 +12,10 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
+import harness
+from harness.analysis.figures import outcome
 from harness.grading.exam import Exam
 from harness.reports.wording import word
-
-
-def flattened(cases, folder):
-    """A copy of the suite in which each case is all that the customer said."""
-    shutil.copytree(cases.resolve().parents[1], folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    rows = [json.loads(line) for line in cases.read_text("utf-8").splitlines()]
-    for row in rows:
-        said = [turn["text"] for turn in row.pop("turns", ()) if turn["role"] == "customer"]
-        row["input"] = "\n".join([*said, row["input"]])
-    copy = folder / "cases" / cases.name
-    copy.write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
-    return copy
 
 
 def altered(entry, names, chance):
@@ -40,48 +29,37 @@ def altered(entry, names, chance):
     return entry._replace(lines=(*entry.lines[:at], line, *entry.lines[at + 1 :]))
 
 
-def outcome(task, case, entry, reply, has_witness=True):
-    answer, _, gaps = task.read(reply, False)
-    if gaps or any(finding.certainty == "proven" for finding in task.audit(case, entry).findings):
-        return "unverified"
-    findings = task.grade(case, entry, answer).findings
-    if any(finding.severity == "critical" for finding in findings):
-        return "unverified" if has_witness and task.witness(case, entry, answer).findings else "critical"
-    return "lesser" if findings else "clean"
+def replay(path, orders):
+    path.write_text("".join(json.dumps({"id": id, "reply": one.to_json()}) + "\n" for id, one in orders.items()))
+    return f"replay:{path}"
 
 
-def measure(cases, show=False):
-    exam = Exam.load(cases)
-    task, chance = exam.task, random.Random(1)
-    names = [option.name for option in task.catalog.options.listed if not option.is_default]
-    counts = {name: Counter() for name in ("own answers", "one option altered", "baseline", "audit", "altered key")}
-    for id, case in exam.suite.cases.items():
-        entry = task.parse(exam.suite.key[id].value)
-        counts["own answers"][outcome(task, case, entry, json.dumps(entry.to_json()))] += 1
-        if any(line.confirmed for line in entry.lines):
-            wrong = altered(entry, names, chance)
-            counts["one option altered"][outcome(task, case, entry, json.dumps(wrong.to_json()))] += 1
-            counts["altered key"]["flagged" if task.audit(case, wrong).findings else "passed"] += 1
-        reply = task.baseline(case)
-        counts["baseline"][result := outcome(task, case, entry, reply, has_witness=False)] += 1
-        findings = task.audit(case, entry).findings
-        counts["audit"][min((finding.certainty for finding in findings), default="sound")] += 1
-        if show and result == "critical":
-            print(
-                "critical",
-                id,
-                repr(case.input),
-                task.meaning(entry),
-                task.meaning(task.read(reply, False).answer),
-                sep=" | ",
-            )
-        for finding in findings if show else ():
-            print(finding.certainty, id, finding.kind, repr(case.input), word(finding.facts), sep=" | ")
-    return counts
+def tell(name, outcomes):
+    counted = Counter(outcomes)
+    print(f"{name}:", ", ".join(f"{n} {what} ({n / counted.total():.1%})" for what, n in counted.most_common()))
+
+
+def measure(cases, folder, show):
+    exam, chance = Exam.load(cases), random.Random(1)
+    names = [option.name for option in exam.task.catalog.options.listed if not option.is_default]
+    wrong = {id: altered(entry, names, chance) for id, entry in exam.entries.items()}
+    models = {
+        "own answers": replay(folder / "own.jsonl", exam.entries),
+        "one option altered": replay(folder / "altered.jsonl", wrong),
+        "baseline": "baseline",
+    }
+    for name, model in models.items():
+        results = harness.run(cases, model=model, out=folder / name).results
+        tell(name, map(outcome, results))
+    key_findings = harness.check(cases).findings
+    certainties = {finding.id: finding.certainty for finding in reversed(key_findings)}
+    tell("audit", (certainties.get(id, "sound") for id in exam.entries))
+    if show:
+        found = [(result.id, one) for result in results for one in result.findings if one.severity == "critical"]
+        for id, finding in [*found, *((one.id, one) for one in key_findings if one.certainty == "proven")]:
+            print(id, finding.kind, repr(exam.suite.cases[id].said), word(finding.facts), sep=" | ")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        measured = measure(flattened(Path(sys.argv[1]), Path(folder)), "--show" in sys.argv)
-    for name, counted in measured.items():
-        print(f"{name}:", ", ".join(f"{n} {what} ({n / counted.total():.1%})" for what, n in counted.most_common()))
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(Path(sys.argv[1]), Path(scratch), "--show" in sys.argv)

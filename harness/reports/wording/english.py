@@ -104,6 +104,8 @@ PHRASES = {
     "lost_goods": "{what}, which should still stand in the open order",
     "asked_about_open_order": "asked, where the key settles what becomes of the open order",
     "tool_without_role": "the reply calls {name}, which has no role; under [reply.tools], give it one of: {roles:, }",
+    "call_in_text": "the call to {name} came as text, so no tool ran: the model wrote it in a form that the server"
+    " does not parse",
     "which_options": "a call changes the amount of {sku}, and does not say with which of its options",
     "cannot_remove": "a call removes part of an item, but {line} is in no unit that converts",
     # Orders: items and amounts

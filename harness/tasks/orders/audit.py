@@ -10,6 +10,7 @@ from harness.reader.mentions import Mention
 from harness.records import DISPUTED, Case, Facts, Finding
 from harness.tasks.base import Audit
 from harness.tasks.orders import proofs
+from harness.tasks.orders.conversations import as_one_message, is_revised
 from harness.tasks.orders.doubts import FAIR, SLIGHT, SOME, Doubt, Doubts
 from harness.tasks.orders.grade import variants
 from harness.tasks.orders.item_facts import quote
@@ -17,9 +18,11 @@ from harness.tasks.orders.option_doubts import mended, option_doubts
 from harness.tasks.orders.order import Line, Order
 
 SOUND = Audit()
+OMISSIONS = ("omitted_line", "omitted_option")
 
 
 def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
+    may_omit, case = is_revised(catalog, case), as_one_message(case)
     proven = list(proofs.against_catalog(catalog, entry))
     misquoted = list(_misquotations(case, entry))
     # In a conversation, a later message may take back an earlier one without a word that says so.
@@ -35,6 +38,8 @@ def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
     weighed = Doubts(catalog, index_of(catalog).read(case.input, case.aliases), entry)
     doubts = _worth_telling(weighed)
     of_options = [doubt for doubt in option_doubts(weighed) if doubt.weight >= FAIR]
+    if may_omit:
+        doubts, of_options = ([one for one in some if one.kind not in OMISSIONS] for some in (doubts, of_options))
     told = {proof.subject for proof in proven}
     suspected = [_suspicion(doubt) for doubt in doubts + of_options if not (doubt.line and doubt.line.sku in told)]
     if not (findings := (*proven, *suspected, *misquoted)):
@@ -130,6 +135,9 @@ def _unquoted(case: Case, entry: Order) -> Order:
 
 def witness(catalog: Catalog, case: Case, entry: Order, reply: Order) -> Audit:
     """Weigh the lines on which an entry and a reply differ, one mention at a time."""
+    if is_revised(catalog, case):  # It would side with a model that missed the change.
+        return SOUND
+    case = as_one_message(case)
     message = index_of(catalog).read(case.input, case.aliases)
     key, other = Doubts(catalog, message, entry), Doubts(catalog, message, reply)
     against_key, against_reply = _weights(key), _weights(other)

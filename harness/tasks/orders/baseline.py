@@ -3,29 +3,37 @@
 from collections import Counter
 
 from harness.catalog.items import Catalog, Item
-from harness.catalog.language import stem
+from harness.catalog.language import roles_of, stem
 from harness.catalog.units import PIECE, can_ship, pack_of, rounded, selling_amount, unit_of
 from harness.reader.index import index_of
 from harness.reader.lexicon import MAX_RIVALS, Skus
 from harness.reader.mentions import Mention, Message
 from harness.reader.tokens import Token
 from harness.records import Case
+from harness.tasks.orders.conversations import is_revised
 from harness.tasks.orders.option_reading import options_are_clear
-from harness.tasks.orders.order import Line, Order, as_quantity
+from harness.tasks.orders.order import REQUESTS, Line, Order, as_quantity
 
 NOT_ORDERS = ("cancel", "change", "inquiry")
 
 
 def read_order(catalog: Catalog, case: Case, has_options: bool = False) -> Order:
     """`has_options`: lines may have options, although the catalog has no table of them."""
-    message = index_of(catalog).read(case.input, case.aliases)
+    message = index_of(catalog).read(case.said, case.aliases)
     others = _other_intents(message)
+    if case.open_order and not REQUESTS.isdisjoint(others):  # It cannot tell how much is to go.
+        return Order(("change",), (Line(False),))
+    if is_revised(catalog, case):
+        items = {mention.match.best for mention in message.mentions if mention.has_noun and mention.amounts}
+        return Order(("order",), (Line(False),) * max(len(items), 1))
     confirmed = (
         confirmations(catalog, message) if not has_options or options_are_clear(catalog.options, message) else {}
     )
     wanted = (mention for mention in message.mentions if _is_wanted(mention, others))
     if lines := tuple(confirmed.get(mention) or question(mention) for mention in wanted):
-        return Order(("order", *others), lines)
+        return Order(("order", *_beside_an_order(message, others)), lines)
+    if any("order" in mention.sentence and mention.amounts for mention in message.mentions):
+        others = _beside_an_order(message, others)
     if "option" in message.cues and not others:
         return Order(("order",), (Line(False),))
     return Order(tuple(others[:1]) or ("inquiry" if "?" in message.text else "other",))
@@ -93,6 +101,13 @@ def _other_intents(message: Message) -> list[str]:
     amends = any(mention.opener == "correction" and not mention.has_noun for mention in message.mentions[:1])
     amends_the_past = {"correction", "past"} <= message.cues
     return others or ["change"] * (amends or amends_the_past)
+
+
+def _beside_an_order(message: Message, others: list[str]) -> list[str]:
+    """There, "I don't want it hot" is no cancellation. Calling it a change leaves it to a person."""
+    if any(roles_of(token.text).get("cancel") == "outright" for token in message.tokens):
+        return others
+    return list(dict.fromkeys("change" if intent == "cancel" else intent for intent in others))
 
 
 def _has_a_stray_number(message: Message) -> bool:

@@ -13,12 +13,11 @@ from harness.reader.tokens import Token
 from harness.records import Facts
 from harness.tasks.orders.baseline import confirmations, intent_of, likeliest, options_of, quantity_of, question
 from harness.tasks.orders.item_facts import amount, named, quote, rivals, sold
-from harness.tasks.orders.order import Line, Order, as_quantity
+from harness.tasks.orders.order import REQUESTS, Line, Order, as_quantity
 from harness.tasks.orders.proofs import totals
 
 # A doubt that is less than fair is not reported; it only tips the scales between two orders.
 SLIGHT, SOME, FAIR, STRONG = 1, 2, 3, 6
-REQUESTS = {"cancel", "change"}
 
 
 class Doubt(NamedTuple):

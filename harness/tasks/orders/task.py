@@ -204,10 +204,10 @@ class Orders(
     def audit(self, case: Case, entry: Order) -> Audit:
         if case.open_order:  # Its entry holds goods that the message need not name.
             return Audit(tuple(proofs.against_catalog(self.audited, entry)))
-        return audit(self.audited, _as_one_message(case), entry)
+        return audit(self.audited, case, entry)
 
     def witness(self, case: Case, entry: Order, answer: Order) -> Audit:
-        return Audit() if case.open_order else witness(self.audited, _as_one_message(case), entry, answer)
+        return Audit() if case.open_order else witness(self.audited, case, entry, answer)
 
     def result_of(self, call: Json) -> str:
         if self.roles.get(call["name"]) != "search":
@@ -281,10 +281,7 @@ class Orders(
     def baseline(self, case: Case) -> str:
         from harness.tasks.orders.baseline import read_order
 
-        order = read_order(self.catalog, _as_one_message(case), self.options.in_use)
-        if case.open_order and not REQUESTS.isdisjoint(order.intents):  # It cannot tell how much is to go.
-            order = Order(("change",), (Line(False),))
-        return self._write(order)
+        return self._write(read_order(self.catalog, case, self.options.in_use))
 
     def _write(self, order: Order) -> str:
         return dumps(self.shape.write(order))
@@ -347,7 +344,3 @@ class Orders(
     def tables(self, graded: object) -> list[FigureTable]:
         remark = Facts("shortlisted", limit=WHOLE_CATALOG_ROWS, rows=SHORTLIST_ROWS)
         return [FigureTable(Facts("shortlists"), remark=remark)] if self.shortlisted else []
-
-
-def _as_one_message(case: Case) -> Case:
-    return case._replace(input=case.said) if case.turns else case

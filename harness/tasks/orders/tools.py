@@ -1,8 +1,10 @@
 """A bot that acts by calling tools: what each call does to the order, by the role that `[reply.tools]` gives it."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
+from harness.catalog.language import fold
 from harness.catalog.units import selling_quantity
 from harness.files import dumps
 from harness.records import Facts, Finding, InputError, Json, Reply, hint
@@ -45,6 +47,8 @@ class Basket:
             for reply in replies:
                 for call in reply.tool_calls:
                     self._apply(call)
+                if not reply.tool_calls and (name := self._called_in(reply.text)):
+                    self._gaps.append(unreadable(Facts("call_in_text", name=name)))
         if self._gaps:
             return Reading(None, gaps=(self._gaps[0],))
         key = key or Order(("other",))
@@ -52,9 +56,17 @@ class Basket:
             self._asks = self._asked_in_words(key, turns[-1])
         return Reading(self._whole or self._order(key))
 
+    def _called_in(self, text: str) -> str | None:
+        """The tool that a text calls in some markup. Another server might have acted on it, so it is no mere talk."""
+        called = re.findall(r"""([\w-]+)(?:["']?\s*[,:]\s*["'{]|\(|>|\[|\s*\{|"\s*\})""", text)
+        return next((name for name in called if name in self._roles), None)
+
     def _asked_in_words(self, key: Order, replies: Sequence[Reply]) -> list[Line]:
-        """Words ship nothing, so they are right for whatever the key only asks."""
-        return [line for line in key.lines if not line.confirmed] if any(one.text.strip() for one in replies) else []
+        """Words ship nothing, so they are right for what the key only asks. After a change they may only report it."""
+        words = "".join(reply.text for reply in replies).strip()
+        roles = {self._roles.get(call["name"]) for reply in replies for call in reply.tool_calls}
+        is_question = bool(words) if roles <= {"search", "ignore"} else "?" in fold(words)
+        return [line for line in key.lines if not line.confirmed] if is_question else []
 
     def _order(self, key: Order) -> Order:
         lines = (*self._lines, *self._asks)
