@@ -181,3 +181,11 @@ def test_merge_expands_a_pattern_that_the_shell_did_not(tmp_path):
     for part in (1, 2):
         Run(cases, "--model", "baseline", "--shard", f"{part}/2", out=tmp_path / f"shard-{part}")
     assert harness("merge", "shard-*", "--out", "whole", cwd=tmp_path).returncode == 0
+
+
+def test_a_second_answer_in_another_field_is_not_clean(tmp_path):
+    cases = [{"id": id, "input": f"Question {id}"} for id in "abc"]
+    key = [{"id": "a", "target": "B"}, {"id": "b", "target": "B"}, {"id": "c", "target": "C"}]
+    replies = {"a": {"answer": "B", "final": "C"}, "b": {"answer": "B", "why": "Not C", "final": "B"}, "c": "C"}
+    run = Run(write_suite(tmp_path, cases, key, settings='task = "labels"'), "--model", replay(tmp_path, replies))
+    assert [result["status"] for result in run.results] == ["unverified", "clean", "clean"]

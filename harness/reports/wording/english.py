@@ -225,6 +225,7 @@ PHRASES = {
     "only_reasoning": "the reply holds reasoning but no answer",
     "no_object": "the reply holds no JSON object",
     "not_one_answer": "the reply cannot be read as one answer",
+    "rival_answer": "its field {field} gives another answer",
     "prose_after": "the text after the JSON may alter it: {sentence}",
     "write_instead": "{why}; write {shapes: or }",
     "answer_alone": 'the answer alone or {{"answer": …}}',

@@ -144,8 +144,16 @@ class Labels(
             was_cut_inside = any(open_at[: len(path)] == path for path in graded)
             if was_cut_inside or any(value_at(found, path) is ABSENT for path in graded):
                 return Reading(None, repaired, (CUT_OFF,))
+        if root and not self._has_user_grader and (name := self._rival_field(found)):
+            raise Unreadable("rival_answer", field=dumps(name[:80]))
         score = exact_form(found["score"]) if "score" in found else None
         return Reading(Answer(value, float(score) if isinstance(score, Decimal) else None, found), repaired)
+
+    def _rival_field(self, found: Json) -> str | None:
+        """A field that gives another of the key's labels, and that the prompt did not ask for."""
+        prompt, labels = self.suite.system or self.suite.prompt or "", self.schema.used.get((), ())
+        others = (name for name, value in found.items() if isinstance(value, str) and value != found.get("answer"))
+        return next((name for name in others if found[name] in labels and name not in prompt), None)
 
     def grade(self, case: Case, entry: Target, answer: Answer) -> Grade:
         whole = entry.get(())
