@@ -21,6 +21,7 @@ OWNERS: tuple[Owner, ...] = ("model", "key", "grader", "provider")
 SEVERITIES: tuple[Severity, ...] = ("critical", "risky", "missed", "harmless")  # worst first
 OUTCOMES = (*SEVERITIES[:-1], "unverified", SEVERITIES[-1], "clean")  # of an attempt, worst first
 ANSWERING: tuple[Step, ...] = ("draft", "review", "answer")  # the other steps only advise
+VISIBLE = ("input", "aliases", "history", "draft", "turns", "open_order")  # of a case
 DISPUTED = "disputed_entry"  # the kind of key finding that a witness raises
 BUILT_IN = "builtin"  # the name of a task's own grader
 BASELINE = "baseline"  # the name of the built-in reader, as a model
@@ -101,14 +102,17 @@ class Case(NamedTuple):
 
     def visible(self) -> Json:
         """All that a model may see."""
-        fields = {"input": self.input, "aliases": self.aliases, "history": self.history, "draft": self.draft}
-        fields |= {"turns": self.turns, "open_order": self.open_order}
-        return {name: value for name, value in fields.items() if value is not None}
+        return {name: value for name in VISIBLE if (value := getattr(self, name)) is not None}
 
     def to_json(self) -> Json:
-        private = {"then": list(self.then), "tags": list(self.tags), "note": self.note}
-        given = {name: value for name, value in private.items() if value}
-        return {"id": self.id, **self.visible(), **given, **(self.extra or {})}
+        record = {"id": self.id, **self.visible()}
+        if self.then:
+            record["then"] = list(self.then)
+        if self.tags:
+            record["tags"] = list(self.tags)
+        if self.note:
+            record["note"] = self.note
+        return record | self.extra if self.extra else record
 
 
 class Message(NamedTuple):

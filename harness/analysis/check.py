@@ -1,9 +1,9 @@
-"""The exam for the exam, in full: every entry audited, and faults planted in every one."""
+"""The exam for the exam, in full: every entry audited, and faults planted in every sort of entry."""
 
 from harness.grading.disputes import SecondReading
 from harness.grading.grader import Grader
 from harness.grading.key_audit import KeyAudit, audit_entry
-from harness.grading.self_test import SelfTest, examine_grader, keyed_cases
+from harness.grading.self_test import SelfTest, examine_grader, for_a_check
 from harness.records import Facts
 from harness.tasks.base import Auditing
 
@@ -21,7 +21,7 @@ class Check:
         self.proven = sum(finding.certainty == "proven" for _, finding, _ in found)
         ruled = (case for case in exam.cases if case.id not in audit.faults and exam.rulings(case.id))
         self.overruled = sum(bool(audit_entry(exam, case).findings) for case in ruled)
-        self.self_test = examine_grader(grader, keyed_cases(audit))
+        self.self_test = examine_grader(grader, for_a_check(audit, grader))
         self.findings = [*((id, finding) for id, finding, _ in self.key_findings), *self.self_test.misses]
         entries = {id: exam.entries[id] for id in exam.suite.cases if id in exam.entries}
         self.untested = exam.task.untested(entries) if isinstance(exam.task, Auditing) else []

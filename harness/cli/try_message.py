@@ -40,7 +40,7 @@ def main(args: Namespace) -> int:
     # At a terminal there may always be a next message.
     case, session = Case("try", normalize("NFC", args.message), then=("",) * is_chat), os.urandom(8).hex()
     with closing(given.open_models(exam, args.model or given.default_model(exam))["answer"]) as model:
-        talk = Conversation(exam.task, case, direct, lambda request: model.ask(request._replace(session=session)))
+        talk = Conversation(exam.task, case, direct, model.ask, session=session)
         while True:
             talk.say(case)
             turn, last = Turn(len(talk.replies), case, None), talk.replies[-1][-1]

@@ -44,6 +44,7 @@ def _reason(reply: Reply, topic: str) -> Facts:
 class Grader:
     """The task's own grader."""
 
+    is_ours = True
     sample_size = 2  # cases of each sort in a run's self-test
 
     def __init__(self, exam: Exam) -> None:

@@ -11,6 +11,7 @@ from harness.tasks.base import Auditing, Probe
 from harness.tasks.judging import Judgeable
 
 MAX_SORTS = 12
+WHOLE_CHECK_CASES, CHECK_SAMPLE_SIZE = 200, 20
 JUDGE_SAMPLE_SIZE = 4  # cases of each sort; every probe is a call
 Keyed = tuple[Case, Any]  # a case and the entry to plant faults in
 
@@ -72,14 +73,21 @@ def keyed_cases(audit: KeyAudit) -> Iterator[Keyed]:
             yield from ((turn.case, turn.entry) for turn in exam.turns(case, proof.fix if proof else None))
 
 
-def sample(audit: KeyAudit, each: int) -> list[Keyed]:
+def for_a_check(audit: KeyAudit, grader: Grader) -> Iterable[Keyed]:
+    """Our own grader treats entries that are alike the same way. Of a user's, nothing is known."""
+    if grader.is_ours and len(audit.exam.cases) > WHOLE_CHECK_CASES:
+        return sample(audit, CHECK_SAMPLE_SIZE, max_sorts=None)
+    return keyed_cases(audit)
+
+
+def sample(audit: KeyAudit, each: int, max_sorts: int | None = MAX_SORTS) -> list[Keyed]:
     """Up to `each` cases of each sort, spread over the exam, so that a large run pays no more than a small one."""
     task = audit.exam.task
     sort_of: Callable[[Any], object] = task.sort_of if isinstance(task, Auditing) else type
     sorts: dict[object, list[Keyed]] = {}
     for keyed in keyed_cases(audit):
         sorts.setdefault((sort_of(keyed[1]), bool(keyed[0].open_order)), []).append(keyed)
-    return [keyed for alike in list(sorts.values())[:MAX_SORTS] for keyed in alike[:: -(-len(alike) // each)]]
+    return [keyed for alike in list(sorts.values())[:max_sorts] for keyed in alike[:: -(-len(alike) // each)]]
 
 
 def examine_grader(grader: Grader, cases: Iterable[Keyed]) -> SelfTest:

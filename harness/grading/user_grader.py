@@ -21,6 +21,7 @@ class _Crash(Exception):
 
 
 class UserGrader(Grader):
+    is_ours = False
     sample_size = 10
 
     def __init__(self, exam: Exam, spec: str | Callable[..., Any], timeout: float) -> None:

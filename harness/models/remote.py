@@ -6,7 +6,6 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable
 from itertools import count
-from random import uniform
 from threading import Event
 from time import monotonic
 from typing import Any
@@ -70,16 +69,16 @@ class Remote(Model):
 
     def ask(self, request: Request) -> Reply:
         began = monotonic()
-        blank = Reply("")  # the last try that brought nothing, with the tokens of all such tries
+        blank = None  # the last try that brought nothing, with the tokens of all such tries
         for tries in count(1):
             if not self._throttle.enter(began):
                 break
-            sent, pause, wait = monotonic(), None, _backoff(tries)
+            sent, pause, wait = monotonic(), None, None
             is_last = tries > self.options.retries
             try:
                 reply = _add_tokens(self.attempt(request), blank)
             except Failure as failure:
-                wait = wait if failure.wait is None else failure.wait
+                wait = _backoff(tries) if failure.wait is None else failure.wait
                 pause = wait if failure.cause is Cause.RATE_LIMIT else None
                 if failure.cause not in PATIENCE or is_last:
                     reply = _add_tokens(self._give_up(failure, tries), blank)
@@ -87,14 +86,15 @@ class Remote(Model):
             else:
                 is_answered = not reply.is_missing or reply.closes(request.round)
                 if is_answered:
-                    self._lost, self._has_succeeded = Counter(), True
+                    self._lost.clear()
+                    self._has_succeeded = True
                 if is_answered or is_last:
-                    return self._scrubbed(reply, request)._replace(tries=tries, seconds=monotonic() - sent)
+                    return self._scrubbed(reply, request, tries, monotonic() - sent)
                 blank = reply
             finally:
                 self._throttle.leave(pause)
             if pause is None:  # else the throttle holds this call back with all the others
-                self._stopped.wait(wait)
+                self._stopped.wait(_backoff(tries) if wait is None else wait)
         if self._halted:
             raise Halt(self._halted)
         return Reply("", "failed", STOPPED, tries - 1)
@@ -109,7 +109,7 @@ class Remote(Model):
         original = self._natives.get(message.native)
         return message._replace(native=original) if original else message
 
-    def _scrubbed(self, reply: Reply, request: Request) -> Reply:
+    def _scrubbed(self, reply: Reply, request: Request, tries: int, seconds: float) -> Reply:
         sent = request.text
 
         def scrub(value: Any) -> Any:
@@ -122,7 +122,8 @@ class Remote(Model):
         native = reply.native and json.dumps(scrub(json.loads(reply.native)))
         if native != reply.native:
             self._natives[native] = reply.native
-        return reply._replace(text=scrub(reply.text), tool_calls=tuple(map(scrub, reply.tool_calls)), native=native)
+        text, calls = scrub(reply.text), tuple(map(scrub, reply.tool_calls))
+        return reply._replace(text=text, tool_calls=calls, native=native, tries=tries, seconds=round(seconds, 4))
 
     def _give_up(self, failure: Failure, tries: int) -> Reply:
         cause, said = failure.cause, self.secrets.quote(failure.said)
@@ -148,11 +149,15 @@ class Remote(Model):
         raise Halt(self._halted) from None  # the Failure holds what was not scrubbed
 
 
-def _add_tokens(reply: Reply, earlier: Reply) -> Reply:
+def _add_tokens(reply: Reply, earlier: Reply | None) -> Reply:
     """An empty reply is billed too."""
+    if earlier is None:
+        return reply
     return reply._replace(**{name: getattr(reply, name) + getattr(earlier, name) for name in TOKENS})
 
 
 def _backoff(tries: int) -> float:
     """Half a second, doubling to eight; the jitter keeps calls that failed together apart."""
+    from random import uniform
+
     return 0.5 * 2.0 ** min(tries - 1, 4) * uniform(0.75, 1)

@@ -50,9 +50,9 @@ class Replay(Model):
 
     def ask(self, request: Request) -> Reply:
         _, case, repeat, step, turn, round, *_ = request
-        for serves in (repeat, step), (None, step), (repeat, None), (None, None):
-            if (scope := (*serves, turn, round)) in self._saved and case.id in self._saved[scope]:
-                return _as_reply(self._saved[scope][case.id])
+        for of_repeat, of_step in (repeat, step), (None, step), (repeat, None), (None, None):
+            if (rows := self._saved.get((of_repeat, of_step, turn, round))) and case.id in rows:
+                return _as_reply(rows[case.id])
         if round > 1:  # One row may hold all the calls of its turn.
             return Reply("")
         at = f", turn {turn}" if turn > 1 else ""

@@ -32,7 +32,7 @@ class Secrets:
         for value, pattern in self._patterns.items():
             if pattern.search(reply) and value.casefold() not in sent.casefold():
                 reply = pattern.sub(HIDDEN, reply)
-        return _hide(URL_PASSWORD, reply, sent)
+        return _hide(URL_PASSWORD, reply, sent) if "@" in reply else reply
 
     def scrub_prose(self, text: str, sent: str) -> str:
         """A grader's words, which are not graded and may quote an error."""

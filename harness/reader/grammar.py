@@ -10,7 +10,7 @@ A message may also just point to an earlier order. One word or number outside th
 
 import re
 from collections.abc import Hashable, Iterator
-from functools import cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,11 +31,10 @@ KOREAN_COURTESY = (
 )
 EARLIER_ORDER = (
     r"\b(?:the usual|(?:the )?same as last time|the ones? (?:from|(?:i|we) (?:ordered|had|got)) last time)\b"
-    r"|(?:지난번|저번)에? ?(?:주문한|주문했던|시킨|시켰던|샀던)? ?(?:거|것|걸)"
 )
-BREAK = re.compile(
-    rf"\b(?:{REQUEST}|{GREETING}|and)\b|{KOREAN_COURTESY}|그리고|[\n;!?^👍🙏😊]|[.,~](?!\d)|(?<!\d),| [&+/] ", re.ASCII
-)
+KOREAN_EARLIER_ORDER = r"(?:지난번|저번)에? ?(?:주문한|주문했던|시킨|시켰던|샀던)? ?(?:거|것|걸)"
+BREAK = rf"\b(?:{REQUEST}|{GREETING}|and)\b|[\n;!?^]|[.,~](?!\d)|(?<!\d),| [&+/] "
+OTHER_BREAK = rf"{KOREAN_COURTESY}|그리고|[👍🙏😊]"
 NUMBER = re.compile(r"(?:0|[1-9][0-9]{0,2}(?:,[0-9]{3})?|[1-9][0-9]{3,4})(?:\.[0-9]{1,2})?")  # 1.000 may be 1,000
 LINKS = ("x", "×", "of", "the", ":")  # between an amount and its item, or the sides of a size
 PARTICLES = ("은", "는", "이", "가", "을", "를", "도", "로", "으로", "요", "이요")
@@ -55,6 +54,7 @@ class Word(NamedTuple):
 
 END_OF_LINE = Word("\n")
 EARLIER = Word("\0")
+Words = tuple[Word, ...]
 
 
 class Fit(NamedTuple):
@@ -74,10 +74,16 @@ class PlainLine(NamedTuple):
     fit: Fit
 
 
+Reading = tuple[PlainLine, Words, Word | None]  # with every item that fits as a choice; its words, and its unit
+
+
 class Grammar:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self._words = lru_cache(maxsize=20_000)(self._read_words)
+        self._lines = lru_cache(maxsize=4096)(self._read_lines)
+        self._readings = lru_cache(maxsize=4096)(self._find_readings)
+        self._postings = lru_cache(maxsize=4096)(self._find_postings)
         self._fit = lru_cache(maxsize=4096)(self._find_fit)
         self._korean = lru_cache(maxsize=4096)(self._read_korean)
         self._numbers = lru_cache(maxsize=4096)(self._find_numbers)
@@ -86,47 +92,51 @@ class Grammar:
     def parse(self, message: str) -> list[list[PlainLine]] | None:
         """Every reading of each of the message's lines, or None unless all of it is understood."""
         text = fold(message)
-        if EARLIER.text in text or (lines := self._split(self._earlier_order.sub(f" {EARLIER.text}", text))) is None:
+        earlier_order, breaks = _patterns(text.isascii())
+        marked, pointers = earlier_order.subn(f" {EARLIER.text}", text)
+        if EARLIER.text in text or (lines := self._split(breaks.split(marked))) is None:
             return None
-        if any(EARLIER in line for line in lines):
+        if pointers:
             return None if "usual" in self.lexicon.words else _pointing_back(lines)
         parsed = []
         for line in lines:
-            if not (readings := self._readings(line, text)):
+            if not (readings := self._readings(line)):
                 return None
-            parsed.append(readings)
+            parsed.append([self._weigh(reading, text) for reading in readings])
         return parsed if parsed and not _may_be_misread(parsed) else None
 
-    def is_a_question(self, message: str) -> bool:
-        """Whether a plain list may only be asking, as in "2 lattes?"."""
-        return "?" in message and not re.search(rf"\b(?:{REQUEST})\b", fold(message))
+    def _split(self, pieces: list[str]) -> list[Words] | None:
+        joined: list[Words] = []
+        for piece in pieces:
+            if (lines := self._lines(piece)) is None:
+                return None
+            for line in lines:
+                if joined and _is_a_count(line):  # "gloves, 2 boxes"
+                    joined[-1] += line
+                else:
+                    joined.append(line)
+        return joined
 
-    @cached_property
-    def _earlier_order(self) -> re.Pattern[str]:
-        return re.compile(EARLIER_ORDER)
-
-    def _split(self, text: str) -> list[tuple[Word, ...]] | None:
+    def _read_lines(self, piece: str) -> list[Words] | None:
+        """The lines of some text without marks. Korean needs none between them."""
         lines: list[list[Word]] = [[]]
-        for chunk in BREAK.sub(" \n ", text).split(" "):
+        for chunk in piece.split(" "):
             if (words := self._words(chunk)) is None:
                 return None
+            if piece.isascii():
+                lines[-1] += words
+                continue
             for word in words:
                 if word is END_OF_LINE or _ends_in_korean_amount(lines[-1]):
                     lines.append([])
                 if word is not END_OF_LINE:
                     lines[-1].append(word)
-        joined: list[tuple[Word, ...]] = []
-        for line in filter(None, lines):
-            if joined and _is_a_count(line):  # "gloves, 2 boxes"
-                joined[-1] += tuple(line)
-            else:
-                joined.append(tuple(line))
-        return joined
+        return [tuple(line) for line in lines if line]
 
-    def _read_words(self, chunk: str) -> tuple[Word, ...] | None:
+    def _read_words(self, chunk: str) -> Words | None:
         """The words of some text without spaces; None if one is outside the grammar."""
-        if chunk in ("\n", "-", ""):
-            return (END_OF_LINE,) if chunk == "\n" else ()
+        if chunk in ("-", ""):
+            return ()
         if self.lexicon.sku(chunk) and not NUMBER.fullmatch(chunk):
             return (Word(chunk, unit=self.lexicon.unit(chunk)),)
         words: list[Word] = []
@@ -165,29 +175,28 @@ class Grammar:
         """The catalog's own words for this one: itself, or the same colour or grade."""
         return [own for own in (word, *map(stem, synonyms(word))) if own in self.lexicon.words]
 
-    def _readings(self, line: tuple[Word, ...], message: str) -> list[PlainLine]:
+    def _find_readings(self, line: Words) -> list[Reading]:
         if len(line) > LONGEST_LINE or _has_a_phrase(line):
             return []
-        readings = []
+        readings, lexicon = [], self.lexicon
         for number, unit, described in _splits(line):
-            if fit := self._fit(tuple(word for word in described if word.text not in LINKS)):
+            if fit := self._fit(described):
                 amount = Size(number.value, unit and unit.unit)
                 if number.text not in ("a", "an") and self._may_be_a_size(number.text, amount, fit.kin):
                     return []
-                if unit and number.text + unit.text in self.lexicon.words:  # 두마리, as part of a name
+                if unit and number.text + unit.text in lexicon.words:  # 두마리, as part of a name
                     return []
-                quantities = {sku: _quantities(self.lexicon, self.lexicon.items[sku], amount) for sku in fit.skus}
+                quantities = {sku: _quantities(lexicon, lexicon.items[sku], amount) for sku in fit.skus}
                 if amount.unit and not any(quantities.values()):
                     continue
                 if not unit and number is line[-1] and described[-1].text not in ("x", "×"):  # "jeans 34"
                     quantities = dict.fromkeys(quantities, frozenset())
-                choices, equals = self._weigh(quantities, described, unit, message)
-                readings.append(PlainLine(amount, choices, equals, fit))
+                readings.append((PlainLine(amount, quantities, NONE, fit), described, unit))
         return readings
 
     def _may_be_a_size(self, written: str, amount: Size, skus: Skus) -> bool:
         """Whether one of the items has this number in its row, also as a word or in a code. "3 bags" is never 3 kg."""
-        if self.lexicon.sku(written) in skus or not skus.isdisjoint(self.lexicon.size(amount)[0]):
+        if self.lexicon.sku(written) in skus or not skus.isdisjoint(self.lexicon.size(*amount)[0]):
             return True
         return amount.value in self._numbers(skus)
 
@@ -198,12 +207,12 @@ class Grammar:
         spelt = (roles_of(word).get("number") or "".join(filter(str.isdecimal, word)) or 0 for word in words)
         return {*(size.value for size in sizes), *map(float, spelt)}
 
-    def _find_fit(self, words: tuple[Word, ...]) -> Fit | None:
+    def _find_fit(self, words: Words) -> Fit | None:
         """One item must have these very words. Korean compounds that hold them are its rivals."""
-        lexicon = self.lexicon
-        if not words or not frozenset.intersection(*self._postings(words, exact=True)):
+        lexicon, words = self.lexicon, tuple([word for word in words if word.text not in LINKS])
+        if not words or not self._fitting(words, exact=True):
             return None
-        skus = frozenset.intersection(*self._postings(words, exact=False))
+        skus = self._fitting(words, exact=False)
         if len(skus) > MAX_RIVALS:
             return None
         said = self._said(words)
@@ -211,31 +220,34 @@ class Grammar:
         named = named or any(said.issuperset(name) for sku in skus for name in lexicon.names_of(sku))
         return Fit(skus, skus.union(*map(lexicon.family, skus)), named)
 
-    def _postings(self, words: tuple[Word, ...], exact: bool) -> Iterator[Skus]:
-        """The items that each word or size fits."""
-        lexicon, rest = self.lexicon, list(words)
-        while rest:
+    def _fitting(self, words: Words, exact: bool) -> Skus:
+        """The items that every word and size fits."""
+        fitting, rest = None, list(words)
+        while rest and fitting != NONE:
             word = rest.pop(0)
-            spellings = self._spellings(word.text)
-            compounds = () if exact else (compound for own in spellings for compound in lexicon.containing(own))
-            skus = lexicon.word([*spellings, *compounds])[0] | {lexicon.sku(word.text) or ""} - {""}
-            if word.value and rest and rest[0].unit:
-                unit = rest.pop(0)
-                apart = lexicon.size(Size(word.value, None))[0] & lexicon.word(self._spellings(unit.text))[0]
-                skus = lexicon.size(Size(word.value, unit.unit))[0] | apart
-            elif word.value:
-                skus |= lexicon.size(Size(word.value, None))[0]
-            yield skus
+            skus = self._postings(word, rest.pop(0) if word.value and rest and rest[0].unit else None, exact)
+            fitting = skus if fitting is None else fitting & skus
+        return fitting or NONE
 
-    def _said(self, words: tuple[Word, ...]) -> set[str]:
+    def _find_postings(self, word: Word, unit: Word | None, exact: bool) -> Skus:
+        """The items that a word fits, or a number with its unit."""
+        lexicon = self.lexicon
+        if unit:
+            apart = lexicon.size(word.value, None)[0] & lexicon.word(self._spellings(unit.text))[0]
+            return lexicon.size(word.value, unit.unit)[0] | apart
+        spellings = self._spellings(word.text)
+        compounds = () if exact else (compound for own in spellings for compound in lexicon.containing(own))
+        skus = lexicon.word([*spellings, *compounds])[0] | {lexicon.sku(word.text) or ""} - {""}
+        return skus | lexicon.size(word.value, None)[0] if word.value else skus
+
+    def _said(self, words: Words) -> set[str]:
         return {spelling for word in words for spelling in self._spellings(word.text)}
 
-    def _weigh(
-        self, quantities: dict[str, frozenset[float]], described: tuple[Word, ...], unit: Word | None, message: str
-    ) -> tuple[dict[str, frozenset[float]], Skus]:
+    def _weigh(self, reading: Reading, message: str) -> PlainLine:
         """The choices and the equals among the items that fit. One is a choice unless another has all its reasons."""
-        if len(quantities) == 1:
-            return quantities, NONE
+        line, described, unit = reading
+        if len(quantities := line.choices) == 1:
+            return line
         items, words = self.lexicon.items, " ".join(word.text for word in described)
         reasons = {
             sku: self._reasons(sku, words) | {(found, unit_of(items[sku].unit) == (unit and unit.unit))}
@@ -251,7 +263,7 @@ class Grammar:
         common = frozenset.intersection(*hints.values())
         chosen.update(sku for sku in hints if hints[sku] != common)
         chosen.update(sku for sku in equals if unit and unit.unit != PIECE and not items[sku].unit)
-        return {sku: quantities[sku] for sku in sorted(chosen)}, frozenset(equals)
+        return line._replace(choices={sku: quantities[sku] for sku in sorted(chosen)}, equals=frozenset(equals))
 
     def _is_the_plain_one(self, sku: str, equals: set[str]) -> bool:
         """Whether it is blank or "regular" where one of its variants has more to say, and so may go without saying."""
@@ -288,6 +300,18 @@ class Grammar:
         return frozenset(reasons)
 
 
+def is_a_question(message: str) -> bool:
+    """Whether a plain list may only be asking, as in "2 lattes?"."""
+    return "?" in message and not re.search(rf"\b(?:{REQUEST})\b", fold(message))
+
+
+@cache
+def _patterns(is_ascii: bool) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """For a pointer to an earlier order, and for a break. English text is spared the search for Korean."""
+    earlier_order = EARLIER_ORDER if is_ascii else f"{EARLIER_ORDER}|{KOREAN_EARLIER_ORDER}"
+    return re.compile(earlier_order), re.compile(BREAK if is_ascii else f"{OTHER_BREAK}|{BREAK}", re.ASCII)
+
+
 @lru_cache(maxsize=4)
 def _heard(text: str) -> tuple[set[str], set[float]]:
     """The words of some text with their synonyms, and its numbers."""
@@ -297,7 +321,7 @@ def _heard(text: str) -> tuple[set[str], set[float]]:
     return {stem(word) for own in words for word in (own, *synonyms(own))}, numbers
 
 
-def _splits(line: tuple[Word, ...]) -> Iterator[tuple[Word, Word | None, tuple[Word, ...]]]:
+def _splits(line: Words) -> Iterator[tuple[Word, Word | None, Words]]:
     """Each way to take a number and its unit from either end, with the words that remain."""
     if len(line) < 2:
         return
@@ -312,7 +336,7 @@ def _splits(line: tuple[Word, ...]) -> Iterator[tuple[Word, Word | None, tuple[W
         yield line[-2], last, line[:-2]
 
 
-def _is_a_count(words: list[Word] | tuple[Word, ...]) -> bool:
+def _is_a_count(words: list[Word] | Words) -> bool:
     if len(words) != 2 or not words[0].value or not words[1].unit:
         return False
     return words[1].unit.kind in ("counter", "container")
@@ -324,15 +348,15 @@ def _ends_in_korean_amount(line: list[Word]) -> bool:
     return is_hangul(line[-1].text) and line[-1].unit.kind != "label" and (not line[0].value or len(line) > 3)
 
 
-def _has_a_phrase(line: tuple[Word, ...]) -> bool:
+def _has_a_phrase(line: Words) -> bool:
     """Whether two words may be one number or one size: "twenty five", "3 x large"."""
-    return any(
-        (one.value and other.value and other.text.isalpha()) or "grade" in roles_of(f"{one.text} {other.text}")
-        for one, other in pairwise(line)
-    )
+    for one, other in pairwise(line):
+        if (one.value and other.value and other.text.isalpha()) or "grade" in roles_of(f"{one.text} {other.text}"):
+            return True
+    return False
 
 
-def _pointing_back(lines: list[tuple[Word, ...]]) -> list[list[PlainLine]] | None:
+def _pointing_back(lines: list[Words]) -> list[list[PlainLine]] | None:
     """The reading of a message that is one pointer to an earlier order, with at most a count."""
     rest = [word for word in lines[0] if word != EARLIER and word.text not in LINKS]
     if len(lines) > 1 or (rest and not _is_a_count(rest)):
@@ -342,8 +366,10 @@ def _pointing_back(lines: list[tuple[Word, ...]]) -> list[list[PlainLine]] | Non
 
 def _may_be_misread(parse: list[list[PlainLine]]) -> bool:
     """Whether its numbers may only number the lines, or a line may be part of the one before: "2 lattes, one iced"."""
+    if len(parse) == 1:
+        return False
     firsts = [readings[0] for readings in parse]
-    if len(firsts) > 1 and all(line.amount == (number, None) for number, line in enumerate(firsts, 1)):
+    if all(line.amount == (number, None) for number, line in enumerate(firsts, 1)):
         return True
     return any(not part.fit.named and part.amount.value <= whole.amount.value for whole, part in pairwise(firsts))
 
@@ -353,10 +379,9 @@ def _quantities(lexicon: Lexicon, item: Item, amount: Size) -> frozenset[float]:
     value, unit = amount
     sold_by, pack, converted = unit_of(item.unit), pack_of(item), selling_amount(item, value, unit)
     is_generic = unit in (None, PIECE, SELLING_UNIT)
-    is_nested = len(lexicon.cell(item.pack.rpartition("=")[2]).sizes) > 1 or (pack and unit_of(pack.unit) == DOZEN)
     sizes = lexicon.sizes_of(item)
-    is_sized_so = not is_generic and any(size.unit == unit for size in sizes)  # "12 pack beer", beside a 6 pack
-    if converted is None or is_sized_so or (is_nested and unit != sold_by):
+    is_sized_so = not is_generic and unit in [size.unit for size in sizes]  # "12 pack beer", beside a 6 pack
+    if converted is None or is_sized_so or (unit != sold_by and _is_nested(lexicon, item)):
         found = set()
     elif unit and not is_generic and (unit in (sold_by, pack and unit_of(pack.unit)) or unit.kind == "measure"):
         found = {converted}
@@ -371,4 +396,10 @@ def _quantities(lexicon: Lexicon, item: Item, amount: Size) -> frozenset[float]:
         found = {value, *(value / count for count in counts if count)}
     else:
         found = set()
-    return frozenset(quantity for quantity in found if can_ship(item, quantity))
+    return frozenset([quantity for quantity in found if can_ship(item, quantity)])
+
+
+def _is_nested(lexicon: Lexicon, item: Item) -> bool:
+    """Whether its pack holds packs."""
+    pack = pack_of(item)
+    return len(lexicon.cell(item.pack.rpartition("=")[2]).sizes) > 1 or bool(pack and unit_of(pack.unit) == DOZEN)

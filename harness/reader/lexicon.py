@@ -78,6 +78,8 @@ class Lexicon:
         self.cell = cache(read_cell)
         self.name = cache(self._name)
         self.posted = lru_cache(maxsize=4096)(self._posted)
+        self.size = lru_cache(maxsize=4096)(self._size)
+        self.sizes_of = lru_cache(maxsize=4096)(self._sizes_of)
         self._postings: dict[Hashable, list[str]] = defaultdict(list)
         self.words: dict[str, None] = {}
         self.whole_cells: set[str] = set()  # words that fill a cell alone
@@ -112,7 +114,7 @@ class Lexicon:
         return [("number", size.value), ("size", size.base, size.unit.name if size.unit else "")]
 
     def _row_keys(self, item: Item) -> list[Hashable]:
-        sizes = self.sizes_of(item)
+        sizes = self._sizes_of(item)
         keys: list[Hashable] = [("leading", sizes[0].value)] if sizes else []
         keys += [("leading", size.base, name) for name, size in _first_in_each_unit(sizes)]
         for one, other in pairwise(sizes):
@@ -135,7 +137,7 @@ class Lexicon:
     def unit(self, word: str) -> Unit | None:
         return known_unit(word) or self.units.get(word)
 
-    def sizes_of(self, item: Item) -> list[Size]:
+    def _sizes_of(self, item: Item) -> list[Size]:
         return [size for cell in (item.name, *item.attributes) for size in self.cell(cell).sizes]
 
     def name_of(self, sku: str) -> Name:
@@ -177,12 +179,11 @@ class Lexicon:
         families = {id(family): family for family in map(self.family, aliased)}
         return named.union(*families.values()), named | aliased
 
-    def size(self, size: Size) -> tuple[Skus, Skus]:
+    def _size(self, value: float, unit: Unit | None) -> tuple[Skus, Skus]:
         """The items that have this number, and those where it is the leading one."""
-        value, unit = size
         if unit is None:
             return self.posted(("number", value)), self.posted(("leading", value))
-        names = ("mm", "ml") if unit.name == "milli" else ()
+        size, names = Size(value, unit), ("mm", "ml") if unit.name == "milli" else ()
         keys = [(size.base, name) for name in (unit.name, *names)]
         keys += [(value, ""), (size.base, "")] if unit.kind in ("measure", "label") else []
         skus = self.posted(*(("size", *key) for key in keys))

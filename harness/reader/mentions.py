@@ -83,10 +83,7 @@ class Message(NamedTuple):
     text: str
     tokens: list[Token]
     mentions: list[Mention]
-
-    @property
-    def cues(self) -> set[str]:
-        return {token.role for token in self.tokens}
+    cues: set[str]  # the roles of its tokens
 
 
 class MessageReader:
@@ -98,14 +95,15 @@ class MessageReader:
     def __call__(self, text: str, aliases: dict[str, str] | None = None) -> Message:
         tokens = self.tokenize(text, aliases)
         mentions: list[Mention] = []
-        for mention in _gather(_cut(tokens)):
+        cues = {token.role for token in tokens}
+        for mention in _gather(_cut(tokens, shares="each" in cues)):
             self._settle(mention, mentions[-1] if mentions else None)
             if not (mentions and self._amend(mentions, mention)):
                 mentions.append(mention)
         for at, mention in enumerate(mentions if len(mentions) > 1 else ()):
             self._share_words(mention, [*mentions[max(at - 1, 0) : at], *mentions[at + 1 : at + 2]])
             _share_amount(mention, mentions[max(at - REACH, 0) : at], mentions[at + 1 : at + REACH])
-        return Message(text, tokens, mentions)
+        return Message(text, tokens, mentions, cues)
 
     def _settle(self, mention: Mention, before: Mention | None) -> None:
         """Tell sizes from amounts, and find the items. A number that fits the words is a size, if an amount remains."""
@@ -257,12 +255,12 @@ def _share_amount(mention: Mention, earlier: list[Mention], later: list[Mention]
                 other.amounts = mention.amounts
 
 
-def _cut(tokens: list[Token]) -> list[Mention]:
+def _cut(tokens: list[Token], shares: bool) -> list[Mention]:
     """A phrase ends at every mark and conjunction, and where a second amount begins."""
     phrases = [Mention("stop", set())]
-    aside, shares = False, any(token.role == "each" for token in tokens)
+    aside = False
     for at, token in enumerate(tokens):
-        phrase, role = phrases[-1], _role(tokens, at)
+        phrase, role = phrases[-1], _role(tokens, at) if token.cues else token.role
         phrase.sentence.add(role)
         if role in BREAKS:
             phrase.sentence.update(token.cues & {"question"})

@@ -52,12 +52,15 @@ class Tokenizer:
         self._options = OptionPhrases(lexicon, lexicon.options) if lexicon.options.listed else None
         self._chunk = lru_cache(maxsize=20_000)(self._read_chunk)
         self._word = lru_cache(maxsize=20_000)(self._read_word)
+        self._amount = lru_cache(maxsize=4096)(self._read_amount)
 
     def __call__(self, text: str, aliases: dict[str, str] | None = None) -> list[Token]:
         words = [*self._words("\n" + text, aliases or {}), *[EDGE] * LONGEST_PHRASE]
-        tokens, at = [EDGE], 0
-        while words[at] is not EDGE:
-            token, at = self._phrase(words, at)
+        tokens, at, first_words = [EDGE], 0, _first_words()
+        while (token := words[at]) is not EDGE:
+            at += 1
+            if token.text in first_words or token.role == "unknown" or words[at].role == "unknown":
+                token, at = self._phrase(words, at - 1)
             if token.skus and token.role not in ("word", "number") and _is_in_a_name(tokens[-1], token, words[at]):
                 token = token._replace(role="word", value=0)
             elif token.value:
@@ -67,6 +70,8 @@ class Tokenizer:
 
     def _words(self, text: str, aliases: dict[str, str]) -> list[Token]:
         """A customer's own name for an item prefers that item, but yields to a stated size."""
+        if not (aliases or self._options):
+            return self._plain(text)
         for phrase in sorted(aliases, key=len, reverse=True):
             pattern = r"\s*".join(map(re.escape, phrase.split()))
             found = re.search(rf"(?i)\s*(?<![a-z\d]){pattern}s?(?![a-z\d])", text) if pattern else None
@@ -203,10 +208,7 @@ class Tokenizer:
         at += words[at - 1].text == "no" and words[at].raw == "."
         if unit and words[at].text == "반" and not words[at + 1].unit:
             value, at = value + 0.5, at + 1
-        number = first._replace(raw=first.raw + "".join(word.raw for word in words[start:at]), value=value, unit=unit)
-        if first.role == "article" and at == start:
-            return number._replace(skus=NONE), at
-        return self._with_items(before, number._replace(role="number"), words[at - 1], words[at]), at
+        return self._amount(value, unit, before.role == "code", first, *words[start : at + 1]), at
 
     def _sides(self, first: Token, words: list[Token], start: int) -> tuple[Token, int] | None:
         """A size such as 15x20cm, if the catalog has it, and where it ends."""
@@ -218,7 +220,7 @@ class Tokenizer:
         if at == start or not (skus := self.lexicon.sides(values, unit)):
             return None
         raw = first.raw + "".join(word.raw for word in words[start : at + bool(unit)])
-        best = skus & self.lexicon.size(Size(first.value, unit))[1]
+        best = skus & self.lexicon.size(first.value, unit)[1]
         return first._replace(raw=raw, role="word", skus=skus, best=best, unit=unit), at + bool(unit)
 
     def _unit(self, value: float, word: Token, following: Token) -> Unit | None:
@@ -233,16 +235,23 @@ class Tokenizer:
             return word.unit if is_size or (word.role == "word" and not word.skus) else None
         return word.unit
 
-    def _with_items(self, before: Token, number: Token, last: Token, following: Token) -> Token:
-        """The number with the items that it fits as a size. One that can be no amount becomes a word."""
-        unit, lexicon = number.unit, self.lexicon
-        skus, best = lexicon.size(Size(number.value, unit)) if unit or not number.text.isalpha() else (NONE, NONE)
-        if (sku := lexicon.sku(number.text)) and (len(number.text) > 2 or before.role == "code") and not unit:
+    def _read_amount(self, value: float, unit: Unit | None, is_code: bool, *words: Token) -> Token:
+        """A number with the items that it fits as a size. One that can be no amount becomes a word.
+
+        `words` are its own, and the one that follows. `is_code`: the word before is such as "no." or "#".
+        """
+        *own, following = words
+        last, lexicon = own[-1], self.lexicon
+        number = own[0]._replace(raw="".join([word.raw for word in own]), role="number", value=value, unit=unit)
+        if len(own) == 1 and last.role == "article":
+            return number._replace(role="article", skus=NONE)
+        skus, best = lexicon.size(number.value, unit) if unit or not number.text.isalpha() else (NONE, NONE)
+        if (sku := lexicon.sku(number.text)) and (len(number.text) > 2 or is_code) and not unit:
             skus, best = skus | {sku}, best | {sku}
         if number.counts and last.skus:  # "the 250 box" may be the box whose size is 250
             skus |= last.skus & lexicon.posted(("leading", number.value))
         number = number._replace(skus=skus, best=best, spellings=(), cues=number.cues | (last.cues & {"each"}))
-        if before.role == "code" and unit in (None, PIECE):  # a model number, or else a price or an order number
+        if is_code and unit in (None, PIECE):  # a model number, or else a price or an order number
             return number._replace(role="word" if skus else "remark")
         is_coded = len(following.raw) == 1 and following.raw.isascii() and following.role != "times"  # 32A
         describes = "describing" in last.cues | following.cues or (unit and unit.kind == "label")
@@ -253,7 +262,7 @@ class Tokenizer:
 def _value(first: Token, words: list[Token], at: int) -> tuple[float, int]:
     """A number of several words, as in "2 hundred and twenty five" or "1 1/2", and where they end."""
     value = first.value
-    while True:
+    while words[at].role in ("joiner", "number") or "multiplier" in words[at].cues:
         skip = words[at].role == "joiner" and value % 100 == 0
         word, following = words[at + skip], words[at + skip + 1]
         factor = word.value or float(roles_of(word.text).get("multiplier", 0))
@@ -268,8 +277,9 @@ def _value(first: Token, words: list[Token], at: int) -> tuple[float, int]:
         elif word.role == "joiner" and following.role == "article" and words[at + 2].value == 0.5:
             return value + 0.5, at + 3
         else:
-            return value, at
+            break
         at += skip + 1
+    return value, at
 
 
 def _is_in_a_name(before: Token, token: Token, after: Token) -> bool:

@@ -44,7 +44,7 @@ def ask(
             reply = model.ask(request)
         except Halt as error:
             reply, halt = Reply("", "failed", str(error)), error
-    if not journal.append(attempt, call._replace(reply=reply), request.messages, request.tools):
+    if not journal.append(attempt, Call(step, call.digest, reply, *call[3:]), request.messages, request.tools):
         raise Unanswered
     if halt:
         raise halt

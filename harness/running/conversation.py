@@ -11,10 +11,13 @@ Send = Callable[[Request], Reply]  # It raises, and so ends the attempt, if noth
 
 
 class Conversation:
-    def __init__(self, task: AnyTask, case: Case, pipeline: Pipeline, send: Send) -> None:
+    def __init__(
+        self, task: AnyTask, case: Case, pipeline: Pipeline, send: Send, repeat: int = 1, session: str = ""
+    ) -> None:
         self._task, self._pipeline, self._send = task, pipeline, send
+        self._repeat, self._session = repeat, session
         self._turns: list[Json] = list(case.turns or ())  # as a function gets them
-        self._history = [as_message(turn) for turn in self._turns]  # as an API gets them
+        self._history = list(map(as_message, self._turns))  # as an API gets them
         self.replies: list[list[Reply]] = []  # of each turn
 
     def say(self, scripted: Case) -> None:
@@ -39,12 +42,14 @@ class Conversation:
         turn, round, tools = len(self.replies), len(self.replies[-1]) + 1, self._task.suite.tools
 
         def ask(step: Step, last: Message) -> Reply:
-            return self._send(Request((*messages[:-1], last), case, 1, step, turn, round, tools))
+            return self._send(
+                Request((*messages[:-1], last), case, self._repeat, step, turn, round, tools, self._session)
+            )
 
         return self._pipeline(case, messages[-1], ask)
 
 
-def converse(task: AnyTask, case: Case, pipeline: Pipeline, send: Send) -> None:
-    conversation = Conversation(task, case, pipeline, send)
+def converse(task: AnyTask, case: Case, pipeline: Pipeline, send: Send, repeat: int = 1, session: str = "") -> None:
+    conversation = Conversation(task, case, pipeline, send, repeat, session)
     for scripted in case.script():
         conversation.say(scripted)

@@ -121,14 +121,13 @@ def _call(attempt: Attempt, step: Step, request: Request, stopped: threading.Eve
 
 def _answer(attempt: Attempt, stopped: threading.Event) -> None:
     grades, _, case, repeat = attempt
-    session = _session(attempt)
 
     def send(request: Request) -> Reply:
-        return _call(attempt, request.step, request._replace(repeat=repeat, session=session), stopped)
+        return _call(attempt, request.step, request, stopped)
 
     shown = case._replace(draft=None) if case.draft and grades.plan.pipeline == "direct" else case
     with suppress(Unanswered):
-        converse(grades.exam.task, shown, PIPELINES[grades.plan.pipeline], send)
+        converse(grades.exam.task, shown, PIPELINES[grades.plan.pipeline], send, repeat, _session(attempt))
 
 
 def _session(attempt: Attempt) -> str:

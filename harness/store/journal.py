@@ -8,6 +8,8 @@ import os
 import threading
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import compress
+from operator import attrgetter
 from pathlib import Path
 from sys import intern
 from typing import get_args
@@ -19,6 +21,7 @@ AttemptId = tuple[str, int]  # case id, repeat
 STEPS = {step: step for step in get_args(Step)}
 FINISHES = {finish: finish for finish in get_args(Finish)}
 USAGE = ("tries", "seconds", "input_tokens", "cached_tokens", "output_tokens", "cache_write_tokens")
+SHARED = attrgetter("shared")
 DAMAGE = (ValueError, KeyError, TypeError, RecursionError)
 
 
@@ -28,9 +31,12 @@ def _name_of(shared: str) -> str:
 
 
 def digest_of(messages: Sequence[Message], tools: Sequence[Json] = ()) -> str:
-    parts = [part for one in messages for part in (one.role, _name_of(one.shared), one.own)]
-    parts += [dumps([one.tool_calls, one.native]) for one in messages if one.tool_calls or one.native]
-    return digest([*parts, dumps(tools)] if tools else parts)
+    parts, calls = list[str](), []
+    for message in messages:
+        parts += message.role, _name_of(message.shared), message.own
+        if message.tool_calls or message.native:
+            calls.append(dumps([message.tool_calls, message.native]))
+    return digest(["\0".join([*parts, *calls, dumps(tools)] if tools else parts + calls)])
 
 
 class Journal:
@@ -45,6 +51,7 @@ class Journal:
         self._file: int | None = None
         self._is_closed = False
         self._shared: dict[str, str] = {}
+        self._shared_texts = {""}  # those that are known to be saved
         self._read(only)
 
     def transcript(self, id: str, repeat: int) -> Transcript:
@@ -62,18 +69,18 @@ class Journal:
         """False once the journal is closed."""
         reply, declared = call.reply, dumps(tools) if tools else ""
         row: Json = {"id": attempt[0], "repeat": attempt[1], "step": call.step}
-        row |= {
-            name: getattr(call, name) for name, usual in Call._field_defaults.items() if getattr(call, name) != usual
-        }
-        row |= {"reply": reply.text, "finish": reply.finish}
-        row |= {name: value for name, value in zip(Reply._fields[2:], reply[2:], strict=True) if value}
-        row |= {"request": call.digest, "messages": [_format_message(message) for message in messages]}
+        if call.turn > 1 or call.round > 1 or call.session:
+            row |= {name: value for name, value in zip(Call._fields[4:], call[4:], strict=True) if value not in (1, "")}
+        row["reply"], row["finish"] = reply.text, reply.finish
+        row.update(compress(zip(Reply._fields[2:], reply[2:], strict=True), reply[2:]))
+        row["request"], row["messages"] = call.digest, list(map(_format_message, messages))
         line = to_bytes(dumps(row | {"tools": _name_of(declared)} if tools else row) + "\n")
         with self._lock:
             if self._is_closed:
                 return False
-            self._save_shared([declared, *(message.shared for message in messages)])
-            self._keep(attempt, call._replace(offset=self._write(line)))
+            if tools or not self._shared_texts.issuperset(map(SHARED, messages)):
+                self._save_shared([declared, *map(SHARED, messages)])
+            self._keep(attempt, Call(call.step, call.digest, reply, self._write(line), *call[4:]))
         return True
 
     def messages(self, call: Call) -> list[Message]:
@@ -144,6 +151,7 @@ class Journal:
             rows = [{"name": name, "text": text} for name, text in (self._shared | new).items()]
             write_text(self._shared_path, (dumps(row) + "\n" for row in rows))
             self._shared |= new
+        self._shared_texts.update(self._shared.values())
 
     def _write(self, line: bytes) -> int:
         """Returns where the line starts."""
@@ -178,8 +186,13 @@ def _lines(path: Path) -> Iterator[bytes]:
 
 
 def _format_message(message: Message) -> Json:
-    extras = {"shared": message.shared and _name_of(message.shared), "tool_calls": message.tool_calls}
-    return {"role": message.role, **{name: value for name, value in extras.items() if value}, "text": message.own}
+    row: Json = {"role": message.role}
+    if message.shared:
+        row["shared"] = _name_of(message.shared)
+    if message.tool_calls:
+        row["tool_calls"] = message.tool_calls
+    row["text"] = message.own
+    return row
 
 
 def _parse_call(row: Json, offset: int) -> tuple[AttemptId, Call]:

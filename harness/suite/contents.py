@@ -106,5 +106,6 @@ class Suite(NamedTuple):
 
 def fingerprint(case: Case) -> str:
     """Equal for two cases exactly when a model sees the same in both."""
-    visible = case.visible() | {"then": case.then} if case.then else case.visible()
-    return case.input if len(visible) == 1 else "\0" + canonical(visible)
+    if not (case.aliases or case.history or case.turns or case.then or case.open_order) and case.draft is None:
+        return case.input
+    return "\0" + canonical(case.visible() | {"then": case.then} if case.then else case.visible())

@@ -1,7 +1,7 @@
 """Checks that cases and key entries share."""
 
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import lru_cache
 
 
 def as_text(value: object) -> str | None:
@@ -19,6 +19,11 @@ def shared(words: tuple[str, ...]) -> tuple[str, ...]:
 
 def misspelt(fields: Iterable[str], known: tuple[str, ...]) -> list[str]:
     """A problem for each field that is nearly a known one. Other fields are the user's own."""
+    return list(_misspelt(tuple(fields), known))
+
+
+@lru_cache(1024)
+def _misspelt(fields: tuple[str, ...], known: tuple[str, ...]) -> list[str]:
     return [
         f'unknown field "{name}"; did you mean "{meant}"?'
         for name in fields
@@ -26,7 +31,6 @@ def misspelt(fields: Iterable[str], known: tuple[str, ...]) -> list[str]:
     ]
 
 
-@cache
 def _nearest(name: str, known: tuple[str, ...]) -> str | None:
     from difflib import get_close_matches
 

@@ -78,26 +78,29 @@ class Template:
         self.parts = [(before, slot, "") for before, slot in zip(pieces[::2], [*self.slots, ""], strict=True)]
         lacking = () if self.is_system else (slot for slot in HEADINGS if slot not in self.slots)
         self.parts += [("", slot, f"\n\n## {HEADINGS[slot]}\n") for slot in lacking]
-        self._shared: dict[tuple[str, ...], tuple[str, int]] = {}
+        self._shared: dict[tuple[str, ...], tuple[str, list[tuple[str, str, str]]]] = {}
 
     def fill(self, case: Case, advice: str = "", **own: str) -> Message:
         """For a conversation it is a system message, without the customer's words. `advice` joins the context."""
         is_apart = self.is_system or bool(case.turns or case.then)
-        known = {"Names that this customer has used for items": case.aliases, "Earlier orders": case.history}
-        known["Open order"] = None if "open_order" in self.slots else case.open_order
-        context = "\n".join([*(f"{title}: {dumps(value)}" for title, value in known.items() if value), advice]).strip()
-        own |= {"context": context, "input": "" if is_apart else case.input}
+        own["context"] = self._context(case, advice) if case.aliases or case.history or case.open_order else advice
+        own["input"] = "" if is_apart else case.input
         own["open_order"] = dumps(case.open_order) if case.open_order else "[]"
         if (slots := tuple(own)) not in self._shared:
             split = next((at for at, (_, slot, _) in enumerate(self.parts) if slot in own), len(self.parts) - 1)
-            self._shared[slots] = self._join(self.parts[:split], self.fixed) + self.parts[split][0], split
-        shared, split = self._shared[slots]
-        rest = [("", *self.parts[split][1:]), *self.parts[split + 1 :]]
+            shared = self._join(self.parts[:split], self.fixed) + self.parts[split][0]
+            self._shared[slots] = shared, [("", *self.parts[split][1:]), *self.parts[split + 1 :]]
+        shared, rest = self._shared[slots]
         return Message("system" if is_apart else "user", self._join(rest, self.fixed | own), shared)
+
+    def _context(self, case: Case, advice: str) -> str:
+        known = {"Names that this customer has used for items": case.aliases, "Earlier orders": case.history}
+        known["Open order"] = None if "open_order" in self.slots else case.open_order
+        return "\n".join([*(f"{title}: {dumps(value)}" for title, value in known.items() if value), advice]).strip()
 
     @staticmethod
     def _join(parts: list[tuple[str, str, str]], values: dict[str, str]) -> str:
-        return "".join(text + heading + values[slot] if values.get(slot) else text for text, slot, heading in parts)
+        return "".join([text + head + values[slot] if values.get(slot) else text for text, slot, head in parts])
 
 
 class Task(ABC, Generic[Entry, Answer]):

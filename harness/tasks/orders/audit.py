@@ -1,7 +1,7 @@
 """Setting a key entry against the catalog and the message, alone or beside a reply. docs/audit.md lists the rules."""
 
 from collections import Counter
-from collections.abc import Iterator
+from operator import attrgetter
 
 from harness.catalog.items import Catalog
 from harness.catalog.language import fold
@@ -22,22 +22,24 @@ OMISSIONS = ("omitted_line", "omitted_option")
 
 
 def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
-    may_omit, case = is_revised(catalog, case), as_one_message(case)
+    may_omit, case, index = is_revised(catalog, case), as_one_message(case), index_of(catalog)
     proven = list(proofs.against_catalog(catalog, entry))
-    misquoted = list(_misquotations(case, entry))
+    misquoted = [_misquotation(line) for line in entry.lines if not _is_quoted(case, line)]
     # In a conversation, a later message may take back an earlier one without a word that says so.
-    parse = None if case.turns else index_of(catalog).grammar.parse(case.input)
+    parse = None if case.turns else index.grammar.parse(case.input)
     if parse and not _involves_options(catalog, case, entry):
-        proven += proofs.against_message(catalog, case, parse, entry)
         plain = proofs.settled_entry(catalog, case, parse)
         if plain and not proven and _agrees(catalog, plain, entry):
             return Audit(tuple(misquoted), _unquoted(case, entry).to_json()) if misquoted else SOUND
+        proven += proofs.against_message(catalog, case, parse, entry)
         if plain and proven:
             fix = _mended(catalog, entry, plain, {proof.subject for proof in proven})
             return Audit((*proven, *misquoted), _unquoted(case, fix).to_json(), settled=True)
-    weighed = Doubts(catalog, index_of(catalog).read(case.input, case.aliases), entry)
+    weighed = Doubts(catalog, index.read(case.input, case.aliases), entry)
     doubts = _worth_telling(weighed)
     of_options = [doubt for doubt in option_doubts(weighed) if doubt.weight >= FAIR]
+    if not (doubts or of_options or proven or misquoted):
+        return SOUND
     if may_omit:
         doubts, of_options = ([one for one in some if one.kind not in OMISSIONS] for some in (doubts, of_options))
     told = {proof.subject for proof in proven}
@@ -49,14 +51,17 @@ def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
 
 def _involves_options(catalog: Catalog, case: Case, entry: Order) -> bool:
     """Options are outside the grammar: it would take "2 espresso" for two cups, where the key may mean two shots."""
-    if any(line.options for line in entry.lines):
+    if any(map(attrgetter("options"), entry.lines)):
         return True
     return bool(catalog.options.listed) and "option" in index_of(catalog).read(case.input, case.aliases).cues
 
 
 def _agrees(catalog: Catalog, plain: Order, entry: Order) -> bool:
-    if len(plain.lines) != len(entry.lines) or proofs.totals(catalog, plain) != proofs.totals(catalog, entry):
+    ordered = {line.sku: line.quantity for line in plain.lines if line.confirmed}
+    if len(plain.lines) != len(entry.lines) or ordered != proofs.totals(catalog, entry):
         return False
+    if len(ordered) == len(entry.lines):
+        return True
     asked = ({frozenset(line.candidates) for line in order.lines if not line.confirmed} for order in (plain, entry))
     return next(asked) == next(asked)
 
@@ -112,11 +117,9 @@ def _proposal(catalog: Catalog, entry: Order, doubts: list[Doubt], proven: set[s
     return Order(entry.intents if "order" in entry.intents else ("order",), tuple(lines))
 
 
-def _misquotations(case: Case, entry: Order) -> Iterator[Finding]:
-    for line in entry.lines:
-        if not _is_quoted(case, line):
-            facts = Facts("misquoted_text", said=quote(line.text))
-            yield Finding("key", "misquoted_text", facts, certainty="suspected", subject=line.sku)
+def _misquotation(line: Line) -> Finding:
+    facts = Facts("misquoted_text", said=quote(line.text))
+    return Finding("key", "misquoted_text", facts, certainty="suspected", subject=line.sku)
 
 
 def _is_quoted(case: Case, line: Line) -> bool:

@@ -13,6 +13,8 @@ def as_one_message(case: Case) -> Case:
 
 def is_revised(catalog: Catalog, case: Case) -> bool:
     """Whether a later message may take back part of an earlier one. The reader cannot tell which part."""
-    said = [turn["text"] for turn in case.turns or () if turn["role"] == "customer"]
+    if not case.turns:
+        return False
+    said = [turn["text"] for turn in case.turns if turn["role"] == "customer"]
     later = "\n".join([*said, case.input][1:])
     return bool(later) and not REVISING.isdisjoint(index_of(catalog).read(later, case.aliases).cues)

@@ -64,8 +64,8 @@ class Doubts:
 
     def _of_confirmation(self, line: Line, mentions: list[Mention]) -> Iterator[Doubt]:
         item = self.catalog.items[line.sku]
-        key = named(self.catalog, [line.sku])
         if not mentions:
+            key = named(self.catalog, [line.sku])
             is_said = any(line.sku in token.skus for token in self.message.tokens if token.role == "word")
             yield Doubt("unsupported_item", FAIR if is_said else STRONG, Facts("not_ordered", item=key), line)
             return
@@ -73,10 +73,14 @@ class Doubts:
         found = [self._of_item(item, mention), self._of_amount(item, mentions), self._of_intent(mention)]
         for kind, weight, facts in filter(None, found):
             instead = None if kind == "doubtful_intent" else self._answer(mention, line, kind)
-            yield Doubt(kind, weight, Facts("confirmed_but", item=key, doubt=facts), line, mention, instead)
+            told = Facts("confirmed_but", item=named(self.catalog, [line.sku]), doubt=facts)
+            yield Doubt(kind, weight, told, line, mention, instead)
 
     def _of_item(self, item: Item, mention: Mention) -> tuple[str, int, Facts] | None:
-        match, said, best = mention.match, quote(mention.quote), likeliest(self.catalog, mention)
+        match, best = mention.match, likeliest(self.catalog, mention)
+        if best == {item.sku} and match.named and not match.misfits:
+            return None
+        said = quote(mention.quote)
         if not match.fit:
             if "reference" in mention.cues or "past" in mention.sentence:
                 return "bare_reference", FAIR, Facts("points_back", said=said)
@@ -218,6 +222,8 @@ def _pair(lines: list[Line], mentions: list[Mention]) -> list[list[Mention]]:
             free.append(mention)
         else:
             answered[at].append(mention)
+    if not free:
+        return answered
     waiting = [at for at in range(len(lines)) if not answered[at]]
     pairs = [(_likeness(lines[at], mention), at, mention) for at in waiting for mention in free]
     for likeness, at, mention in sorted(pairs, key=lambda pair: pair[0], reverse=True):

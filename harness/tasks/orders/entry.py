@@ -55,6 +55,8 @@ def own_field_names(entries: Iterable[Json]) -> set[str]:
 
 def _own(written: Json, known: tuple[str, ...], blank: bool = False) -> str:
     """The fields that we make no use of: the user's own and, with `blank`, ours that are empty."""
+    if not blank and all(map(known.__contains__, written)):
+        return ""
     rest = {name: value for name, value in written.items() if name not in known or (blank and value in EMPTY)}
     return dumps(rest) if rest else ""
 
@@ -87,7 +89,7 @@ def _parse_line(line: Json, options: tuple[str, ...]) -> Line:
         quantity,
         intern(unit.strip()),
         intern(text),
-        tuple(str(c).strip() for c in candidates),
+        tuple(str(c).strip() for c in candidates) if candidates else (),
         _own(line, LINE_FIELDS, blank=not all(line.values())),
         options,
     )

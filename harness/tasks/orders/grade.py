@@ -1,6 +1,7 @@
 """Comparing what a reply would ship and ask with what the key expects."""
 
 from collections.abc import Callable, Container, Iterator, Mapping
+from operator import attrgetter
 from typing import TypeVar
 from unicodedata import name
 
@@ -19,6 +20,7 @@ Told = TypeVar("Told", bound=Text)
 Amount = dict[str, float]  # by unit: "" is the selling unit, and others could not be converted to it
 Variant = tuple[str, frozenset[str]]  # a SKU and a set of options
 SHIPS_WRONGLY = ("phantom_order", "wrong_item", "wrong_quantity", "wrong_option", "guessed")
+IS_CONFIRMED, WHAT_SHIPS = attrgetter("confirmed"), attrgetter("confirmed", "sku", "quantity", "unit", "options")
 MAX_SHOWN_DIGITS = 6  # a longer quantity may be a phone number
 
 
@@ -60,6 +62,9 @@ def _unit(item: Item, written: str) -> str:
 def grade(
     items: Mapping[str, Item], message: str, key: Order, reply: Order, error: MakeError, options: Options = NO_OPTIONS
 ) -> Grade:
+    if _is_the_key(key, reply):
+        due = sum(map(IS_CONFIRMED, key.lines))
+        return Grade((), due, due, len(key.lines))
     unread = () if reply.whole else _short_of_options(options, key, reply)
     wanted, shipped = variants(options, key, unread), variants(options, reply, unread)
     due = sum(map(len, wanted.values()))
@@ -94,6 +99,12 @@ def grade(
         return Grade((), settled, due, len(key.lines))
     findings = tuple(_finding(fault, items, reply, error) for fault in dict.fromkeys(faults))
     return Grade(findings, settled, due, len(key.lines), missed=sum(kind == "missed_line" for kind, _, _ in faults))
+
+
+def _is_the_key(key: Order, reply: Order) -> bool:
+    """Most replies are, apart from their quotes, and need no weighing."""
+    is_plain = all(map(IS_CONFIRMED, key.lines)) and reply.intents == key.intents
+    return is_plain and list(map(WHAT_SHIPS, reply.lines)) == list(map(WHAT_SHIPS, key.lines))
 
 
 def _short_of_options(options: Options, key: Order, reply: Order) -> set[str]:

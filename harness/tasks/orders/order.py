@@ -15,9 +15,11 @@ NUMBER = r"-?(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,4}|[0-9]{1,15})(?:\.[0-9]+)?"
 
 def as_quantity(value: object) -> float | None:
     """A number, also one in quotes. None for anything else, such as `true`."""
+    if type(value) is int:
+        return value if -MAX_QUANTITY < value < MAX_QUANTITY else None
     if isinstance(value, str) and re.fullmatch(NUMBER, value.strip()):
         value = float(value.replace(",", ""))
-    if isinstance(value, bool) or not isinstance(value, (int, float)) or not abs(value) < MAX_QUANTITY:
+    if not isinstance(value, float) or not abs(value) < MAX_QUANTITY:
         return None
     return int(value) if value == int(value) else value
 

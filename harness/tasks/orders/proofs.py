@@ -4,7 +4,7 @@ from collections.abc import Iterator, Set
 
 from harness.catalog.items import Catalog
 from harness.catalog.units import rounded, selling_quantity
-from harness.reader.grammar import PlainLine
+from harness.reader.grammar import PlainLine, is_a_question
 from harness.reader.index import index_of
 from harness.records import Case, Facts, Finding
 from harness.tasks.orders.item_facts import amount, named, quote, rivals, sold
@@ -19,12 +19,14 @@ def _proof(kind: str, sku: str, **facts: object) -> Finding:
 
 def against_catalog(catalog: Catalog, entry: Order) -> Iterator[Finding]:
     for line in entry.lines:
-        if unknown := [sku for sku in (line.sku, *line.candidates) if sku and sku not in catalog.items]:
+        item = catalog.items.get(line.sku)
+        if line.sku and not item:
+            yield _proof("unknown_sku", line.sku)
+        elif line.candidates and (unknown := [sku for sku in line.candidates if sku and sku not in catalog.items]):
             yield _proof("unknown_sku", unknown[0])
-        elif line.confirmed and line.unit and selling_quantity(catalog.items[line.sku], 1, line.unit) is None:
-            stated, item = amount(line.quantity, line.unit), catalog.items[line.sku]
-            yield _proof("contradicted_unit", line.sku, amount=stated, sold=sold(item))
-        if clash := catalog.options.clash(line.options) if line.confirmed else []:
+        elif item and line.confirmed and selling_quantity(item, 1, line.unit) is None:
+            yield _proof("contradicted_unit", line.sku, amount=amount(line.quantity, line.unit), sold=sold(item))
+        if line.confirmed and line.options and (clash := catalog.options.clash(line.options)):
             yield _proof("conflicting_options", line.sku, options=tuple(clash))
 
 
@@ -75,12 +77,15 @@ def _contradiction(catalog: Catalog, case: Case, parse: Parse, sku: str, total: 
 
 def settled_entry(catalog: Catalog, case: Case, parse: Parse) -> Order | None:
     """The one entry that the message allows, if there is only one."""
-    lines = [_settled_line(catalog, readings) for readings in parse]
-    settled = tuple(line for line in lines if line)
-    skus = [sku for line in settled for sku in (line.sku, *line.candidates) if sku]
-    if len(settled) < len(lines) or len(set(skus)) < len(skus):
+    lines, skus = [], list[str]()
+    for readings in parse:
+        if not (line := _settled_line(catalog, readings)):
+            return None
+        lines.append(line)
+        skus += line.candidates or filter(None, [line.sku])
+    if len(set(skus)) < len(skus) or case.aliases or is_a_question(case.input):
         return None
-    return None if case.aliases or index_of(catalog).grammar.is_a_question(case.input) else Order(("order",), settled)
+    return Order(("order",), tuple(lines))
 
 
 def _settled_line(catalog: Catalog, readings: list[PlainLine]) -> Line | None:

@@ -27,7 +27,7 @@ def word(value: object) -> str:
 def dig(value: Any, path: Path) -> Any:
     """The value at a path, or None."""
     for name in path:
-        value = (value if isinstance(value, dict) else dict(members_of(value))).get(name)
+        value = value.get(name) if type(value) is dict else dict(members_of(value)).get(name)
     return value
 
 
