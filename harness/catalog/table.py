@@ -16,6 +16,7 @@ MAX_LINES = 1_000_000
 DELIMITERS = ",;\t"
 SAMPLE_LINES = 40  # by which the delimiter is guessed
 FORMULA_STARTS = ("=", "+", "-", "@")
+WORKBOOKS = (".xlsx", ".xlsm")
 OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".json", ".jsonl", ".gz", ".zip")
 ENCODING_FIX = "save it as CSV UTF-8, or name its encoding: --encoding cp949 (Korean Excel) or cp1252 (Western)"
 CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\t"), ord("\n")}, " ")
@@ -26,7 +27,7 @@ def read_sheets(path: Path, encoding: str | None) -> dict[str, Rows]:
     suffix = path.suffix.lower()
     if suffix in OTHER_FORMATS:
         raise InputError(f"{path}: a {suffix} file cannot be read as a table; give it as CSV or xlsx")
-    if suffix in (".xlsx", ".xlsm"):
+    if suffix in WORKBOOKS:
         from harness.catalog.xlsx import read_workbook
 
         sheets = read_workbook(path)

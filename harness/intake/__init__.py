@@ -1,0 +1,1 @@
+"""Bringing real messages in: from chats, logs and sheets, with personal data masked."""

@@ -1,0 +1,169 @@
+"""Masking. Every name, number and address here is made up."""
+
+import csv
+import json
+import random
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from harness.intake.chats.read import read_chat
+from harness.intake.masking.masker import Masker
+
+ROOT = Path(__file__).parents[2]
+NAMES = ["홍길동", "Jane Placeholder", "Rose", "대파", "김하나", "May Sample", "Name", "+44 7700 900123", "José Núñez"]
+KEEP = ["Rose", "Rose water", "깐대파", "Rocky Road slice", "010-1111-2222", "12", "3", "Example", "Dr Rose tonic"]
+
+PERSONAL = {
+    "name": ["홍길동", "길동", "Jane Placeholder", "jane placeholder", "Jane", "Placeholder", "May Sample", "José"],
+    "email": ["gildong@example.com", "jane.p+shop@mail.example.co.uk"],
+    "phone": [
+        *["010-0000-0000", "01000000000", "010 0000 0000", "010.0000.0000", "０１０－００００－００００"],
+        *["02-000-0000", "031)000-0000", "+82 10-0000-0000", "+821000000000", "0505-000-0000"],
+        *["07700 900123", "07700900123", "020 7946 0000", "(0113) 496 0000", "+44 (0)7700 900 123"],
+        *["(202) 555-0123", "202-555-0123", "202.555.0123", "+1 (202) 555-0123", "+33 1 99 00 12 34"],
+    ],
+    "card": ["4111 1111 1111 1111", "4111111111111111", "1234-5678-9012-3456", "3782 822463 10005"],
+    "account": ["GB00 TEST 0000 0000 0000 00"],
+    "resident": ["900101-1000000", "900101-1******"],
+    "address": [
+        *["서울시 예시구 샘플로 12, 3층", "경기도 예시시 샘플구 견본로12번길 3-4 견본아파트 101동 1203호"],
+        *["서울 예시구 샘플동 123-45", "충남 예시군 견본면 샘플리 산 12", "샘플동 12-3번지", "샘플로 12, 301호"],
+        *["강남구 샘플대로 12 (견본동)", "견본빌라 가동 201호"],
+        *["12 Example Street, Sampletown ZZ1 1ZZ", "Flat 2, 14b Old Sample Close, Sampletown, zz1 1zz", "ZZ1 1ZZ"],
+        "100 N 5th Ave, Suite 200, Sample City, ZZ 00000",
+    ],
+}
+ORDERS = [
+    *["2 boxes", "20 bags", "100 rolls", "48mm 2박스", "300x250x200", "250 200 1500", "250-200-1500", "1,250,000원"],
+    *[
+        "4000 5000 6000 7000",
+        "£12.50",
+        "5@3.50",
+        "2025-03-04",
+        "02.03.2025",
+        "3 May",
+        "Hi, may I have one",
+        "Hi, rose please",
+        "Hi, rose, 2 please",
+        "10:30",
+    ],
+    *["PO 202-555-0123", "PO-010-0000-0000", "주문번호: 2025-0304-1234-5678", "order no. 4111111111111111"],
+    *["8801234567890", "001-0001", "010-1111-2222", "2025-0304-001", "A4 5EA", "M8 2LB", "T8 5FT", "+2 more"],
+    *["2 Rose", "rose water", "Dr Rose tonic", "대파 2단", "깐대파 1kg", "대파 씨 2봉", "하나 주세요", "하나만"],
+    *["2 Rocky Road", "2 Hard Drive", "10 Soft Close hinges", "4 Quality Street tins", "3 bags on the way"],
+    *["혹시 택배로 2 박스", "백열전구 세트로 2", "제주 감귤로 5", "라면 우동 3", "서울시 강남구 택배로 3박스"],
+    *[
+        "봉투로 10 3호",
+        "국민 2025-03-04 100",
+        "계좌 15000000원",
+        "account 2025-03-04",
+        "call 100-2000 pcs",
+        "on account 12 24 36 48 72",
+    ],
+]
+
+
+def mask(text):
+    return Masker(NAMES, KEEP).mask(text)
+
+
+@pytest.mark.parametrize(("kind", "text"), [(kind, text) for kind, texts in PERSONAL.items() for text in texts])
+def test_personal_data_is_masked_and_counted(kind, text):
+    masker = Masker(NAMES, KEEP)
+    assert masker.mask(f"3 eggs; {text} 20 boxes") == f"3 eggs; [{kind}] 20 boxes"
+    assert masker.counts == {kind: 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("저는홍길동인데요 길동이한테 길동님께", "저는[name]인데요 [name]이한테 [name]님께"),
+        ("대파님 대파 2단이요", "[name]님 대파 2단이요"),
+        ("하나 씨, 하나 더요?", "[name] 씨, 하나 더요?"),
+        ("Hi Rose, 2 Rose water?", "Hi [name], 2 Rose water?"),
+        ("Hi Rose water please", "Hi Rose water please"),
+        ("thanks jane, Jane's order for Janet", "thanks [name], [name]'s order for Janet"),
+        ("홍길동010-0000-0000으로", "[name][phone]으로"),
+        ("010-0000-0000/010-0000-0001,010-0000-0002", "[phone]/[phone],[phone]"),
+        ("Tel.2025550123 or call me on 555-0123", "Tel.[phone] or call me on [phone]"),
+        ("신한 110-000-000000 30000원", "신한 [account] 30000원"),
+        ("계좌번호는 1000000000001 2박스", "계좌번호는 [account] 2박스"),
+        ("110-000-000000 (예시은행)", "[account] (예시은행)"),
+        ("sort code 00-00-00, account no. 00000001", "sort code [account], account no. [account]"),
+        ("주민번호 9001011000000", "주민번호 [resident]"),
+        ("card: 1234 5678 9012 3456", "card: [card]"),
+        ("주소: 샘플로 12로 3개", "주소: [address]로 3개"),
+        ("서울시 예시구 샘플로 12 3호 박스 2개", "[address] 3호 박스 2개"),
+        ("deliver to 12 example way, 3 rye", "deliver to [address], 3 rye"),
+        ("2 rye for 12 Example Road please", "2 rye for [address] please"),
+    ],
+)
+def test_the_setting_tells_what_a_value_is(text, masked):
+    assert mask(text) == masked
+
+
+@pytest.mark.parametrize("text", ORDERS)
+def test_orders_are_not_touched(text):
+    assert mask(text) == text
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "tests/data/chats").glob("*-*")), ids=lambda path: path.name)
+def test_nothing_personal_survives_in_the_samples(path):
+    chat = read_chat(path, ["가나포장" if "kakao" in path.name else "Example Supplies"], None)
+    masker = Masker(chat.senders, [])
+    text = "\n".join(masker.mask(message.text) for message in chat.messages)
+    assert not re.search("길동|샘플|0000|Jane|Placeholder|900123|@|Street|ZZ", text)
+    assert masker.counts == {"name": 1, "address": 1, "phone": 1, "email": 1}
+
+
+def test_the_sample_suites_lose_only_personal_data_even_without_their_catalogs():
+    paths = [
+        *(ROOT / "tests/data/trades/cases").glob("*.jsonl"),
+        ROOT / "cases/orders.jsonl",
+        ROOT / "cases/bakery.jsonl",
+    ]
+    texts = [json.loads(line)["input"] for path in paths for line in path.read_text("utf-8").splitlines()]
+    masker = Masker([], [])
+    assert len(texts) > 700
+    changed = [(text, masked) for text in texts if (masked := masker.mask(text)) != text]
+    assert len(changed) == 3
+    for text, masked in changed:
+        assert re.sub("14 Mill Lane|14 Church St", "[address]", text.replace("07700 900123", "[phone]")) == masked
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "tests/data/trades/catalogs").glob("*")), ids=lambda path: path.stem)
+def test_senders_named_after_goods_do_no_damage(path):
+    goods = [cell for row in csv.reader(path.read_text("utf-8").splitlines()) for cell in row if cell]
+    masker = Masker([word for text in goods for word in text.split()], goods)
+    assert [text for text in goods if masker.mask(f"2 {text} please") != f"2 {text} please"] == []
+
+
+def test_a_large_catalog():
+    skus = [f"010-{number // 1000:04}-{number % 1000:04}" for number in range(100_000)]
+    assert Masker([], skus).mask("010-0099-0999, 010-0100-0000") == "010-0099-0999, [phone]"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_among_orders_exactly_the_personal_data_goes(seed):
+    rng = random.Random(seed)
+    pairs = [(text, f"[{kind}]") for kind, texts in PERSONAL.items() for text in texts]
+    pairs += [(text, text) for text in ORDERS]
+    for _ in range(20):
+        texts, expected = zip(*rng.choices(pairs, k=6), strict=True)
+        gap = rng.choice(["\n", "; ", " / ", " and "])
+        assert mask(gap.join(texts)) == gap.join(expected)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_masking_is_idempotent_and_counts_what_it_did(seed):
+    rng = random.Random(seed)
+    pieces = [*ORDERS, *(text for texts in PERSONAL.values() for text in texts), "Name", "hi", "계좌", "님", "call"]
+    for _ in range(40):
+        text = "".join(piece + rng.choice(["", " ", "-", ".", ", "]) for piece in rng.choices(pieces, k=6))
+        masker = Masker(NAMES, KEEP)
+        masked = masker.mask(text)
+        assert masker.mask(masked) == masked
+        assert masker.counts == Counter(re.findall(r"\[([a-z]+)\]", masked))
