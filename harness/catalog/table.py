@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -16,6 +17,14 @@ MAX_LINES = 1_000_000
 DELIMITERS = ",;\t"
 SAMPLE_LINES = 40  # by which the delimiter is guessed
 FORMULA_STARTS = ("=", "+", "-", "@")
+# What a spreadsheet would take for a number, a date, a time or a truth value, and so rewrite.
+MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+FIGURE = r"[\d\s.,:/%$£€₩()년월일-]"
+REWRITTEN = re.compile(
+    rf"(?!(?:0|[1-9]\d{{0,10}})(?:\.\d{{0,8}}[1-9])?\Z)(?=\D*\d){FIGURE}{{0,40}}(?:e[+-]?\d|{MONTH}|[ap]m)?{FIGURE}{{0,40}}"
+    "|true|false",
+    re.IGNORECASE,
+)
 WORKBOOKS = (".xlsx", ".xlsm")
 OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".json", ".jsonl", ".gz", ".zip")
 ENCODING_FIX = "save it as CSV UTF-8, or name its encoding: --encoding cp949 (Korean Excel) or cp1252 (Western)"
@@ -46,6 +55,20 @@ def write_table(path: Path, rows: Iterable[Sequence[str]]) -> None:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_guard, row) for row in rows)
     files.write_text(path, [text.getvalue()], "utf-8-sig")  # Without the BOM, Excel reads an old code page.
+
+
+def as_text_cell(cell: str) -> str:
+    """With an apostrophe before a text that a spreadsheet would rewrite, such as 0042 or 3/4. See `as_typed`."""
+    return f"'{cell}" if REWRITTEN.fullmatch(cell.lstrip("'")) else cell
+
+
+def as_typed(path: Path, cell: str) -> str:
+    """A cell without our apostrophes, which a CSV still has after it was saved as a workbook."""
+    if not cell.startswith("'"):
+        return cell
+    if REWRITTEN.fullmatch(cell.lstrip("'")):
+        return cell[1:]
+    return _unguard(cell) if path.suffix.lower() in WORKBOOKS else cell
 
 
 def _guard(cell: str) -> str:

@@ -1,38 +1,63 @@
-"""Bring real messages into a suite.
+"""Bring real messages into a suite, or start one with them.
+
+A KakaoTalk or WhatsApp export, a bot's log or a list of bare messages changes nothing: entries are proposed in a
+sheet. Correct it, mark each row under "checked", and then add it.
 
 A sheet (CSV or xlsx) with answers becomes cases and key entries. For orders it has one row for each order line:
 id, message, intent, sku, quantity, unit, verdict. For other tasks: id, message, answer. The source is the file,
 unless you name another.
 
-Bare messages (one column, a .txt file or JSON Lines) change nothing: entries are proposed in such a sheet, for you
-to correct and then add.
+Names, phone numbers, addresses and the like are masked on the way in.
 
 examples:
-  harness add messages.txt --cases cases/orders.jsonl --model ollama:qwen3
-  harness add messages.proposed.csv --cases cases/orders.jsonl --reason "last week's orders, checked" --yes
+  harness add chat.txt --shop "Corner Supplies" --cases cases/orders.jsonl --model ollama:qwen3
+  harness add chat.proposed.csv --cases cases/orders.jsonl --reason "last week's orders, checked" --yes
+  harness add tickets.csv --cases new/cases/tickets.jsonl --task labels --reason "sorted by the support team" --yes
 """
 
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from pathlib import Path
 
-from harness.api.options import CallKeywords, read_options
+from harness.api.options import CallKeywords, SuiteKeywords, read_options
 from harness.cli import approval, console, options
+from harness.files import digest
 from harness.grading.exam import Exam
+from harness.intake.messages import Inbox
+from harness.intake.privacy import Privacy
+from harness.intake.read import read_messages
 from harness.models.base import Request
 from harness.records import Case, InputError, Reply
 from harness.reports.wording import count
-from harness.review.additions import sort_out, write_proposals
-from harness.review.gate import Change, ChangePreview
-from harness.review.intake import read_messages
+from harness.review import new_suite
+from harness.review.additions import Additions
+from harness.review.gate import ChangePreview
+from harness.review.proposals import write_proposals
 from harness.running.calls import ask_each
 from harness.tasks.base import Proposing
 from harness.tasks.form import form_of
+
+MAX_NOTES = 20
+MASKED = {
+    "name": ("name",),
+    "phone": ("phone number",),
+    "email": ("e-mail address", "e-mail addresses"),
+    "address": ("street address", "street addresses"),
+    "card": ("card number",),
+    "account": ("account number",),
+    "resident": ("resident number",),
+    "id": ("id",),
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.conflict_handler = "resolve"  # Here, --encoding is the file's.
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="the messages")
+    add(
+        "--shop", action="append", default=[], metavar="NAME", help="who speaks for the shop in a chat; may be repeated"
+    )
+    add("--keep-personal", action="store_true", help="mask nothing")
     add("--model", default="baseline", help="proposes entries for bare messages (default baseline)")
     add("--out", type=Path, metavar="FILE", help="the sheet of proposals (default: NAME.proposed.csv beside FILE)")
     approval.add_arguments(parser)
@@ -44,30 +69,70 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    exam = approval.open_for_change(args, [])
-    messages, unread = read_messages(args.file, args.file_encoding, form_of(exam.task))
-    new, differing = sort_out(exam, args.file, messages)
-    if unread:
-        console.say(f"Columns that are not read: {', '.join(unread)}")
-    if len(new) < len(messages):
-        console.say(f"Already in the suite, and left as they are: {count(len(messages) - len(new), 'message')}.")
-    if differing:
-        console.say(f"The key has another answer for {', '.join(differing)}; change it with `harness review --accept`.")
-    if not new:
+    exam = _open(args)
+    form = form_of(exam.task)
+    inbox = read_messages(args.file, args.file_encoding, args.shop, form)
+    privacy = None if args.keep_personal else Privacy(inbox, exam.suite.catalog, form.worded)
+    found = Additions(exam, args.file, inbox.messages, privacy.mask if privacy else lambda message: message)
+    _tell(args, inbox, found)
+    if not (found.bare or found.changes):
         console.say("Nothing to add.")
-    elif new[0].entry is None:
-        return _propose(args, exam, [message.case for message in new])
-    else:
-        changes = [Change("add", c.id, entry, None if c.id in exam.suite.cases else c) for _, c, entry in new]
-        signed = approval.from_flags(args)._replace(source=args.source or args.file.name)
-        approval.decide(args, ChangePreview(exam, changes, signed))
+        return 0
+    name = Path(args.file.name)
+    if privacy and privacy.is_personal(name.stem):  # The sheet and the timeline would repeat it.
+        name = name.with_stem(f"messages-{digest(one.id for one in found.bare or found.changes)[:6]}")
+    signed = approval.from_flags(args)._replace(source=args.source or str(name))
+    if privacy:
+        signed = signed._replace(reason=privacy.text(signed.reason), source=privacy.text(signed.source))
+        _tell_masked(privacy.counts)
+    if found.bare:
+        return _propose(args, found.exam, found.bare, args.out or args.file.parent / name.with_suffix(".proposed.csv"))
+    preview = ChangePreview if exam.suite.cases else new_suite.FirstChanges
+    approval.decide(args, preview(found.exam, found.changes, signed))
+    if unchecked := sum(change.is_proposal for change in found.changes):
+        console.say(
+            f'Not marked under "checked", and so only proposed: {count(unchecked, "message")}. Nothing is graded '
+            "against a proposal.\nMark all its rows and add the sheet again, or approve it with `harness review`."
+        )
     return 0
 
 
-def _propose(args: Namespace, exam: Exam, cases: list[Case]) -> int:
+def _open(args: Namespace) -> Exam:
+    if not new_suite.is_new(args.cases):
+        return approval.open_for_change(args, [])
+    exam = new_suite.open_new(args.cases, read_options(options.keywords(args, SuiteKeywords.__annotations__)).overrides)
+    console.say(f"{args.cases} is a new suite.")
+    for note in exam.suite.catalog.notes if exam.suite.catalog else ():
+        console.say(note)
+    return exam
+
+
+def _tell(args: Namespace, inbox: Inbox, found: Additions) -> None:
+    if inbox.layout:
+        console.say(f"{args.file.name} ({inbox.layout}): {count(len(inbox.messages), 'message')} from customers.")
+    if inbox.unread:
+        console.say(f"Columns that are not read: {', '.join(inbox.unread)}")
+    for note in found.notes[:MAX_NOTES]:
+        console.say(note)
+    if len(found.notes) > MAX_NOTES:
+        console.say(f"… and {len(found.notes) - MAX_NOTES:,} more such cells.")
+    if found.known:
+        console.say(f"Already in the suite, and left as they are: {count(found.known, 'message')}.")
+    if ids := ", ".join(found.differing):
+        console.say(f"The key has another answer for {ids}; change it with `harness review --accept`.")
+
+
+def _tell_masked(counts: Counter[str]) -> None:
+    told = ", ".join(count(counts[kind], *noun) for kind, noun in MASKED.items() if counts[kind])
+    console.say(
+        f"Masked {told or 'nothing'}. Masking misses things, so a person must still read each message before it is "
+        "shared or committed."
+    )
+
+
+def _propose(args: Namespace, exam: Exam, cases: list[Case], sheet: Path) -> int:
     if not isinstance(exam.task, Proposing):
         raise InputError("this task cannot make an entry from a reply; give each message its entry, as JSON")
-    sheet = args.out or args.file.with_suffix(".proposed.csv")
     if sheet.suffix.lower() != ".csv":
         raise InputError(f"{sheet}: the proposals are written as CSV; name a .csv file")
     if sheet.exists():
@@ -75,16 +140,24 @@ def _propose(args: Namespace, exam: Exam, cases: list[Case]) -> int:
     if args.dry_run:
         console.say(f"This would ask {args.model} about {count(len(cases), 'message')}, and write {sheet}.")
         return 0
-    replies = _ask(args, exam, cases, sheet.with_suffix(".replies.jsonl"))
+    replies = _ask(args, exam, [turn for case in cases for turn in case.script()], sheet.with_suffix(".replies.jsonl"))
     remarks = write_proposals(sheet, exam, cases, replies)
     console.say(
         f'Wrote proposals for {count(len(cases), "message")} to {sheet}; {remarks:,} have a remark under "check".\n'
-        "None is a key yet. Correct the sheet, and then:\n"
-        f"  {console.command_line('add', sheet, '--cases', args.cases, '--reason', 'WHY')}"
+        'None is a key yet. Correct the sheet, write yes under "checked" on each row that is right, and then:\n'
+        f"  {console.command_line('add', sheet, *_repeated_flags(args), '--reason', 'WHY')}"
     )
     if failed := [reply.error for reply in replies if reply.finish == "failed"]:
         console.warn(f"{count(len(failed), 'call')} failed ({failed[0]}). To ask again for those, delete the sheet.")
     return 3 if failed else 0
+
+
+def _repeated_flags(args: Namespace) -> list[object]:
+    """Those that the sheet must be added with too."""
+    words: list[object] = ["--cases", args.cases]
+    for name, value in options.keywords(args, SuiteKeywords.__annotations__).items():
+        words += ["--catalog-encoding" if name == "encoding" else f"--{name}", value]
+    return words + ["--keep-personal"] * args.keep_personal
 
 
 def _ask(args: Namespace, exam: Exam, cases: list[Case], journal: Path) -> list[Reply]:

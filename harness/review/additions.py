@@ -1,64 +1,98 @@
-"""What `add` does with messages: sort out those that the suite has, and propose entries for bare ones."""
+"""Which of a file's messages are new to the suite, and the changes that bring them in."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from harness.catalog.table import write_table
-from harness.files import dumps
 from harness.grading.exam import Exam
-from harness.grading.grader import read_reply
-from harness.records import Case, Facts, InputError, Reply
-from harness.reports.wording import word
-from harness.review.gate import restates
-from harness.review.intake import Message, own_id
+from harness.intake.messages import Message, as_cell, own_id
+from harness.records import Case, InputError, Json
+from harness.review.gate import Change, restates
 from harness.suite.contents import fingerprint
-from harness.tasks.base import Auditing, Proposing
-from harness.tasks.form import Row, form_of
+from harness.suite.load import gathering
+from harness.tasks.form import form_of
 
 
-def sort_out(exam: Exam, path: Path, messages: Sequence[Message]) -> tuple[list[Message], list[str]]:
-    """The messages that have no entry in the suite yet, and the ids of the others whose answer differs from it."""
-    cases = exam.suite.cases
-    ids = {fingerprint(case): id for id, case in cases.items()}
-    new, differing, problems = [], [], []
-    for line, case, entry in messages:
-        id = ids.get(fingerprint(case), case.id) if case.id == own_id(case) else case.id
-        if id in cases and cases[id].input.strip() != case.input:
-            problems.append(f'{path}:{line}: the suite has another message with the id "{id}"; give this one its own')
-        elif id not in cases or id not in exam.suite.key or id not in exam.entries:
-            new.append(Message(line, cases.get(id, case), entry))
-        elif entry and not restates(exam, id, entry):
-            differing.append(id)
-    if problems:
-        raise InputError(*problems)
-    return new, differing
+class Additions:
+    """Raises InputError for every message that cannot be added."""
+
+    def __init__(self, exam: Exam, path: Path, messages: Sequence[Message], mask: Callable[[Message], Message]) -> None:
+        self.exam = _expecting(exam, [message.case for message in messages])
+        self.bare: list[Case] = []  # new, and with no answer yet
+        self.changes: list[Change] = []
+        self.known = 0  # how many the suite has already
+        self.differing: list[str] = []  # those of them that the key answers otherwise
+        self.notes: list[str] = []  # on cells that were not taken as they stand
+        self._path, self._form, self._mask = path, form_of(self.exam.task), mask
+        self._ids = {fingerprint(case): id for id, case in exam.suite.cases.items()}
+        self._seen: dict[str, tuple[Message, Json | None]] = {}
+        problems: list[str] = []
+        for message in messages:
+            with gathering(problems, f"{path}:{message.line}: "):
+                self._take(message)
+        if problems:
+            raise InputError(*problems)
+
+    def _take(self, message: Message) -> None:
+        cases = self.exam.suite.cases
+        id = self._find(message.case)  # as it came: the suite may hold it unmasked
+        if not (id and self._is_answered(id)):
+            message = self._mask(message)
+            id = id or self._find(message.case)
+        if not id and message.case.id in cases:
+            raise InputError(f'the suite has another message with the id "{message.case.id}"; give this one its own')
+        case, entry = cases[id] if id else message.case, self._entry(message)
+        if self._is_repeat(message, entry):
+            return
+        if self._is_answered(case.id) or (entry and not message.is_checked and self._is_proposed(case.id, entry)):
+            self.known += 1
+            if entry and self._is_answered(case.id) and not restates(self.exam, case.id, entry):
+                self.differing.append(case.id)
+        elif entry:
+            self.changes.append(Change("add", case.id, entry, None if id else case, is_proposal=not message.is_checked))
+        else:
+            self.bare.append(case)
+
+    def _find(self, case: Case) -> str | None:
+        """The id under which the suite has this message."""
+        if case.id == own_id(case) and (id := self._ids.get(fingerprint(case))):
+            return id
+        there = self.exam.suite.cases.get(case.id)
+        return case.id if there and as_cell(there.input) == case.input else None
+
+    def _is_answered(self, id: str) -> bool:
+        exam = self.exam
+        return id in exam.suite.cases and id in exam.suite.key and id in exam.entries
+
+    def _is_proposed(self, id: str, entry: Json) -> bool:
+        row = self.exam.suite.key.get(id)
+        return row is not None and self._form.merge(row.value, entry | {"id": id}) == row.value
+
+    def _is_repeat(self, message: Message, entry: Json | None) -> bool:
+        """Whether the file has had it before. Masking can make two messages the same."""
+        case = message.case
+        first, first_entry = self._seen.setdefault(case.id, (message, entry))
+        if first.case != case and case.id != own_id(case):
+            raise InputError(f'the id "{case.id}" is also on line {first.line}; give each its own')
+        if first_entry != entry:
+            raise InputError(f"once masked, the message is that of line {first.line}, with another answer; keep one")
+        return first is not message
+
+    def _entry(self, message: Message) -> Json | None:
+        entries = []
+        for rows in message.answers:
+            mended = [self._form.mend(row) for row in rows]
+            self.notes += [f"{self._path}:{message.line}: {note}" for _, notes in mended for note in notes]
+            entries.append(self._form.from_rows([row for row, _ in mended]))
+            self.exam.task.parse(entries[-1])  # Here, the line can be named.
+        if not entries:
+            return None
+        return entries[0] | {"then": entries[1:]} if entries[1:] else entries[0]
 
 
-def write_proposals(path: Path, exam: Exam, cases: Sequence[Case], replies: Sequence[Reply]) -> int:
-    """Write the sheet for a person to correct. Returns how many messages have a remark in its `check` column."""
-    rows = [row for case, reply in zip(cases, replies, strict=True) for row in _rows(exam, case, reply)]
-    used = [name for name in ("tags", "note", "context") if any(row.get(name) for row in rows)]
-    header = ["id", "message", *form_of(exam.task).columns, "check", *used]
-    write_table(path, [header, *([row.get(name, "") for name in header] for row in rows)])
-    return sum(bool(row.get("check")) for row in rows)
-
-
-def _rows(exam: Exam, case: Case, reply: Reply) -> Iterator[Row]:
-    """Every row names its case, so that the sheet can be sorted."""
-    task = exam.task
-    answer, _, gaps = read_reply(task, reply)
-    if gaps or not isinstance(task, Proposing) or (entry := task.propose(answer)) is None:
-        why = gaps[0].facts if gaps else Facts("no_sound_entry")
-        answers, remarks = [Row()], [word(Facts("no_proposal", why=why))]
-    else:
-        doubts = task.audit(case, task.parse(entry)).findings if isinstance(task, Auditing) else ()
-        answers, remarks = form_of(task).to_rows(entry), [word(doubt.facts) for doubt in doubts]
-    context = {name: value for name, value in case.to_json().items() if name not in ("id", "input", "tags", "note")}
-    shared = {"id": case.id, "message": case.input, "tags": "|".join(case.tags), "note": case.note}
-    for at, cells in enumerate(answers):
-        yield {
-            **shared,
-            **cells,
-            "context": dumps(context) if context else "",
-            "check": "" if at else "; ".join(remarks),
-        }
+def _expecting(exam: Exam, cases: Sequence[Case]) -> Exam:
+    """What a task takes for an entry depends on whether any case has an open order, and these may be the first."""
+    opened = {case.id: case for case in cases if case.open_order}
+    if not opened:
+        return exam
+    task = type(exam.task)(exam.suite._replace(cases={**opened, **exam.suite.cases}))
+    return Exam(exam.suite, task, exam.entries, exam.cases)

@@ -29,6 +29,7 @@ class Change(NamedTuple):
     case: Case | None = None  # to join the cases
     grades: Sequence[str] = ()  # those ruled on; see `grade_id`
     rule: str = ""
+    is_proposal: bool = False  # nobody has checked the entry, so nothing is graded against it
 
 
 class Approval(NamedTuple):
@@ -78,6 +79,7 @@ class ChangePreview:
         entry = {"id": id} | form_of(exam.task).merge(old, new | {"id": id})
         entry.pop("proposed", None)
         exam.task.parse(entry)
+        entry |= {"proposed": True} if change.is_proposal else {}
         if entry == old and not change.case:
             raise InputError(NO_CHANGE)
         return change._replace(entry=entry)
@@ -87,7 +89,7 @@ class ChangePreview:
 
     def objections(self, change: Change) -> tuple[Finding, ...]:
         """What the audit finds in the entry that this change leaves standing."""
-        audit = self._tried.faults.get(change.id) if change.ruling != "grader" else None
+        audit = self._tried.faults.get(change.id) if change.ruling != "grader" and not change.is_proposal else None
         return audit.findings if audit else ()
 
     @property

@@ -33,6 +33,7 @@ class Overrides(NamedTuple):
     system: Path | None = None
     tools: Path | None = None
     plain_cases: bool = False
+    is_new: bool = False  # `add` is starting the suite, which has no case yet
 
 
 @contextmanager
@@ -45,7 +46,7 @@ def gathering(problems: list[str], place: str = "") -> Iterator[None]:
 
 def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Overrides()) -> Suite:
     """What can be loaded. Nothing is written, and whether a task can do without a key or a catalog is not decided."""
-    if not cases_file.is_file():
+    if not (cases_file.is_file() or overrides.is_new):
         raise InputError(f"{cases_file}: no such cases file; {_nearby(cases_file)}")
     paths = _locate(cases_file, overrides)
     settings = (read_settings(paths.settings) if paths.settings.exists() else {}) | (overrides.settings or {})
@@ -55,7 +56,7 @@ def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Ove
     with gathering(problems):  # First, since its head is written after the other files.
         history = read_history(paths)
     with gathering(problems):
-        cases = _read_cases(cases_file, problems, overrides.plain_cases)
+        cases = {} if overrides.is_new else _read_cases(cases_file, problems, overrides.plain_cases)
     with gathering(problems):
         if overrides.key or paths.key.exists():
             key = {id: KeyRow.of(entry, line) for line, id, entry in _identified(paths.key, problems)}

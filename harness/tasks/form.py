@@ -17,6 +17,8 @@ class Form:
 
     # Each column, with its other headers.
     columns: Mapping[str, str] = {"answer": "target label expected summary 정답 답 라벨 분류 요약"}
+    worded: tuple[str, ...] = ("answer",)  # the columns that may repeat a customer's words
+    aids: tuple[str, ...] = ()  # the columns that only help a person to read the others
     example = "as a model should reply, or the entry as JSON"
 
     def __init__(self, task: AnyTask) -> None:
@@ -28,6 +30,14 @@ class Form:
             if isinstance(words, str) and self.typed(words) == entry:
                 return [{"answer": words}]
         return [{"answer": dumps(entry)}]
+
+    def is_unsure(self, entry: Json) -> bool:
+        """Whether a proposal may only mean that its author could not read the message."""
+        return False
+
+    def mend(self, row: Row) -> tuple[Row, list[str]]:
+        """A row without its aids and with a spreadsheet's damage undone, and what a person should know of that."""
+        return row, []
 
     def from_rows(self, rows: list[Row]) -> Json:
         answers = {row["answer"] for row in rows if row["answer"]}

@@ -7,6 +7,8 @@ from itertools import chain
 from operator import or_
 
 from harness.catalog.headers import SYNONYMS
+from harness.catalog.items import Catalog
+from harness.catalog.sku_cells import SkuCells
 from harness.records import InputError, Json
 from harness.tasks.base import AnyTask, Auditing
 from harness.tasks.form import Form, Row
@@ -24,23 +26,42 @@ class OrderForm(Form):
     columns: Mapping[str, str] = {
         "intent": "의도 유형 구분",
         "sku": f"{SYNONYMS['sku'][0]} code 코드",
+        "product": "",
         "quantity": "qty 수량 주문수량",
         "unit": "units uom 단위",
         "verdict": "판정 판단",
         "candidates": "후보",
         "quote": "text 인용",
     }
+    worded = ("quote",)
+    aids = ("product",)
     example = 'such as "SKU-1 2 box; ask SKU-2|SKU-3 5" or "inquiry", or the entry as JSON'
 
     def __init__(self, task: AnyTask, options: OptionField) -> None:
         super().__init__(task)
         self.options = options
-        if options.in_use:
+        self.skus = SkuCells(task.suite.catalog or Catalog({}, ()))
+        if options.in_use or (options.path and not task.suite.key):  # A new suite has yet to use any.
             self.columns = {**self.columns, "options": "option modifiers 옵션"}
 
     def to_rows(self, entry: Json) -> list[Row]:
         order = self.task.parse(entry)
-        return [{"intent": "+".join(order.intents), **cells} for cells in [*map(_cells, order.lines)] or [{}]]
+        rows = [_cells(line) | {"product": self.skus.names([line.sku, *line.candidates])} for line in order.lines]
+        return [{"intent": "+".join(order.intents), **cells} for cells in rows or [{}]]
+
+    def is_unsure(self, entry: Json) -> bool:
+        return not all(line.confirmed for line in self.task.parse(entry).lines)
+
+    def mend(self, row: Row) -> tuple[Row, list[str]]:
+        row, notes = dict(row), []
+        product = row.pop("product", "")
+        for column in ("sku", "candidates"):
+            if (cell := row.get(column)) and (sku := self.skus.recover(cell, product)) != cell:
+                row[column] = sku
+                notes.append(f'the SKU "{cell}" was read as {sku}, which a spreadsheet writes so')
+        if (sku := row.get("sku", "")) and self.skus.is_other(product, sku):
+            notes.append(f'{sku} is "{self.skus.names([sku])}", not "{product}"; only the SKU counts')
+        return row, notes
 
     def from_rows(self, rows: list[Row]) -> Json:
         """A sheet with no intent or verdict column lists confirmed orders. A blank cell is never taken for one."""
@@ -134,14 +155,17 @@ def _cells(line: Line) -> Row:
 
 def _line(row: Row) -> Json:
     verdict, sku, quantity = _english(row.get("verdict", "confirm")), row.get("sku", ""), row.get("quantity", "")
-    asks = verdict == "ask"
+    asks, unit = verdict == "ask", row.get("unit", "")
+    written = f"{quantity},{unit}" if unit.isdecimal() else quantity  # With no quotes, the comma shifts the cells.
+    if re.fullmatch(r"\d+,\d+", written) and as_quantity(written) is None:
+        raise InputError(f'the quantity "{written}" has a decimal comma; write {written.replace(",", ".")}')
     line = {
         "text": row.get("quote", ""),
         "verdict": verdict,
         "sku": "" if asks else sku,
         "candidates": list(dict.fromkeys(_split(f"{row.get('candidates', '')}|{sku}", "|"))) if asks else [],
         "quantity": as_quantity(quantity) or quantity,  # What is no number is left for the parser to refuse.
-        "unit": row.get("unit", ""),
+        "unit": unit,
         "options": _split(row.get("options", ""), "|"),
     }
     return {name: value for name, value in line.items() if value}

@@ -1,0 +1,66 @@
+"""The sheet of proposed entries, for the shop's staff to correct."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.catalog.table import as_text_cell, write_table
+from harness.files import dumps
+from harness.grading.exam import Exam
+from harness.grading.grader import read_reply
+from harness.intake.cells import write_turns
+from harness.records import Case, Facts, Reply
+from harness.reports.wording import word
+from harness.tasks.base import Auditing, Proposing
+from harness.tasks.form import Form, Row, form_of
+
+NO_PROPOSAL, REMARK, UNSURE, SURE = range(4)  # the order of the sheet
+IN_COLUMNS = ("id", "input", "turns", "then", "tags", "note")  # A case's other fields go under "context".
+IF_USED = ("script turn", "said before", "tags", "note", "context")
+
+
+class Proposal(NamedTuple):
+    doubt: int
+    rows: list[Row]
+
+
+def write_proposals(path: Path, exam: Exam, cases: Sequence[Case], replies: Sequence[Reply]) -> int:
+    """`replies` answer each turn of each case's script. Returns how many messages have a remark under `check`."""
+    form, rest = form_of(exam.task), iter(replies)
+    proposals = [_for_case(form, case, [next(rest) for _ in case.script()]) for case in cases]
+    rows = [row for proposal in sorted(proposals, key=lambda proposal: proposal.doubt) for row in proposal.rows]
+    header = ["id", *IF_USED[:2], "message", *form.columns, "check", "checked", *IF_USED[2:]]
+    header = [name for name in header if name not in IF_USED or any(row.get(name) for row in rows)]
+    write_table(path, [header, *([as_text_cell(row.get(name, "")) for name in header] for row in rows)])
+    return sum(proposal.doubt <= REMARK for proposal in proposals)
+
+
+def _for_case(form: Form, case: Case, replies: list[Reply]) -> Proposal:
+    """Every row names its case, so that the sheet can be sorted."""
+    context = {name: value for name, value in case.to_json().items() if name not in IN_COLUMNS}
+    shared = {
+        "id": case.id,
+        "said before": write_turns(case.turns or ()),
+        "tags": "|".join(case.tags),
+        "note": case.note,
+        "context": dumps(context) if context else "",
+    }
+    turns = [_for_turn(form, *pair) for pair in zip(case.script(), replies, strict=True)]
+    rows = [
+        shared | row | {"script turn": str(number) if case.then else ""}
+        for number, turn in enumerate(turns, 1)
+        for row in turn.rows
+    ]
+    return Proposal(min(turn.doubt for turn in turns), rows)
+
+
+def _for_turn(form: Form, case: Case, reply: Reply) -> Proposal:
+    task = form.task
+    answer, _, gaps = read_reply(task, reply)
+    if gaps or not isinstance(task, Proposing) or (entry := task.propose(answer)) is None:
+        why = gaps[0].facts if gaps else Facts("no_sound_entry")
+        return Proposal(NO_PROPOSAL, [{"message": case.input, "check": word(Facts("no_proposal", why=why))}])
+    findings = task.audit(case, task.parse(entry)).findings if isinstance(task, Auditing) else ()
+    rows = [cells | {"message": case.input} for cells in form.to_rows(entry)]
+    rows[0]["check"] = "; ".join(word(finding.facts) for finding in findings)
+    return Proposal(REMARK if findings else UNSURE if form.is_unsure(entry) else SURE, rows)
