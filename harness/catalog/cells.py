@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Self
 
 from harness.catalog.headers import is_private
@@ -49,12 +49,31 @@ def _line(row: tuple[int, list[str]]) -> int:
     return row[0]
 
 
+def merge_second_row(rows: Rows, at: int, key_columns: list[int]) -> bool:
+    """Gives a header of two rows its merges again, which a CSV loses. Returns whether row `at` starts one.
+
+    The second row has no SKU and no name, and labels a group: a column, and one beside it that had no label.
+    """
+    if not key_columns or at + 1 == len(rows):
+        return False
+    pairs = list(zip_longest(rows[at][1], rows[at + 1][1], fillvalue=""))
+    has_group = any(left and label and not above for (_, left), (above, label) in pairwise(pairs))
+    if not has_group or any(pairs[column][1] for column in key_columns):
+        return False
+    beside = [False, *(bool(left and label) for (_, left), (_, label) in pairwise(pairs))]
+    rows[at][1][:] = [
+        above or (Beside() if is_beside else "") for (above, _), is_beside in zip(pairs, beside, strict=True)
+    ]
+    rows[at + 1][1][:] = [label or Below(above) for above, label in pairs]
+    return True
+
+
 def split_header(rows: Rows, at: int, key_columns: list[int]) -> tuple[list[str], Rows]:
     """The header of which row `at` is a part, as one row, and the rows under it."""
     start, end = at, at + 1
     while start and any(isinstance(cell, Below) for cell in rows[start][1]):
         start -= 1
-    while end < len(rows) and any(isinstance(rows[end][1][column], Below) for column in key_columns):
+    while end < len(rows) and any(isinstance(cell, Below) for n, cell in enumerate(rows[end][1]) if n in key_columns):
         end += 1
     body = rows[end:]
     levels = [_spread(cells) for _, cells in rows[start:end]]

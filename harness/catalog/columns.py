@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from harness.catalog import headers
-from harness.catalog.cells import Rows, join_rows, split_header
+from harness.catalog.cells import Rows, join_rows, merge_second_row, split_header
 from harness.catalog.headers import ROLES
 from harness.catalog.table import CONTROLS
 from harness.files import dumps
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 REQUIRED = ("sku", "name")
 TOTALS = ("total", "totals", "subtotal", "grand total", "합계", "총계", "소계", "계")
 MAX_TITLE_ROWS = 30
-WIDE = 12  # columns; past this, a column must earn its place
+WIDE = 12  # columns; past this, and in any platform's export, a column must earn its place
+MAX_CODE_WORDS = 2
 MAX_ATTRIBUTE_CHARS = 80  # on average; longer cells are prose
 
 
@@ -49,7 +50,8 @@ class Sheet(NamedTuple):
         if sku and name:
             return cells[0] == self.header[0] and cells[:width] == self.header
         lone = width > 2 and sum(map(bool, cells[:width])) == 1
-        return lone or (sku or name).casefold().rstrip(":") in ("", *TOTALS)
+        is_sentence = len(sku.split()) > MAX_CODE_WORDS  # such as the time at which it was exported
+        return lone or is_sentence or (sku or name).casefold().rstrip(":") in ("", *TOTALS)
 
 
 def tidy(cell: str) -> str:
@@ -87,15 +89,16 @@ def _below_titles(path: Path, rows: Rows, mapping: Json, merged: bool) -> Sheet:
     if at is None:
         filled = [len(cells) - cells.count("") for cells in top]
         at = next(at for at, count in enumerate(filled) if count >= 0.75 * max(filled))
-    if merged:
-        return _with_merges(path, rows, at, mapping)
-    return Sheet(path, rows[at][0], [" ".join(cell.split()) for cell in top[at]], rows[at + 1 :])
-
-
-def _with_merges(path: Path, rows: Rows, at: int, mapping: Json) -> Sheet:
-    """A workbook's sheet, in which the header at row `at` and each item may take several rows."""
     line, cells = rows[at]
-    header, body = split_header(rows, at, [column for role in REQUIRED for column in _claims(role, cells, mapping)])
+    key_columns = [column for role in REQUIRED for column in _claims(role, cells, mapping)]
+    if not (merge_second_row(rows, at, key_columns) or merged):
+        return Sheet(path, line, [" ".join(cell.split()) for cell in cells], rows[at + 1 :])
+    header, body = split_header(rows, at, key_columns)
+    return _with_joined_rows(path, line, header, body, mapping) if merged else Sheet(path, line, header, body)
+
+
+def _with_joined_rows(path: Path, line: int, header: list[str], body: Rows, mapping: Json) -> Sheet:
+    """A workbook's sheet, in which each item may take several rows."""
     if not (skus := _claims("sku", header, mapping)):
         return Sheet(path, line, header, body)
     body, joined = join_rows(body, skus[0], _claims("aliases", header, mapping))
@@ -206,7 +209,7 @@ def find_attributes(sheet: Sheet, roles: dict[str, int], mapping: Json) -> list[
         and _describes(name, set(sheet.column(at)) - {""})
     ]
     width = len(sheet.header) - sheet.header.count("") - len(sheet.options)
-    return options + (safe if width <= WIDE else _deciding(sheet, roles, options, safe))
+    return options + (safe if width <= WIDE and not sheet.platform else _deciding(sheet, roles, options, safe))
 
 
 def _describes(header: str, values: set[str]) -> bool:
@@ -248,7 +251,7 @@ def _deciding(sheet: Sheet, roles: dict[str, int], options: list[int], columns: 
 
 def _is_status(header: str, cells: list[str]) -> bool:
     withdrawing = headers.withdrawing_values(header)
-    return bool(withdrawing) and any(headers.plain(cell) in withdrawing for cell in set(cells))
+    return bool(withdrawing) and any(headers.plain_value(cell) in withdrawing for cell in set(cells))
 
 
 def _parts(looks: list[tuple[str, ...]], values: Sequence[str | None]) -> bool:

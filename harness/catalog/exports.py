@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from harness.catalog.cells import Unreadable
 from harness.catalog.columns import TOTALS, Sheet, fold_header, tidy
-from harness.catalog.headers import plain
+from harness.catalog.headers import plain, without_point
 from harness.catalog.layouts import Cells, Layout, spellings
 from harness.catalog.option_cells import SYNTAXES, Options, OptionSyntaxError
 from harness.records import InputError, Json
@@ -111,7 +111,7 @@ class Export:
         cells = cells[:width] + [""] * (len(self.header) - min(width, len(cells)))
         for column, usual in self.layout.respelled.items():
             if (at := self.find(column)) is not None:
-                cells[at] = usual.get(cells[at], cells[at])
+                cells[at] = usual.get(without_point(cells[at]), cells[at])
         return cells
 
     def refusal(self, line: int, problem: str) -> InputError:
@@ -125,7 +125,7 @@ class Export:
 
     def cell(self, cells: list[str], column: str) -> str:
         at = self.find(column)
-        return "" if at is None else cells[at]
+        return "" if at is None else without_point(cells[at])
 
     def holds(self, cells: list[str], test: Cells | None) -> bool:
         if test is None:

@@ -98,6 +98,15 @@ def plain(header: str) -> str:
     return "".join(words(header))
 
 
+def without_point(cell: str) -> str:
+    """A script that saves a table again may write the id 102, or the flag 0, as 102.0 and 0.0."""
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].removeprefix("-").isdecimal() else cell
+
+
+def plain_value(cell: str) -> str:
+    return plain(without_point(cell))
+
+
 def columns_for(role: str, header: list[str]) -> list[int]:
     """The columns with the best claim to a role. More than one is an ambiguity."""
     whole = [plain(cell) for cell in header]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness.catalog.cells import Unreadable
 from harness.catalog.columns import Sheet, find_attributes, find_roles, find_sheet, is_tidy, recognise, tidy
-from harness.catalog.headers import ROLES, plain, withdrawing_values
+from harness.catalog.headers import ROLES, plain_value, withdrawing_values
 from harness.catalog.items import Catalog, Item
 from harness.catalog.table import read_sheets, write_table
 from harness.records import InputError, Json, hint
@@ -58,7 +58,7 @@ def not_for_sale(sheet: Sheet, mapping: Json) -> dict[str, str]:
         for at, header in enumerate(sheet.header)
         if (values := withdrawing_values(header))
         for sku, cell in zip(skus, sheet.column(at), strict=True)
-        if plain(cell) in values
+        if plain_value(cell) in values
     }
 
 

@@ -1,5 +1,6 @@
 """Units, packs, and amounts in the unit that an item is sold by."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -57,6 +58,8 @@ def pack_of(item: Item) -> Pack | None:
 
 @lru_cache(maxsize=4096)
 def _read_pack(cell: str, selling: str) -> Pack | None:
+    if re.fullmatch(r"\d{1,3}(?: \d{3})+", cell):  # 1 000
+        cell = cell.replace(" ", "")
     atoms = ATOM.findall(fold(cell.rpartition("=")[2]))
     packs = []
     for atom, after in zip(atoms, [*atoms[1:], ""], strict=False):

@@ -9,6 +9,7 @@ from sheets import as_csv, inline, workbook
 from harness.catalog import headers
 from harness.catalog.layouts import LAYOUTS, spellings
 from harness.catalog.load import load_catalog, not_for_sale, open_sheet, save_catalog
+from harness.catalog.units import pack_of
 from harness.records import InputError
 
 from support import ROOT, harness
@@ -84,7 +85,7 @@ def test_woocommerce_gives_only_what_can_ship():
 
 def test_odoo(load):
     found = labels(sample("odoo.csv"))
-    assert (len(found), found["0802"]) == (10, "Cake board 8 inch Gold All / Packaging")
+    assert (len(found), found["0802"]) == (10, "Cake board 8 inch Gold")
     header = ["id", "default_code", "name", "product_template_variant_value_ids"]
     catalog = load(header, ["x.1", "V", "Vanilla", "Volume: 0,5 l,Grade: A"])
     assert (catalog.attributes, catalog.items["V"].attributes) == (("Volume", "Grade"), ("0,5 l", "A"))
@@ -206,3 +207,41 @@ def test_items_that_nothing_tells_apart_are_reported_within_bounds(load):
 
 def test_a_formulas_error_in_a_csv_is_pointed_out(load):
     assert "line 2: a formula's error" in notes(load(["sku", "name"], ["A", "#N/A"]))
+
+
+def test_an_export_keeps_the_same_columns_whatever_its_width(tmp_path):
+    lines = (SAMPLES / "odoo.csv").read_text("utf-8").splitlines()
+    (tmp_path / "odoo.csv").write_text("\n".join([f"{lines[0]},Remarks", *(f"{line},seen" for line in lines[1:])]))
+    assert load_catalog(tmp_path / "odoo.csv", {}, None).items == sample("odoo.csv").items
+
+
+def test_ids_and_flags_that_a_script_saved_with_a_point(load, tmp_path):
+    catalog = load(
+        ["ID", "Type", "SKU", "Name", "Published", "Parent", "Attribute 1 name", "Attribute 1 value(s)"],
+        ["102.0", "variable", "", "Board", "1.0", "", "Size", "S, L"],
+        ["103.0", "variation", "B-S", "Board - S", "0.0", "id:102", "Size", "S"],
+        ["104.0", "variation", "B-L", "Board - L", "-1.0", "id:102", "Size", "L"],
+    )
+    assert [item.name for item in catalog.items.values()] == ["Board", "Board"]
+    assert list(not_for_sale(open_sheet(tmp_path / "items.csv", {}, None), {})) == ["B-S", "B-L"]
+
+
+def test_a_footer_is_no_item_whatever_stands_beside_it(load):
+    items = [[f"A{n}", f"Bolt {n}", "seen"] for n in range(20)]
+    catalog = load(["sku", "name", "remarks"], *items, ["2026/11/03 (화) 오후 6:02:11", "", "seen"])
+    assert (len(catalog.items), "line 22: headings, totals" in notes(catalog)) == (20, True)
+
+
+def test_a_header_of_two_rows_that_lost_its_merges(load):
+    catalog = load(
+        ["SKU", "Name", "Spec", "", "Cost", "", "Unit"],
+        ["", "", "Size", "Color", "Old", "New"],
+        ["A0", "Bolt", "10mm", "red", "3", "4", "box"],
+        ["A1", "Nut"],
+    )
+    assert (catalog.attributes, labels(catalog)) == (("Size", "Color"), {"A0": "Bolt 10mm red", "A1": "Nut"})
+    assert catalog.items["A0"].unit == "box"
+
+
+def test_a_pack_with_a_space_between_its_thousands(load):
+    assert pack_of(load(["sku", "name", "pack"], ["A", "Bag", "1 000"]).items["A"]).count == 1000
