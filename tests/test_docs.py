@@ -28,6 +28,7 @@ def clone(tmp_path):
     for folder in ("cases", "catalogs", "answer_keys"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy(ROOT / "catalogs/bakery.csv", tmp_path / "products.csv")
+    shutil.copytree(ROOT / "tests/data/chats", tmp_path / "tests/data/chats")
     return tmp_path
 
 

@@ -34,6 +34,7 @@ from harness.review.additions import Additions
 from harness.review.gate import ChangePreview
 from harness.review.proposals import write_proposals
 from harness.running.calls import ask_each
+from harness.suite.timeline import catch_up
 from harness.tasks.base import Proposing
 from harness.tasks.form import form_of
 
@@ -101,6 +102,8 @@ def _open(args: Namespace) -> Exam:
     if not new_suite.is_new(args.cases):
         return approval.open_for_change(args, [])
     exam = new_suite.open_new(args.cases, read_options(options.keywords(args, SuiteKeywords.__annotations__)).overrides)
+    if args.yes:
+        catch_up(exam.suite.paths)
     console.say(f"{args.cases} is a new suite.")
     for note in exam.suite.catalog.notes if exam.suite.catalog else ():
         console.say(note)

@@ -20,7 +20,10 @@ class Privacy:
     def __init__(self, inbox: Inbox, catalog: Catalog | None, worded: Collection[str]) -> None:
         """`worded` are the answer's columns that may repeat a customer's words."""
         aliases = (chain(*message.case.aliases.items()) for message in inbox.messages if message.case.aliases)
-        self._masker = Masker(inbox.senders, chain(_goods(catalog) if catalog else (), *aliases))
+        texts = {text for message in inbox.messages for text in _said(message.case)}
+        self._masker = Masker(
+            inbox.senders, chain(_goods(catalog) if catalog else (), chain.from_iterable(aliases)), texts
+        )
         self._worded = worded
         self.counts = self._masker.counts
         self.text = cache(self._masker.mask)  # A message comes again among the turns of later ones, and counts once.
@@ -63,6 +66,10 @@ class Privacy:
             return value
         label = " ".join(re.findall(r"[^\W\d_]+", field))
         return self.text(f"{label}: {value}").partition(": ")[2]
+
+
+def _said(case: Case) -> list[str]:
+    return [*(turn["text"] for turn in case.turns or ()), case.input, *case.then]
 
 
 def _goods(catalog: Catalog) -> Iterator[str]:

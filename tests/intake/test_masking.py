@@ -105,6 +105,19 @@ def test_the_setting_tells_what_a_value_is(text, masked):
     assert mask(text) == masked
 
 
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("받는 분: 김철수\n철수님께 2박스", "받는 분: [name]\n[name]님께 2박스"),
+        ("My name is Dan Sample. 2 for Dan", "My name is [name]. 2 for [name]"),
+        ("my name is Dan Two Rose water", "my name is [name] Two Rose water"),
+        ("Name: Rose water\n상품 이름: 고구마", "Name: Rose water\n상품 이름: 고구마"),
+    ],
+)
+def test_a_name_that_a_message_introduces_needs_no_sender(text, masked):
+    assert Masker([], KEEP, [text]).mask(text) == masked
+
+
 @pytest.mark.parametrize("text", ORDERS)
 def test_orders_are_not_touched(text):
     assert mask(text) == text

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from unicodedata import normalize
 
-from harness.catalog.table import WORKBOOKS, read_table
+from harness.catalog.table import ENCODING_FIX, WORKBOOKS, read_table
 from harness.files import read_text
 from harness.intake.chats import mac
-from harness.intake.chats.archive import ENCODING_FIX, unzip
+from harness.intake.chats.archive import unzip
 from harness.intake.chats.exchanges import Chat, Room, messages_of
 from harness.intake.chats.layouts import MAC, MARK, Layout
 from harness.intake.chats.logs import read_log

@@ -7,7 +7,7 @@ from functools import cache, partial
 from itertools import accumulate
 
 from harness.intake.masking.addresses import ADDRESS_RULES
-from harness.intake.masking.names import Names
+from harness.intake.masking.names import Names, introduced
 from harness.intake.masking.numbers import NUMBER_KINDS, NUMBER_RULES, REFERENCE
 from harness.intake.masking.text import PLAIN, Index, follows, occurs, tidy
 
@@ -20,14 +20,16 @@ class Masker:
     """Replaces personal data with placeholders such as [phone], and counts them by kind.
 
     `names` are the senders. `keep` are the texts that must survive: the catalog's SKUs, names and sizes.
+    A name that one of `texts` introduces, as in "Attn: Jane", is masked in all.
     """
 
-    def __init__(self, names: Iterable[str], keep: Iterable[str]) -> None:
+    def __init__(self, names: Iterable[str], keep: Iterable[str], texts: Iterable[str] = ()) -> None:
         self.counts: Counter[str] = Counter()
         kept = {tidy(text) for text in keep}
         self._kept = Index([*kept, *PLACEHOLDERS])
         self._is_goods = cache(partial(occurs, "\n".join(kept).lower()))
-        self._names = Names(names, self._is_goods)
+        others = {name for text in texts for name in introduced(text, self._is_goods)}
+        self._names = Names([*names, *others], self._is_goods)
 
     def mask(self, text: str) -> str:
         # A placeholder can bare a value that was run together with the one it replaced.

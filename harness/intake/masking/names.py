@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 
 from harness.intake.masking.rules import COUNTER, UNIT
 from harness.intake.masking.text import HANGUL, Index, Span, follows, tidy
@@ -22,6 +23,16 @@ GREETING = re.compile(
 )
 CLAUSE_END = re.compile(r"[,.!](?! ?\d{1,5} ?(?:[,.]|please|$))|\n|$")
 NO_NAME = re.compile(rf"(?i:mr|mrs|ms|dr|the|and|of|ltd|inc|co|you)|{TITLE}님?|회원님")
+# Someone who is no sender, but whom a message names in so many words.
+WESTERN_NAME = r"[A-Z][a-z'’-]{1,20}(?: (?!I\b)[A-Z][A-Za-z'’-]{1,20}){0,2}"
+NAME_LABEL = "(?:받는 ?(?:사람|분)|수령인|수취인|주문자|입금자|예금주|성함|성명|^이름)명?"
+INTRODUCTION = re.compile(
+    either(
+        rf"{NAME_LABEL} ?: ?([{SURNAMES}][가-힣]{{1,2}})",
+        rf"(?i:\bmy name is|^(?:name|attn|recipient) ?:) ({WESTERN_NAME})",
+    ),
+    re.MULTILINE,
+)
 # Names that are also dates, amounts or common words.
 EVERYDAY = re.compile(
     either(
@@ -67,6 +78,16 @@ class Names:
         is_short = len(name) < (3 if name.isascii() else 2)
         is_lower_part = name.islower() and word not in self._whole_names
         return is_greeted or not (is_short or is_lower_part)
+
+
+def introduced(text: str, is_goods: Callable[[str], bool]) -> Iterator[str]:
+    """Each name ends where the order may begin, as in "My name is Dan Two Mochas"."""
+
+    def is_name(word: str) -> bool:
+        return not (EVERYDAY.fullmatch(word.lower()) or is_goods(word.lower()))
+
+    for korean, western in INTRODUCTION.findall(text):
+        yield " ".join(takewhile(is_name, (korean or western).split()))
 
 
 def _could_be_name(name: str) -> bool:
