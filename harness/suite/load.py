@@ -47,7 +47,7 @@ def gathering(problems: list[str], place: str = "") -> Iterator[None]:
 def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Overrides()) -> Suite:
     """What can be loaded. Nothing is written, and whether a task can do without a key or a catalog is not decided."""
     if not (cases_file.is_file() or overrides.is_new):
-        raise InputError(f"{cases_file}: no such cases file; {_nearby(cases_file)}")
+        raise InputError(f"{cases_file}: no such cases file; {nearby(cases_file)}")
     paths = _locate(cases_file, overrides)
     settings = (read_settings(paths.settings) if paths.settings.exists() else {}) | (overrides.settings or {})
     cases: dict[str, Case] = {}
@@ -108,7 +108,7 @@ def _left_behind(suite: Suite) -> Iterator[Facts]:
                 yield Facts("left_behind", file=file.name, name=cases.stem + suffix)
 
 
-def _nearby(cases: Path) -> str:
+def nearby(cases: Path) -> str:
     folders = (cases, cases / "cases", cases.parent, *Path().glob("*/cases"))
     found = (file for folder in folders for file in sorted(folder.glob("*.jsonl")) if "." not in file.stem)
     names = list(dict.fromkeys(file.as_posix() for file in found))

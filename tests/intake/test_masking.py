@@ -37,7 +37,17 @@ PERSONAL = {
     ],
 }
 ORDERS = [
-    *["2 boxes", "20 bags", "100 rolls", "48mm 2박스", "300x250x200", "250 200 1500", "250-200-1500", "1,250,000원"],
+    *[
+        "2 boxes",
+        "20 bags",
+        "100 rolls",
+        "48mm 2박스",
+        "300x250x200",
+        "2*01000000000",
+        "250 200 1500",
+        "250-200-1500",
+        "1,250,000원",
+    ],
     *[
         "4000 5000 6000 7000",
         "£12.50",
@@ -75,6 +85,13 @@ def test_personal_data_is_masked_and_counted(kind, text):
     masker = Masker(NAMES, KEEP)
     assert masker.mask(f"3 eggs; {text} 20 boxes") == f"3 eggs; [{kind}] 20 boxes"
     assert masker.counts == {kind: 1}
+
+
+@pytest.mark.parametrize("style", ["*", "**", "_", "~"])
+def test_bold_and_italic_hide_nothing(style):
+    pairs = [(kind, text) for kind, texts in PERSONAL.items() for text in texts]
+    assert [text for kind, text in pairs if f"[{kind}]" not in mask(f"2 eggs {style}{text}{style}")] == []
+    assert [text for _, text in pairs if re.search(r"\d|길동|Jane|@", mask(f"{style}{text}{style}"))] == []
 
 
 @pytest.mark.parametrize(

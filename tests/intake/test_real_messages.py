@@ -228,9 +228,10 @@ def test_unmarked_rows_are_proposals_until_they_are_marked(shop, add):
         ('a,2.5 rolls of bubble wrap,WRAP,"2,5",', 'the quantity "2,5" has a decimal comma; write 2.5'),
         ("a,2.5 rolls of bubble wrap,WRAP,2,5", 'the quantity "2,5" has a decimal comma; write 2.5'),
         ("a,2.5 rolls of bubble wrap,WRAP,2,5,roll", "write a number such as 2,5 as 2.5"),
+        ("a,2 rolls of bubble wrap,WRAP,2 rolls,", 'the quantity "2 rolls" is no plain number'),
     ],
 )
-def test_a_decimal_comma_is_named(add, row, said):
+def test_a_quantity_that_is_no_number_is_named(add, row, said):
     done = add("new.csv", f"id,message,sku,quantity,unit\n{row}\n", *APPROVED)
     assert (done.returncode, "new.csv:2: " in done.stderr, said in done.stderr) == (2, True, True)
 

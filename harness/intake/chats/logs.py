@@ -59,7 +59,7 @@ def _conversations(records: list[tuple[int, Json]]) -> list[list[tuple[int, Any]
         if isinstance(record.get("messages"), list):
             conversations["whole", at] = [(line, entry) for entry in record["messages"]]
             continue
-        if record.get("role") in OPENING_ROLES:
+        if str(record.get("role")).strip().lower() in OPENING_ROLES:
             opening = at
         thread = next((str(record[field]) for field in THREAD_FIELDS if record.get(field) is not None), opening)
         conversations[thread].append((line, record))
@@ -69,7 +69,7 @@ def _conversations(records: list[tuple[int, Json]]) -> list[list[tuple[int, Any]
 def _logged_turn(line: int, entry: Any) -> Turn | None:
     if not isinstance(entry, dict) or not isinstance(role := entry.get("role"), str):
         raise InputError('expected a "messages" list, or one message such as {"role": "user", "content": "…"}')
-    if role in UNSPOKEN_ROLES:
+    if (role := role.strip().lower()) in UNSPOKEN_ROLES:
         return None
     if role not in ROLES:
         raise InputError(f'unknown role "{role}"; use one of: {", ".join([*ROLES, *UNSPOKEN_ROLES])}')

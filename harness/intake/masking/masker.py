@@ -9,7 +9,7 @@ from itertools import accumulate
 from harness.intake.masking.addresses import ADDRESS_RULES
 from harness.intake.masking.names import Names, introduced
 from harness.intake.masking.numbers import NUMBER_KINDS, NUMBER_RULES, REFERENCE
-from harness.intake.masking.text import PLAIN, Index, follows, occurs, tidy
+from harness.intake.masking.text import Index, follows, occurs, plain_text, tidy
 
 RULES = (*NUMBER_RULES, *ADDRESS_RULES)
 PLACEHOLDERS = [f"[{kind}]" for kind in ("name", "email", "address", *NUMBER_KINDS)]
@@ -41,12 +41,12 @@ class Masker:
 
     def is_personal(self, label: str) -> bool:
         """Whether an id or a file's name holds personal data, however its words are joined. Nothing is counted."""
-        plain = label.translate(PLAIN)
+        plain = plain_text(label)
         spaced = re.sub(r"_|(?<=[^\W\d])-?(?=\d)|(?<=\d)-?(?=[^\W\d])", " ", plain)
         return self._names.are_in(plain) or any(any(self._find(text)) for text in {plain, spaced})
 
     def _mask_once(self, text: str) -> str:
-        plain = text.translate(PLAIN)
+        plain = plain_text(text)
         reach = cache(partial(self._reach, plain))
         taken = bytearray(len(text))
         masks = []

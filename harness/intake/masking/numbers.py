@@ -7,8 +7,9 @@ from harness.intake.masking.rules import NO_UNIT, Rule, label, rule
 from harness.intake.patterns import any_of, either
 
 NUMBER_KINDS = ("phone", "card", "account", "resident")
-NUMBER_START = r"(?<![A-Za-z\d_#$£€₩×*+])(?<![A-Za-z\d]-)(?<!\d[.,](?=[1-9]))"
-NUMBER_END = r"(?![A-Za-z\d_%×*]|[-.]\d|-[A-Z]|,\d{3}(?![\d.-])|원|개)"
+# A star joins a size, as in 300*250, but alone it is a chat's bold type.
+NUMBER_START = r"(?<![A-Za-z\d_#$£€₩×+])(?<![A-Za-z\d][-*])(?<!\d[.,](?=[1-9]))"
+NUMBER_END = r"(?![A-Za-z\d_%×]|[-.*]\d|-[A-Z]|,\d{3}(?![\d.-])|원|개)"
 GAP = r"(?: ?[.-] ?| )"
 FIGURE = re.compile(
     either(

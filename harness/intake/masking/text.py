@@ -13,6 +13,7 @@ PLAIN = {
     **dict.fromkeys(map(ord, "‐‑‒–—−"), ord("-")),
     **dict.fromkeys(map(ord, "\u00a0\u202f\u3000"), ord(" ")),
 }
+ITALICS = re.compile(r"(?<![A-Za-z\d])_|_(?![A-Za-z\d])")  # Other underscores join a code.
 TOKEN = re.compile(r"[A-Za-z]+|\d+|\S")
 HANGUL = re.compile("[가-힣]")
 LOOK_BACK = 40  # characters, for the words that announce a value
@@ -50,5 +51,9 @@ def occurs(catalog: str, words: str) -> bool:
     return re.search(rf"{word}(?<![a-z]{word})(?:e?s)?(?![a-z])", catalog) is not None
 
 
+def plain_text(text: str) -> str:
+    return ITALICS.sub("~", text.translate(PLAIN))
+
+
 def tidy(text: str) -> str:
-    return " ".join(normalize("NFC", text).translate(PLAIN).split())
+    return " ".join(plain_text(normalize("NFC", text)).split())

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 from operator import or_
+from unicodedata import normalize
 
 from harness.catalog.headers import SYNONYMS
 from harness.catalog.items import Catalog
@@ -153,18 +154,26 @@ def _cells(line: Line) -> Row:
     return cells | {"candidates": "|".join(line.candidates), "quote": line.text, "options": "|".join(line.options)}
 
 
+def _quantity(cell: str, unit: str) -> float | str:
+    """Blank and zero are left for the parser, which knows whether the line needs an amount."""
+    is_shifted = cell.isdecimal() and unit.isdecimal()  # by a comma with no quotes around it
+    cell = f"{cell},{unit}" if is_shifted else normalize("NFKC", cell)
+    if not cell or (as_quantity(cell) is not None and not is_shifted):
+        return as_quantity(cell) or cell
+    if re.fullmatch(r"\d+,\d+", cell):
+        raise InputError(f'the quantity "{cell}" has a decimal comma; write {cell.replace(",", ".")}')
+    raise InputError(f'the quantity "{cell[:40]}" is no plain number; write one such as 2.5, and its unit apart')
+
+
 def _line(row: Row) -> Json:
     verdict, sku, quantity = _english(row.get("verdict", "confirm")), row.get("sku", ""), row.get("quantity", "")
     asks, unit = verdict == "ask", row.get("unit", "")
-    written = f"{quantity},{unit}" if unit.isdecimal() else quantity  # With no quotes, the comma shifts the cells.
-    if re.fullmatch(r"\d+,\d+", written) and as_quantity(written) is None:
-        raise InputError(f'the quantity "{written}" has a decimal comma; write {written.replace(",", ".")}')
     line = {
         "text": row.get("quote", ""),
         "verdict": verdict,
         "sku": "" if asks else sku,
         "candidates": list(dict.fromkeys(_split(f"{row.get('candidates', '')}|{sku}", "|"))) if asks else [],
-        "quantity": as_quantity(quantity) or quantity,  # What is no number is left for the parser to refuse.
+        "quantity": _quantity(quantity, unit),
         "unit": unit,
         "options": _split(row.get("options", ""), "|"),
     }
