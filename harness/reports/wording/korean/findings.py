@@ -108,6 +108,8 @@ PHRASES = {
     "asked_about_open_order": "기존 주문을 어떻게 할지 분명한데도 되물었습니다",
     "tool_without_role": "봇이 부른 도구 {name}에 역할이 없습니다. 설정의 [reply.tools]에 다음 중 하나를 적으세요: "
     "{roles:, }",
+    "call_in_text": "{name} 호출이 글로만 와서 도구가 실행되지 않았습니다. "
+    "모델이 서버가 읽지 못하는 형식으로 적었습니다",
     "which_options": "{sku}의 수량을 바꾸면서 어느 옵션인지 밝히지 않았습니다",
     "cannot_remove": "일부 수량을 빼려고 했지만, 단위를 환산할 수 없습니다: {line}",
     # Orders: items and amounts
@@ -236,6 +238,7 @@ PHRASES = {
     "only_reasoning": "답변에 생각하는 과정만 있고 답은 없습니다",
     "no_object": "답변에 JSON 객체가 없습니다",
     "not_one_answer": "답변을 하나의 답으로 읽을 수 없습니다",
+    "rival_answer": "{field} 항목에는 다른 답이 적혀 있습니다",
     "prose_after": "JSON 뒤에 적힌 말이 답을 바꿀 수도 있습니다: {sentence}",
     "write_instead": "{why}. 이렇게 답해야 합니다: {shapes: 또는 }",
     "answer_alone": '답만 쓰거나 {{"answer": …}}',
