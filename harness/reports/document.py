@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 
 from harness.reports.wording import say, term
 
-# Control characters, half surrogates, and the marks that reorder or break a line.
-UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# Control characters, half surrogates, and the marks that reorder or break a line. Few runs need it compiled.
+UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
 
 class Heading(NamedTuple):
@@ -89,7 +89,8 @@ def tone(badge: str) -> str:
 
 def printable(text: str) -> str:
     """Text that cannot steer a terminal or break a file. Tabs and newlines stay."""
-    return text if text.isprintable() else UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    is_plain = text.replace("\n", "").isprintable()
+    return text if is_plain else re.sub(UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)
 
 
 def escape(text: str) -> str:

@@ -1,6 +1,7 @@
 """A finding with what a person needs to check it in ten seconds."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from harness.catalog.items import Catalog
@@ -14,7 +15,7 @@ from harness.models.base import Model
 from harness.records import Case, Finding, Hold, Json, Owner, Reply, Result, Text
 from harness.reports import goods
 from harness.reports.document import Badge, Block, Card, Paragraph, Table, Term, clip
-from harness.reports.wording import plainly, say, title_of, word
+from harness.reports.wording import in_language, language, plainly, say, title_of, word
 from harness.tasks.base import Auditing, Proposing, Reading, arguments_of
 
 FIELD_CHARS = 300
@@ -39,7 +40,14 @@ def title(finding: Finding) -> str:
 
 def named(exam: Exam, text: Text) -> str:
     """In words, with goods by name."""
-    return word(goods.by_name(exam.suite.catalog, text))
+    return _worded(exam.suite.catalog, text, language())
+
+
+@lru_cache(maxsize=64)
+def _worded(catalog: Catalog | None, text: Text, lang: str) -> str:
+    """What was got is mostly what was expected, and each format shows the same findings."""
+    with in_language(lang):
+        return word(goods.by_name(catalog, text))
 
 
 def reason(exam: Exam, finding: Finding) -> str:

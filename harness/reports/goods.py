@@ -12,7 +12,7 @@ AFTER_THE_SKU = re.compile(r" [×\[(]")
 
 def by_name(catalog: Catalog | None, text: Text) -> Text:
     """The same facts, with each product's name before its SKU. A customer's words stay as they are."""
-    if not (catalog and isinstance(text, Facts)):
+    if not (catalog and isinstance(text, Facts) and len(text) > 1):
         return text
     if text["topic"] == "labelled" and isinstance(text["label"], str):  # The label is the name.
         return line(catalog, text["line"])

@@ -1,5 +1,6 @@
 """The data that a page carries for its script, in an element that a browser never runs."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import get_args
 
@@ -20,12 +21,12 @@ def embed(attempts: Iterable[str], facts: Json) -> Iterator[str]:
         yield separator + _inert(attempt)
         separator = ",\n"
     words = {topic: phrase for topic, phrase in phrases(language()).items() if topic.startswith(SCRIPT_TOPICS)}
-    common = {"words": words, "terms": {key: term(key) for key in TERMS}, "unprintable": UNPRINTABLE.pattern}
+    common = {"words": words, "terms": {key: term(key) for key in TERMS}, "unprintable": UNPRINTABLE}
     yield "],\n" + _inert(dumps(facts | common)).removeprefix("{") + "</script>\n"
 
 
 def _inert(source: str) -> str:
     """The same JSON, with nothing that could end the element or hide text from someone who reads the file."""
     if not (source.isascii() or source.isprintable()):
-        source = UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", source)
+        source = re.sub(UNPRINTABLE, lambda found: f"\\u{ord(found[0]):04x}", source)
     return source.replace("<", "\\u003c")
