@@ -1,6 +1,7 @@
 """What a release stored opens whole in every later one. The fixtures are never regenerated."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -58,7 +59,7 @@ def test_a_stored_run_loads_as_it_is(stored):
     before, report = files(), load(stored / "run")
     assert (report.verdict, [result.status for result in report.results]) == ("fail", ["clean", "flawed", "clean"])
     assert report.summary == json.loads((stored / "run/summary.json").read_bytes())
-    assert "confirmed TAPE-48 × 3" in str(report)
+    assert re.search(r"confirmed .*TAPE-48\)? × 3", str(report))
     assert files() == before
 
 

@@ -67,7 +67,7 @@ PHRASES = {
     "plain_grader_is_wrong": "The grader has {count:proven error|proven errors}: it marked a reply wrongly, or could "
     "not read it.",
     "plain_self_test_failed": "The grader did not pass its self-test, so its marks cannot be trusted. {test}.",
-    "plain_self_test": "Of the made-up replies, it caught {caught:,} of {planted:,} wrong ones, and failed "
+    "plain_self_test": "Of the made-up replies, it caught {caught:,} of {planted:,} wrong ones, and rejected "
     "{over_blocked:,} of {controls:,} right ones",
     "pass_is_no_promise": "A pass is no promise: with {cases:case|cases}, up to {bound:%} of such messages could "
     "still go badly wrong.",
@@ -131,7 +131,7 @@ PHRASES = {
     "figure_turns": "Turns to settle",
     "figure_reused": "Reused replies",
     "figure_self_test": "Grader self-test",
-    "self_test_in_brief": "caught {caught:,} of {planted:,} made-up wrong replies; failed {over_blocked:,} of "
+    "self_test_in_brief": "caught {caught:,} of {planted:,} made-up wrong replies; rejected {over_blocked:,} of "
     "{controls:,} right ones",
     "figure_judge": "Judge agrees",
     "figure_calls": "Calls",
