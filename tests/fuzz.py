@@ -18,10 +18,15 @@ from pathlib import Path
 from sheets import inline, workbook
 
 from harness.catalog.load import load_catalog, save_catalog
+from harness.catalog.number_formats import UnknownFormatError, show_number, show_text
+from harness.grading.answers import from_replies
 from harness.grading.exam import Exam
 from harness.grading.grader import Grader
-from harness.records import InputError, Reply
+from harness.intake.read import read_messages
+from harness.models.tool_calls import calls_in
+from harness.records import InputError, Reply, is_proven
 from harness.store.journal import Journal
+from harness.tasks.form import form_of
 
 from support import CATALOG, ROOT, write_suite
 
@@ -31,14 +36,41 @@ SPLINTERS = [
     *("null", "true", "NaN", "1e999", "[]", "{}", '"sku"', '"lines":', "```", "<think>", "</think>", "\\ud83d", "//"),
     *("[THINK]", "[/THINK]", "<|channel|>final<|message|>", "<channel|>", '"0":', '"note":', " 10 x ", "Thanks! "),
 ]
+WORDS = [
+    *" ,.?x*\n",
+    " 2 ",
+    " and ",
+    " no ",
+    "½",
+    "1,000",
+    " each ",
+    "박스",
+    " 두 ",
+    "말고",
+    "씩",
+    "지난번 거",
+    " oat milk ",
+]
+STAMPS = [*"[]:,/-.\n\u200e\u202f", "오후 ", " PM", "99", "2025년 3월 4일", " : ", "\r\n", '"']
+FORMATS = [
+    "000-0000",
+    '#,##0.00" kg";[Red]-#,##0;"-";@',
+    "0.0%",
+    "yy-mm-dd h:mm",
+    "# ?/?",
+    "0.00E+00",
+    "[>=100]0;0.0",
+]
+FORMAT_PARTS = [*'0#?.,%;"\\_*@/[]E+-ymdhs', "[$-412]", "General", "AM/PM"]
+CHATS = sorted((ROOT / "tests/data/chats").glob("[kw]*"))
 SHEET = inline(*(row.split(",") for row in CATALOG.splitlines())) + '<row r="9"><c r="A9" s="1"><v>42</v></c></row>'
 
 
-def mangle(rng, text):
+def mangle(rng, text, splinters=SPLINTERS):
     for _ in range(rng.randint(1, 3)):
         start = rng.randrange(len(text) + 1)
         end = min(len(text), start + rng.choice([0, 0, 1, 5, 40]))
-        piece = rng.choice([rng.choice(SPLINTERS), text[start:end], text[: rng.randrange(60)], ""])
+        piece = rng.choice([rng.choice(splinters), text[start:end], text[: rng.randrange(60)], ""])
         text = text[:start] + piece * rng.choice([1, 1, 1, 2, 400]) + text[end:] * (rng.random() < 0.9)
     return text
 
@@ -50,6 +82,7 @@ class Fuzzer:
     def __init__(self, rng, folder):
         self.rng, self.folder = rng, folder
         exams = [Exam.load(ROOT / f"cases/{name}.jsonl") for name in ("orders", "comments", "support", "briefs")]
+        self.shops = [Exam.load(ROOT / f"cases/{name}.jsonl") for name in ("orders", "bakery", "chats", "cafe")]
         self.probes = [
             [
                 (Grader(exam), case, probe)
@@ -68,6 +101,45 @@ class Fuzzer:
             # A wrong order is clean only if the mangling happened to write the right SKUs and quantities.
             words = set(re.findall(r"[\w-]+", self.input))
             assert all({line.sku, str(int(line.quantity))} <= words for line in entry.lines if line.confirmed)
+
+    def message(self):
+        """The grammar and the lenient reader. What the baseline is sure of, no proof may contradict."""
+        exam = self.rng.choice(self.shops)
+        case = self.rng.choice(exam.cases)
+        self.input = mangle(self.rng, case.input, WORDS)
+        case = case._replace(input=self.input)
+        exam.task.audit(case, exam.entries[case.id])
+        if entry := exam.task.propose(exam.task.read(exam.task.baseline(case), False).answer):
+            assert not is_proven(exam.task.audit(case, exam.task.parse(entry)).findings)
+
+    def tool_call(self):
+        exam = self.shops[-1]
+        turn = exam.turns(exam.suite.cases["one-option"])[0]
+        self.input = mangle(self.rng, '{"sku": "CAPP-S", "quantity": 2, "options": ["oat milk"]}')
+        name = self.rng.choice(["add_item", "add_item", "remove_item", "ask_customer", "other"])
+        replies = [
+            Reply("", tool_calls=calls_in({"tool_calls": [{"name": name, "arguments": self.input}]})),
+            Reply("ok"),
+        ]
+        reply, gaps = from_replies(exam.task, turn, [replies], has_tools=True)
+        marks = Grader(exam).mark(turn.case, turn.entry, reply)
+        assert all(gap.kind != "grader_crash" for gap in marks.gaps), marks.gaps
+        assert gaps or marks.gaps or marks.grade.findings or "1" in self.input  # The key has one cup.
+
+    def chat(self):
+        sample = self.rng.choice(CHATS)
+        self.input, path = mangle(self.rng, sample.read_text("utf-8"), STAMPS), self.folder / sample.name
+        path.write_bytes(self.input.encode())
+        with suppress(InputError):
+            read_messages(
+                path, None, ["가나포장" if "kakao" in path.name else "Example Supplies"], form_of(self.shops[0].task)
+            )
+
+    def number_format(self):
+        self.input = mangle(self.rng, self.rng.choice(FORMATS), FORMAT_PARTS)
+        with suppress(UnknownFormatError):
+            assert isinstance(show_number(self.rng.choice([0.0, 1.0, -2.5, 0.07, 45e3, 1e21, 1e-9]), self.input), str)
+            assert isinstance(show_text("text", self.input), str)
 
     def table(self):
         self.input, path = mangle(self.rng, CATALOG), self.folder / "catalog.csv"
@@ -122,14 +194,16 @@ def main(rounds, seed="0"):
     signal.signal(signal.SIGVTALRM, hang)
     with tempfile.TemporaryDirectory() as scratch:
         fuzzer = Fuzzer(random.Random(seed), Path(scratch))
-        for target in [*[fuzzer.reply] * 10, fuzzer.table, fuzzer.workbook, fuzzer.suite, fuzzer.journal] * int(rounds):
+        files = [fuzzer.table, fuzzer.workbook, fuzzer.suite, fuzzer.journal, fuzzer.chat]
+        targets = [*[fuzzer.reply] * 10, *[fuzzer.message] * 3, fuzzer.tool_call, fuzzer.number_format, *files]
+        for target in targets * int(rounds):
             signal.setitimer(signal.ITIMER_VIRTUAL, ROUND_SECONDS)
             try:
                 target()
             except BaseException:
                 print(f"{target.__name__} failed on {fuzzer.input!r:.2000}", file=sys.stderr)
                 raise
-    print(f"{14 * int(rounds):,} inputs, no fault")
+    print(f"{len(targets) * int(rounds):,} inputs, no fault")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The lenient reader: any message as its mentions of items and amounts. It guesses, so it can prove nothing."""
 
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -36,8 +36,9 @@ class Mention:
         self.withdrawn: list[Token] = []  # the terms and amounts that the customer corrected
         self.guessed = False  # whether another way to put it together is nearly as likely
 
-    @property
+    @cached_property
     def quote(self) -> str:
+        """For use once the whole message is read."""
         content = [at for at, token in enumerate(self.tokens) if token.role not in ("filler", "order", "particle")]
         quoted = self.tokens[content[0] : content[-1] + 1] if content else self.tokens
         return " ".join("".join(token.raw for token in quoted).split())

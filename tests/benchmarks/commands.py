@@ -14,13 +14,12 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from peers import ITEMS, measure, orders
+from peers import CATALOG, measure, orders
 from stub_server import StubServer
 from support import COMMAND, harness, replay, write_suite
 
 CASES = (30, 10_000, 100_000)
 CALLS = (30, 1_000, 10_000)
-CATALOG = "sku,name,unit,pack,size\n" + "".join(",".join(item) + "\n" for item in ITEMS)
 NO_ORDER = '{"intent": "other", "lines": []}'
 GRADED = "013"  # the exit codes of a command that did its work
 SCRATCH = Path(tempfile.mkdtemp())
@@ -45,6 +44,20 @@ def order_suite(size):
     messages, entries = zip(*itertools.islice(orders(), size), strict=True)
     replies = [entries[n - 1] if n % 20 == 7 else entry for n, entry in enumerate(entries)]
     return suite("orders", size, messages, entries, replies, CATALOG)
+
+
+@cache
+def troubled_suite(size):
+    """Every message has its own reference number, and a quarter of the key is wrong."""
+    messages, replies = zip(*itertools.islice(orders(), size), strict=True)
+    messages = [f"{message} (ref {100_000 + n})" for n, message in enumerate(messages)]
+    entries = [
+        {"intent": "order", "lines": [line | {"quantity": line["quantity"] + 1} for line in reply["lines"]]}
+        if n % 4 == 0
+        else reply
+        for n, reply in enumerate(replies)
+    ]
+    return suite("troubled", size, messages, entries, replies, CATALOG)
 
 
 @cache
@@ -126,6 +139,7 @@ def rows(url):
     plug_in.write_text(f"def read(prompt, case):\n    return {NO_ORDER!r}\n")
     yield "--help", (1,), lambda n: ("--help",)
     yield "run orders, replay:", CASES, lambda n: ("run", *order_suite(n), *out)
+    yield "run orders, a quarter of the key wrong", CASES, lambda n: ("run", *troubled_suite(n), *out)
     yield "run orders, baseline", CASES, lambda n: ("run", *order_suite(n)[:3], "baseline", *out)
     yield "run labels, replay:", CASES, lambda n: ("run", *label_suite(n), *out)
     yield "run summaries, replay:", CASES, lambda n: ("run", *summary_suite(n), *out)

@@ -57,6 +57,7 @@ ITEMS = [
     for name, unit, pack, sizes in GOODS
     for size in sizes
 ]
+CATALOG = "sku,name,unit,pack,size\n" + "".join(",".join(item) + "\n" for item in ITEMS)
 FRAMES = ["{}", "Hi, please send {}.", "We need {}, thanks", "Could we get {}?", "Order for the shop: {}"]
 
 
@@ -88,12 +89,29 @@ def write_work(folder, size):
         folder,
         [{"id": id, "input": message} for id, (message, _) in work.items()],
         [{"id": id, **entry} for id, (_, entry) in work.items()],
-        "sku,name,unit,pack,size\n" + "".join(",".join(item) + "\n" for item in ITEMS),
+        CATALOG,
     )
     exam = Exam.load(cases)
     prompts = {case.id: exam.task.prompt(case) for case in exam.cases}
     (folder / "shared.txt").write_text(prompts["case-0"].shared, encoding="utf-8")
-    write_jsonl(folder / "work.jsonl", ({"id": id, "own": prompts[id].own, "key": work[id][1]} for id in work))
+    write_jsonl(folder / "work.jsonl", ({"id": id, "said": [prompts[id].own], "keys": [work[id][1]]} for id in work))
+
+
+def write_conversations(folder, size):
+    """Three messages each, which add to the order. The others get the same system prompt."""
+    cases, key, work, singles = [], [], [], (order for order in orders() if len(order[1]["lines"]) == 1)
+    rng, pool = random.Random(1), list(itertools.islice(singles, 3 * size))
+    while len(cases) < size:
+        said, entries = zip(*rng.sample(pool, 3), strict=True)
+        lines = [entry["lines"][0] for entry in entries]
+        if len({line["sku"] for line in lines}) == 3:
+            id, so_far = f"case-{len(cases)}", [{"intent": "order", "lines": lines[:n]} for n in (1, 2, 3)]
+            cases.append({"id": id, "input": said[0], "then": said[1:]})
+            key.append({"id": id, **so_far[0], "then": so_far[1:]})
+            work.append({"id": id, "said": said, "keys": so_far})
+    exam = Exam.load(write_suite(folder, cases, key, CATALOG))
+    (folder / "shared.txt").write_text(exam.task.prompt(exam.cases[0]).text, encoding="utf-8")
+    write_jsonl(folder / "work.jsonl", work)
 
 
 @contextmanager
@@ -114,11 +132,11 @@ def measure(command, codes="0"):
     return Cost(*json.loads(done.stdout))
 
 
-def race(peer_python, size, latency, runs):
+def race(peer_python, size, latency, runs, write=write_work):
     """The tools take turns, so that a busy spell on the machine hits them all."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        write_work(folder, size)
+        write(folder, size)
         costs = {"harness": [], "pydantic-evals": [], "bare client": []}
         with stub(folder, latency) as url:
             for number in range(runs):
@@ -144,9 +162,11 @@ def main():
     print(f"Python {sys.version.split()[0]}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
 
     ours, peer, _ = race(python, 30, 0, 2 * runs + 1)
-    ratios = [f"30 cases: {peer.wall / ours.wall:.1f} times faster than pydantic-evals (target: 10)"]
+    ratios = [f"30 cases: {peer.wall / ours.wall:.1f} times faster than pydantic-evals (target: 12)"]
     ours, peer, _ = race(python, 2_000, 0, runs)
-    ratios.append(f"2,000 cases: {peer.cpu / ours.cpu:.1f} times less CPU than pydantic-evals (target: 5)")
+    ratios.append(f"2,000 cases: {peer.cpu / ours.cpu:.1f} times less CPU than pydantic-evals (target: 6.5)")
+    ours, peer, _ = race(python, 700, 0, runs, write_conversations)
+    ratios.append(f"700 conversations of three turns: {peer.cpu / ours.cpu:.1f} times less CPU (target: 5)")
     ours, _, bare = race(python, 2_000, 0.2, runs)
     ratios.append(f"at 0.2 s latency: {ours.wall / bare.wall - 1:.1%} over the bare client's wall time (target: 8%)")
     ours, peer, _ = race(python, 10_000, 0, 1)

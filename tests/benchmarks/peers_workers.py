@@ -16,20 +16,28 @@ def shipped(order):
     return sorted((line["sku"], line["quantity"]) for line in order["lines"])
 
 
+def opening(shared, row):
+    """A single message goes with the prompt, and a conversation under it."""
+    if len(row["said"]) == 1:
+        return [], [shared + row["said"][0]]
+    return [{"role": "system", "content": shared}], row["said"]
+
+
 def serve(folder, latency):
     """An OpenAI-compatible stub that gives every case its key's answer."""
     import asyncio
     import re
 
     shared, work = load(folder)
-    answers = {row["own"]: json.dumps(row["key"]) for row in work}
+    answers = {tuple(row["said"][:n]): json.dumps(key) for row in work for n, key in enumerate(row["keys"], 1)}
 
     async def talk(reader, writer):
         try:
             while head := await reader.readuntil(b"\r\n\r\n"):
                 request = await reader.readexactly(int(re.search(rb"(?i)content-length: (\d+)", head)[1]))
-                own = json.loads(request)["messages"][0]["content"].removeprefix(shared)
-                message = {"role": "assistant", "content": answers[own]}
+                sent = json.loads(request)["messages"]
+                said = tuple(one["content"].removeprefix(shared) for one in sent if one["role"] == "user")
+                message = {"role": "assistant", "content": answers[said]}
                 choice = {"index": 0, "message": message, "finish_reason": "stop"}
                 usage = {"prompt_tokens": 1500, "completion_tokens": 60, "total_tokens": 1560}
                 body = json.dumps({"id": "stub", "model": "stub", "choices": [choice], "usage": usage}).encode()
@@ -60,11 +68,15 @@ def bare(folder, url):
     def ask(log):
         connection = HTTPConnection(url.split("/")[2])
         for row in rows:
-            body = json.dumps({"model": "stub", "messages": [{"role": "user", "content": shared + row["own"]}]})
-            connection.request("POST", "/v1/chat/completions", body.encode(), {"Content-Type": "application/json"})
-            reply = json.loads(connection.getresponse().read())["choices"][0]["message"]["content"]
-            right.append(shipped(json.loads(reply)) == shipped(row["key"]))
-            log.write(json.dumps({"id": row["id"], "reply": reply}).encode() + b"\n")
+            messages, said = opening(shared, row)
+            for text, key in zip(said, row["keys"], strict=True):
+                messages.append({"role": "user", "content": text})
+                body = json.dumps({"model": "stub", "messages": messages}).encode()
+                connection.request("POST", "/v1/chat/completions", body, {"Content-Type": "application/json"})
+                reply = json.loads(connection.getresponse().read())["choices"][0]["message"]["content"]
+                messages.append({"role": "assistant", "content": reply})
+                right.append(shipped(json.loads(reply)) == shipped(key))
+                log.write(json.dumps({"id": row["id"], "reply": reply}).encode() + b"\n")
 
     with Path(folder, "bare.jsonl").open("ab", buffering=0) as log:
         threads = [Thread(target=ask, args=(log,)) for _ in range(min(IN_FLIGHT, len(work)))]
@@ -72,7 +84,7 @@ def bare(folder, url):
             thread.start()
         for thread in threads:
             thread.join()
-    assert sum(right) == len(work)
+    assert len(right) >= len(work) and all(right)
 
 
 def peer(folder, url):
@@ -85,13 +97,18 @@ def peer(folder, url):
 
     class SameOrder(Evaluator):
         def evaluate(self, ctx):
-            return shipped(json.loads(ctx.output)) == shipped(ctx.expected_output)
+            return [shipped(json.loads(reply)) for reply in ctx.output] == list(map(shipped, ctx.expected_output))
 
     async def ask(own):
-        messages = [{"role": "user", "content": shared + own}]
-        return (await client.chat.completions.create(model="stub", messages=messages)).choices[0].message.content
+        (messages, said), replies = opening(shared, {"said": own}), []
+        for text in said:
+            messages.append({"role": "user", "content": text})
+            completion = await client.chat.completions.create(model="stub", messages=messages)
+            replies.append(completion.choices[0].message.content)
+            messages.append({"role": "assistant", "content": replies[-1]})
+        return replies
 
-    cases = [Case(name=row["id"], inputs=row["own"], expected_output=row["key"]) for row in work]
+    cases = [Case(name=row["id"], inputs=row["said"], expected_output=row["keys"]) for row in work]
     dataset = Dataset(name="orders", cases=cases, evaluators=[SameOrder()])
     report = dataset.evaluate_sync(ask, max_concurrency=IN_FLIGHT, progress=False)
     assert sum(case.assertions["SameOrder"].value for case in report.cases) == len(work)

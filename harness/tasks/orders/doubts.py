@@ -1,6 +1,7 @@
 """What the lenient reader has against an order, be it a key's or a reply's. A doubt is weighed, and never a proof."""
 
 from collections.abc import Iterator
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from harness.catalog.items import Catalog, Item
@@ -18,6 +19,7 @@ from harness.tasks.orders.proofs import totals
 
 # A doubt that is less than fair is not reported; it only tips the scales between two orders.
 SLIGHT, SOME, FAIR, STRONG = 1, 2, 3, 6
+REACH = 50  # In a longer list, a line is sought only this far from its own place.
 
 
 class Doubt(NamedTuple):
@@ -41,6 +43,11 @@ class Doubts:
         self.answered = _pair(self.lines, message.mentions)
         taken = {mention for mentions in self.answered for mention in mentions}
         self.spare = [mention for mention in message.mentions if mention not in taken]
+
+    @cached_property
+    def sure(self) -> dict[Mention, Line]:
+        """What the baseline would confirm."""
+        return confirmations(self.catalog, self.message)
 
     def __iter__(self) -> Iterator[Doubt]:
         for line, mentions in zip(self.lines, self.answered, strict=True):
@@ -173,7 +180,7 @@ class Doubts:
         if len(best) == 1 and mention.amounts:
             item = self.catalog.items[min(best)]
             quantity = quantity_of(mention, item)
-            is_sure = mention in confirmations(self.catalog, self.message)
+            is_sure = mention in self.sure
             if is_sure or not (mention.match.misfits or "hedge" in mention.sentence or (quantity and quantity % 1)):
                 facts = Facts("key_asks_needlessly", said=said, item=named(self.catalog, best))
                 yield Doubt(
@@ -225,18 +232,27 @@ def _pair(lines: list[Line], mentions: list[Mention]) -> list[list[Mention]]:
     if not free:
         return answered
     waiting = [at for at in range(len(lines)) if not answered[at]]
-    pairs = [(_likeness(lines[at], mention), at, mention) for at in waiting for mention in free]
+    pairs = [
+        (_likeness(lines[at], mention), at, mention)
+        for rank, at in enumerate(waiting)
+        for mention in free[max(rank - REACH, 0) : rank + REACH]
+    ]
+    taken = set()
     for likeness, at, mention in sorted(pairs, key=lambda pair: pair[0], reverse=True):
-        if not answered[at] and mention in free and (any(likeness) or mention.amounts):
+        if not answered[at] and mention not in taken and (any(likeness) or mention.amounts):
             answered[at].append(mention)
-            free.remove(mention)
+            taken.add(mention)
     return answered
+
+
+_folded = lru_cache(maxsize=4 * REACH)(fold)
 
 
 def _likeness(line: Line, mention: Mention) -> tuple[bool, ...]:
     skus, match = {line.sku, *line.candidates}, mention.match
     same_amount = any(number.value == line.quantity for number in mention.amounts)
-    is_quoted = bool(line.text) and (fold(line.text) in fold(mention.quote) or fold(mention.quote) in fold(line.text))
+    keyed, said = _folded(line.text), _folded(mention.quote)
+    is_quoted = bool(keyed) and (keyed in said or said in keyed)
     return (
         not skus.isdisjoint(match.fit) and bool(mention.amounts),
         not skus.isdisjoint(match.fit),

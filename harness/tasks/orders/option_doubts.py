@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from harness.catalog.language import ATOM, fold, is_hangul, roles_of, stem
 from harness.reader.mentions import Mention
 from harness.records import Facts
-from harness.tasks.orders.baseline import confirmations
 from harness.tasks.orders.doubts import FAIR, SLIGHT, Doubt, Doubts
 from harness.tasks.orders.item_facts import quote
 from harness.tasks.orders.order import Line
@@ -21,7 +20,7 @@ def option_doubts(doubts: Doubts) -> Iterator[Doubt]:
         return
     anywhere = table.identity(tuple(token.text for token in message.tokens if token.role == "option"))
     keyed = table.identity(tuple(name for line in doubts.order.lines for name in table.plain(line.options)))
-    sure = confirmations(doubts.catalog, message)
+    sure = doubts.sure
     is_plain = bool(sure) and len(sure) == len(message.mentions)
     for first, mentions in zip(doubts.lines, doubts.answered, strict=True):
         if not (first.confirmed and mentions):

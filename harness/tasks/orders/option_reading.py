@@ -1,5 +1,7 @@
 """Whether the baseline can be sure of a message's options."""
 
+from collections import Counter
+
 from harness.catalog.language import fold, roles_of
 from harness.catalog.options import Options
 from harness.reader.mentions import Message
@@ -10,9 +12,9 @@ MULTIPLES = ("double", "triple", "quadruple")
 def options_are_clear(table: Options, message: Message) -> bool:
     """Where lines have options, any word that is not accounted for may be one, or may take one back."""
     mentions, tokens = message.mentions, message.tokens
-    placed = [token for mention in mentions for token in (*mention.terms, *mention.options, *mention.withdrawn)]
-    content = [token for token in tokens if token.role in ("word", "option", "unknown")]
-    if any(content.count(token) > placed.count(token) for token in set(content)) or "negation" in message.cues:
+    placed = Counter(token for mention in mentions for token in (*mention.terms, *mention.options, *mention.withdrawn))
+    content = Counter(token for token in tokens if token.role in ("word", "option", "unknown"))
+    if content - placed or "negation" in message.cues:
         return False
     if any(table.clash(token.text for token in mention.options) for mention in mentions):
         return False
@@ -30,11 +32,9 @@ def options_are_clear(table: Options, message: Message) -> bool:
         return False  # "a latte, with a double shot of espresso"
     is_revised = any(token.role == "correction" or token.text == "instead" for token in tokens[stated[0] :])
     is_shared = len(mentions) > 1 and any("each" in token.cues or token.text == "them" for token in tokens)
-    has_a_twin = any(
-        one.match.best == other.match.best and one.sentence is not other.sentence
-        for one in mentions
-        for other in mentions
-    )  # A later sentence may only say the line again.
+    # A later sentence may only say the line again.
+    sayings = {(mention.match.best, id(mention.sentence)) for mention in mentions}
+    has_a_twin = len(sayings) > len({best for best, _ in sayings})
     is_several = any(amount.value > 1 for mention in mentions for amount in mention.amounts)
     is_of_a_part = is_several and any(token.text == "one" or "addition" in token.cues for token in tokens)
     return not (is_revised or is_shared or has_a_twin or is_of_a_part or any(mention.guessed for mention in mentions))
