@@ -9,7 +9,7 @@ from harness.reader.lexicon import MAX_RIVALS, Lexicon, Skus
 from harness.reader.matching import Match, match
 from harness.reader.tokens import Token, Tokenizer
 
-LONGEST_MENTION = 40  # in tokens
+LONGEST_MENTION, LONGEST_AMENDED = 40, 120  # in tokens
 REACH = 20  # how many mentions away a correction or an "each" can refer
 STOPS = frozenset(("stop", "ending"))
 OPENERS = frozenset(("joiner", "correction", "negation"))
@@ -137,7 +137,10 @@ class MessageReader:
 
     def _amend(self, mentions: list[Mention], new: Mention) -> bool:
         """Fold a correction, an addition or a total into the mention that it is about. False if it is none."""
-        recent = mentions[: -REACH - 1 : -1]
+        recent = [old for old in mentions[: -REACH - 1 : -1] if len(old.tokens) < LONGEST_AMENDED]
+        if not recent:
+            new.guessed = True
+            return False
         corrects = new.opener == "correction"
         if new.terms:
             same = (old for old in recent if not old.match.best.isdisjoint(new.match.best))
