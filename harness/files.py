@@ -111,7 +111,7 @@ def _no_constant(name: str) -> NoReturn:
 
 
 _decode = json.JSONDecoder(object_pairs_hook=_unique_fields, parse_constant=_no_constant).raw_decode
-_next_value = re.compile(r"[^\s,]").search
+_next_value = re.compile(r"[^\s,\ufeff]").search  # A merge can repeat the first line, with its byte order mark.
 
 
 def read_jsonl(path: Path, problems: list[str]) -> Iterator[tuple[int, Json]]:

@@ -16,6 +16,7 @@ from harness.running.spending import Budget, Reuse
 from harness.store.folder import Run, open_run
 from harness.store.manifest import Gate, Manifest, Plan, new_origin, read_manifest
 from harness.suite.load import Overrides
+from harness.suite.save import key_hash
 
 RECALLED = (
     "reviewer",
@@ -151,10 +152,11 @@ def check_suite(run: Run, copy: Exam, cases: Path | None, options: Options) -> N
     whole = Exam.load(run.cases, Overrides(plain_cases=run.manifest.plain_cases)) if plan.only or plan.tag else copy
     if changed := _changed(run.manifest.asked, whole, SEEN_BY_THE_MODEL):
         raise InputError(f"{run.folder}: its {changed} is not what the model was given; start a new run")
-    parts = (*SEEN_BY_THE_MODEL, "key") if options.key else SEEN_BY_THE_MODEL  # A key mended since is for `regrade`.
     has_moved = cases is None and not run.source.cases.exists()
     source = open_source(run, run.cases if has_moved else cases, options.overrides).select(plan.only, plan.tag, None)
-    if changed := _changed(copy.hashes, source, parts):
+    # A key mended since is for `regrade`. Release 0.1 gave the rulings in a narrowed copy other hashes.
+    has_new_key = options.key and key_hash(copy.suite, "basis") != key_hash(source.suite, "basis")
+    if changed := _changed(copy.hashes, source, SEEN_BY_THE_MODEL) or ("key" if has_new_key else ""):
         raise InputError(
             f"the {changed} has changed since this run began; start a new run, "
             f"or finish this one as it was with --cases {run.cases}"

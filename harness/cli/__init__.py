@@ -22,6 +22,7 @@ COMMANDS = {
     "compare": ("compare", "compare runs case by case"),
     "add": ("add", "bring real messages into a suite"),
     "review": ("review", "rule on disputes, and correct the key"),
+    "redact": ("redact", "take a customer's private words out of a suite"),
     "ledger": ("ledger", "count findings across runs, and promote rules"),
 }
 USAGE = """usage: harness COMMAND [options]

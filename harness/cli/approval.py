@@ -65,9 +65,7 @@ def open_for_change(args: Namespace, runs: Sequence[Run]) -> Exam:
     exam = open_suite(args, runs)
     if why := obstacle(args, runs, exam):
         raise InputError(why)
-    if args.yes:
-        catch_up(exam.suite.paths)
-    return exam
+    return open_suite(args, runs) if args.yes and catch_up(exam.suite) else exam
 
 
 def is_attended(args: Namespace) -> bool:

@@ -18,6 +18,7 @@ from harness.files import dumps, read_text, to_bytes, write_text
 from harness.grading.exam import Exam
 from harness.records import InputError, Json
 from harness.suite.contents import KeyRow, Paths, Suite
+from harness.suite.merging import let_git_merge, record_files
 from harness.suite.save import save_suite
 from harness.suite.settings import read_settings
 from harness.tasks.orders.draft import draft
@@ -54,6 +55,7 @@ def main(args: Namespace) -> int:
         packed = PACKAGE / "samples"  # in a wheel; a clone has them at its root
         _copy(packed if packed.is_dir() else PACKAGE.parent, args.folder)
         console.say(f"Copied the sample suites to {args.folder}.")
+    let_git_merge(record_files(args.folder))
     console.say(f"\nNext:\n  {console.command_line('check', '--cases', cases)}\n  {console.command_line(*run)}")
     console.say("The baseline is a rule-based reader, no language model; --model names your own.")
     return 0

@@ -107,7 +107,9 @@ class Gradebook:
         if first.reply and status != "unverified":
             judged, disputes = self._judged(last, transcript)
             rulings = self.exam.rulings(case.id)
-            findings, status = _as_ruled(rulings, self.plan.grader, first.reply, findings + disputes, status)
+            findings, status = _as_ruled(
+                rulings, self.plan.grader, [one.reply for one in turns], findings + disputes, status
+            )
         findings += gaps + (audit.findings if audit else ())
         repaired, draft = any(one.repaired for one in turns), self._draft(case, transcript)
         return Result(case.id, repeat, status, repaired, findings, *last.grade[1:], *draft, judged, held, settled_at)
@@ -198,16 +200,16 @@ def _approves(review: str) -> bool | None:
     return {"right": True, "wrong": False}.get(str(verdict).strip().lower())
 
 
-def grade_id(grader: str | None, reply: str, severity: Severity | None) -> str:
-    """Names one grader's grade of one reply, so that a ruling on it lapses once the grader is mended."""
-    return digest([grader or "", reply, severity or "clean"])
+def grade_id(grader: str | None, replies: Sequence[Reply | None], severity: Severity | None) -> str:
+    """Names one grader's grade of a reply at each turn, so that a ruling lapses once the grader is mended."""
+    return digest([grader or "", *(reply.text if reply else "" for reply in replies), severity or "clean"])
 
 
 def _as_ruled(
-    rulings: list[Json], grader: str | None, reply: Reply, findings: Findings, status: Status
+    rulings: list[Json], grader: str | None, replies: Sequence[Reply | None], findings: Findings, status: Status
 ) -> tuple[Findings, Status]:
     """A grade after a person's last word on it. A wrong grade says nothing of the model."""
-    rulings = [one for one in rulings if grade_id(grader, reply.text, worst(findings)) in one.get("grades", ())]
+    rulings = [one for one in rulings if grade_id(grader, replies, worst(findings)) in one.get("grades", ())]
     if not rulings:
         return findings, status
     ruling = rulings[-1]

@@ -1,6 +1,7 @@
 """A suite joined to its task, with its key parsed. An exam is never changed: narrowing one gives another."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -9,11 +10,11 @@ from typing import Any, NamedTuple
 from harness.files import digest, resolve_name
 from harness.records import SEVERITIES, Case, InputError, Json, hint
 from harness.store.folder import Run
-from harness.suite.contents import KeyRow, Suite, fingerprint
+from harness.suite.contents import KeyRow, Suite, fingerprint, updated
+from harness.suite.events import by_case
 from harness.suite.load import NAMED_FILES, Overrides, gathering, load_suite
 from harness.suite.save import hashes
 from harness.suite.settings import COMMON
-from harness.suite.timeline import rechained
 from harness.tasks import DEFAULT_TASK, TASKS
 from harness.tasks.base import Accepting, AnyTask, Auditing
 
@@ -30,6 +31,15 @@ def entry_at(written: Json, turn: int) -> Json:
     """The part of a conversation's entry that is about one turn."""
     part: Json = written if turn == 1 else written["then"][turn - 2]
     return {name: value for name, value in part.items() if name != "then"}
+
+
+def without_id(written: Json) -> Json:
+    return {name: value for name, value in written.items() if name != "id"}
+
+
+def turn_entries(written: Json) -> list[Json]:
+    later = written["then"] if isinstance(written.get("then"), list) else []
+    return [entry_at(written, 1), *(one for one in later if isinstance(one, dict))]
 
 
 class Exam:
@@ -71,7 +81,7 @@ class Exam:
         """The entry, without its id, that has these fixes at their turns. None if one of them is."""
         if not case.then or None in fixes.values():
             return None if None in fixes.values() else fixes.get(1)
-        written = {name: value for name, value in self.suite.key[case.id].value.items() if name != "id"}
+        written = without_id(self.suite.key[case.id].value) if case.id in self.suite.key else {}
         first, *later = (fixes.get(turn) or entry_at(written, turn) for turn in range(1, len(case.then) + 2))
         return first | {"then": later}
 
@@ -85,7 +95,46 @@ class Exam:
         return type(self.task)(suite._replace(system=None, tools=())) if suite.system or suite.tools else self.task
 
     def examining(self, cases: Iterable[Case]) -> "Exam":
-        return Exam(self.suite, self.task, self.entries, cases)
+        exam = copy(self)  # with all that was worked out about the suite
+        exam.cases = tuple(cases)
+        return exam
+
+    def amended(self, suite: Suite, ids: Collection[str]) -> "Exam":
+        """The exam of a suite that differs from ours in these cases. Where it can, it reads no other again."""
+        if suite.cases is not self.suite.cases:
+            return Exam.of(suite)
+        part = suite._replace(
+            cases={id: suite.cases[id] for id in ids}, key={id: suite.key[id] for id in ids if id in suite.key}
+        )
+        task, problems = copy(self.task), list[str]()
+        task.suite = part
+        entries = _parse_key(part, task, problems)
+        with gathering(problems):
+            if isinstance(task, Auditing):
+                task.validate(entries)
+        if problems or not all(task.knows(one) for row in part.key.values() for one in turn_entries(row.value)):
+            return Exam.of(suite)
+        exam = Exam(suite, self.task, updated(self.entries, entries), self.cases)
+        exam.twins, exam.events = self.twins, self.events
+        return exam
+
+    def after(self, events: Sequence[Json]) -> "Exam":
+        """With these events added to its timeline."""
+        exam = Exam(self.suite._replace(history=(*self.suite.history, *events)), self.task, self.entries, self.cases)
+        new = {id: [*self.events.get(id, ()), *some] for id, some in by_case(events).items()}
+        exam.twins, exam.events = self.twins, self.events | new
+        return exam
+
+    @cached_property
+    def twins(self) -> dict[str, list[str]]:
+        """For each case that a model cannot tell from another, all of those."""
+        first: dict[str, str] = {}
+        twins: dict[str, list[str]] = {}
+        for id, case in self.suite.cases.items():
+            if (eldest := first.setdefault(fingerprint(case), id)) != id:
+                twins[id] = twins.setdefault(eldest, [eldest])
+                twins[id].append(id)
+        return twins
 
     def select(self, only: Sequence[str] | None, tags: Sequence[str] | None, shard: Sequence[int] | None) -> "Exam":
         """A name that matches nothing is an error, never a smaller exam."""
@@ -117,7 +166,7 @@ class Exam:
                 key[id] = row
             elif outline := self.task.outline(row.value):
                 key[id] = KeyRow.of({"id": id, **outline})
-        history = rechained([event for event in suite.history if event.get("id") in cases])
+        history = tuple(event for event in suite.history if event.get("id") in cases)
         return suite._replace(cases=MappingProxyType(cases), key=MappingProxyType(key), history=history)
 
     @cached_property
@@ -133,17 +182,17 @@ class Exam:
 
     def rulings(self, id: str) -> list[Json]:
         """The timeline's events on this case that have not lapsed, oldest first."""
-        if id not in self._events:
+        if id not in self.events:
             return []
-        version = self.version_of(id)
-        return [event for event in self._events[id] if event.get("basis") == version]
+        versions = {self.version_of(id)}
+        for event in reversed(self.events[id]):  # A redaction keeps in force what was ruled on the old words.
+            if "carries" in event and event["basis"] in versions:
+                versions.add(event["carries"])
+        return [event for event in self.events[id] if event.get("basis") in versions]
 
     @cached_property
-    def _events(self) -> dict[str, list[Json]]:
-        events: dict[str, list[Json]] = {}
-        for event in self.suite.history:
-            events.setdefault(event.get("id", ""), []).append(event)
-        return events
+    def events(self) -> dict[str, list[Json]]:
+        return by_case(self.suite.history)
 
 
 def open_copy(run: Run, overrides: Overrides = Overrides()) -> Exam:
@@ -185,7 +234,7 @@ def _open_task(suite: Suite, problems: list[str]) -> AnyTask:
     return task_class(suite)
 
 
-def _check_later_turns(task: AnyTask, case: Case, later: Any) -> None:
+def check_later_turns(task: AnyTask, case: Case, later: Any) -> None:
     if not (isinstance(later, list) and len(later) == len(case.then) and all(isinstance(one, dict) for one in later)):
         raise InputError(f'"then" must list one entry for each later message of the case, which has {len(case.then)}')
     for turn, written in enumerate(later, 2):
@@ -204,7 +253,7 @@ def _parse_key(suite: Suite, task: AnyTask, problems: list[str]) -> dict[str, An
         try:
             if not written.pop("proposed", False):
                 if id in suite.cases and suite.cases[id].then:
-                    _check_later_turns(task, suite.cases[id], written.pop("then", None))
+                    check_later_turns(task, suite.cases[id], written.pop("then", None))
                 entries[id] = task.parse(written)
         except InputError as error:
             problems += [f"{path}:{row.line}: {problem}" for problem in error.args]

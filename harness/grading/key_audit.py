@@ -1,15 +1,17 @@
 """What is wrong with an exam's key, after the rulings that people have made on it."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
 
-from harness.grading.exam import Exam
-from harness.records import Case, Facts, Finding, is_proven
-from harness.suite.contents import fingerprint
+from harness.grading.exam import Exam, without_id
+from harness.records import Case, Facts, Finding, InputError, Json, is_proven
+from harness.suite.edit import record_hash
+from harness.suite.events import conflicting, is_whole
 from harness.tasks.base import Audit, Auditing, Disputable, Findings
 
 CONFLICT = "conflicting_entries"
+RULINGS_CONFLICT = "conflicting_rulings"
 
 
 class KeyAudit:
@@ -19,11 +21,25 @@ class KeyAudit:
     @cached_property
     def faults(self) -> dict[str, Audit]:
         """The audit of each examined case in which something is wrong. A run works it out while its calls wait."""
+        ruled = (case for case in self.exam.cases if case.id in self.exam.events)
+        return self.entry_faults() | {case.id: audit for case in ruled if (audit := _rulings_conflict(self.exam, case))}
+
+    def entry_faults(self) -> dict[str, Audit]:
+        """Apart from rulings that conflict."""
         exam = self.exam
         audits = {case.id: audit for case in exam.cases if (audit := audit_entry(exam, case)).findings}
         examined = {case.id for case in exam.cases}
         audits |= {id: audit for id, audit in _conflicts(exam) if id in examined}
         return {id: audit for id, audit in audits.items() if not self._is_upheld(id, audit)}
+
+    def after(self, exam: Exam, ids: Collection[str]) -> "KeyAudit":
+        """The audit of an exam that differs from ours only in these cases, among which are their twins."""
+        audit, again = KeyAudit(exam), KeyAudit(exam.examining(exam.suite.cases[id] for id in ids))
+        audit.faults = self.faults.copy()
+        for id in ids:
+            audit.faults.pop(id, None)
+        audit.faults.update(again.faults)
+        return audit
 
     def proof(self, id: str) -> Audit | None:
         """The entry's audit, if that proves it wrong."""
@@ -76,12 +92,10 @@ def _identity(finding: Finding) -> Hashable:
 
 def _conflicts(exam: Exam) -> Iterator[tuple[str, Audit]]:
     """Identical cases whose entries differ, although neither is proven wrong by itself."""
-    first: dict[str, Case] = {}
-    twins: dict[str, list[Case]] = {}
-    for case in exam.suite.cases.values():
-        if case.id in exam.entries and (eldest := first.setdefault(fingerprint(case), case)) is not case:
-            twins.setdefault(eldest.id, [eldest]).append(case)
-    for cases in twins.values():
+    groups = {ids[0]: ids for case in exam.cases if (ids := exam.twins.get(case.id))}
+    for ids in groups.values():
+        if len(cases := [exam.suite.cases[id] for id in ids if id in exam.entries]) < 2:
+            continue
         if cases[0].then or any(exam.entries[case.id] != exam.entries[cases[0].id] for case in cases):
             yield from _conflict(exam, cases)
 
@@ -93,5 +107,33 @@ def _conflict(exam: Exam, twins: list[Case]) -> Iterator[tuple[str, Audit]]:
     for id, meaning in meanings.items():
         if rival := next((holder for other, holder in holders.items() if other != meaning), None):
             facts = Facts(CONFLICT, twin=rival, entry=exam.task.show(exam.entries[rival]))
-            fix = {name: value for name, value in exam.suite.key[rival].value.items() if name != "id"}
+            fix = without_id(exam.suite.key[rival].value)
             yield id, Audit((Finding("key", CONFLICT, facts, certainty="proven"), *audits[id].findings), fix)
+
+
+def _rulings_conflict(exam: Exam, case: Case) -> Audit | None:
+    """Two branches ruled otherwise on one case. The fix is the entry of the side that the key does not follow."""
+    if not (rulings := conflicting(exam.events[case.id], case)):
+        return None
+    sides = tuple(Facts("ruled_by", by=one["by"], ruling=one["ruling"], reason=one["reason"]) for one in rulings)
+    finding = Finding("key", RULINGS_CONFLICT, Facts(RULINGS_CONFLICT, sides=sides), certainty="proven")
+    rival = next(iter(exam.suite.rivals.get(case.id, ())), None) or _other_entry(exam, case.id, rulings)
+    return Audit((finding,), without_id(rival) if rival and _parses(exam, case.id, rival) else None)
+
+
+def _other_entry(exam: Exam, id: str, rulings: list[Json]) -> Json | None:
+    """One that a ruling left standing, as far as the timeline shows it, and that is no longer in the key."""
+    shown: dict[str | None, Json] = {}
+    for event in exam.events[id]:
+        if "after" in event:
+            shown |= {event["entry"]: event["after"]} | dict.fromkeys(event["replaces"][:1], event["before"])
+    ours = id in exam.suite.key and record_hash(exam.suite.key[id].value)
+    others = (shown.get(ruling.get("entry")) for ruling in rulings if ruling.get("entry") != ours)
+    return next((entry for entry in others if entry and is_whole(entry)), None)
+
+
+def _parses(exam: Exam, id: str, entry: Json) -> bool:
+    try:
+        return bool(exam.turns(exam.suite.cases[id], entry))
+    except InputError:
+        return False

@@ -23,6 +23,7 @@ TITLES = {
     "model": "the key stands, and the model is wrong",
     "grader": "the grader is wrong",
     "add": "new",
+    "redact": "the case is reworded",
 }
 
 
@@ -56,7 +57,7 @@ def card(exam: Exam, dispute: Dispute, limit: int = WHOLE_CHARS) -> Card:
         "message": evidence.said(exam.suite.cases[id]),
         "key says": _show(exam, exam.suite.key[id].value) if id in exam.entries and id in exam.suite.key else "",
         "proposed": _show(exam, dispute.fix) if dispute.fix else "",
-        "reply": dispute.reply.text if dispute.reply else "",
+        "reply": evidence.written(dispute.reply) if dispute.reply else "",
     }
     shown = [(name, clip(text, limit)) for name, text in fields.items() if text]
     title = f"{finding.owner}: {finding.kind} in {id}"
@@ -80,6 +81,8 @@ def dry_run(preview: ChangePreview, runs: RunEvidence | None) -> Iterator[Block]
 
 
 def _effects(preview: ChangePreview, runs: RunEvidence | None, change: Change) -> Iterator[tuple[str, str]]:
+    if standing := evidence.standing(preview.suite.cases[change.id]):
+        yield "open order", standing
     yield "message", clip(evidence.said(preview.suite.cases[change.id]), evidence.FIELD_CHARS)
     old = preview.exam.suite.key.get(change.id)
     sides = {"-" if change.entry else "key says": old and old.value, "+": change.entry}

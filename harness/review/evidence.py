@@ -1,15 +1,15 @@
 """What several runs answered, set against the suite as it is now."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from harness.files import canonical
-from harness.grading.answers import answer_at
+from harness.grading.answers import Answer, answer_at
 from harness.grading.attempts import grade_id
-from harness.grading.exam import Exam
+from harness.grading.exam import Exam, Turn
 from harness.grading.key_audit import KeyAudit
-from harness.records import DISPUTED, Finding, Hold, Reply, Severity, reply_to, worst
+from harness.records import DISPUTED, Call, Finding, Hold, Reply, Severity, Transcript, reply_to, worst
 from harness.store.folder import Run
 from harness.store.results import SavedDispute, read_results
 from harness.suite.cases import parse_case
@@ -20,16 +20,25 @@ from harness.tasks.base import Audit
 
 class SavedAttempt(NamedTuple):
     run: Run
-    reply: Reply
+    id: str
+    calls: Transcript
     verified: bool
     severity: Severity | None  # the worst that its grader found
     doubts: tuple[Finding, ...]  # about that grader
     entry: str  # the one that it was graded against
     held: bool
 
-    @property
-    def grade_id(self) -> str:
-        return grade_id(self.run.manifest.plan.grader, self.reply.text, self.severity)
+    def answers(self, exam: Exam) -> Iterator[tuple[Turn, Answer]]:
+        """Up to the first turn with no reply. What a tool's calls amount to depends on the entry."""
+        for turn in exam.turns(exam.suite.cases[self.id]):
+            answer = answer_at(exam.task, turn, self.calls, self.run.manifest.plan.has_tools)
+            yield turn, answer
+            if not (answer.reply and answer.reply.is_usable):
+                return
+
+    def grade_id(self, exam: Exam) -> str:
+        replies = [answer.reply for _, answer in self.answers(exam)]
+        return grade_id(self.run.manifest.plan.grader, replies, self.severity)
 
 
 class RunEvidence:
@@ -42,7 +51,7 @@ class RunEvidence:
             one.id: Audit((one.finding,), one.fix) for one in current
         }  # where a witness is against an entry
         self.attempts: dict[str, list[SavedAttempt]] = defaultdict(list)
-        self._replies: dict[Reply, Reply] = {}
+        self._calls: dict[str, Transcript] = {}
         contested, sound = {*named, *self.disputes}, set[str]()
         for run in runs:
             for result in read_results(run.folder):
@@ -62,9 +71,11 @@ class RunEvidence:
     def exam(self) -> Exam:
         return self.audit.exam
 
-    def move_on(self, changed: Exam) -> None:
-        """Set the runs against the suite as a ruling has left it."""
-        self.audit = KeyAudit(changed.examining(self.exam.cases))
+    def move_on(self, changed: Exam, id: str) -> list[str]:
+        """Set the runs against the suite as a ruling on one case has left it. Returns the cases that it bears on."""
+        ids = changed.twins.get(id, [id])
+        self.audit = self.audit.after(changed, ids)
+        return ids
 
     def current(self, id: str) -> list[SavedAttempt]:
         """The attempts that were graded against the entry as it is now."""
@@ -78,7 +89,8 @@ class RunEvidence:
         if all(run.manifest.hashes[part] == self.exam.hashes[part] for part in ("cases", "key")):
             return {id: _entry(now, id) for id in ids}
         cases = find_records(run.cases, ids)
-        same = [id for id, case in cases.items() if fingerprint(parse_case(case)) == fingerprint(now.cases[id])]
+        asked = {id: parse_case(case, run.manifest.plain_cases) for id, case in cases.items()}
+        same = [id for id, case in asked.items() if fingerprint(case) == fingerprint(now.cases[id])]
         key = find_records(run.key, same)
         return {id: canonical(key[id]) if id in key else "" for id in same}
 
@@ -90,17 +102,21 @@ class RunEvidence:
         journal = run.read_journal(only=entries)
         for id, repeat, status, _, findings, *_, held, _ in read_results(run.folder):
             if reply_to(transcript := journal.transcript(id, repeat), "answer"):
-                first = self.exam.turns(self.exam.suite.cases[id])[0]
-                answer = answer_at(self.exam.task, first, transcript, run.manifest.plan.has_tools).reply or Reply("")
-                reply = Reply("" if answer.tool_calls else answer.text, answer.finish)
-                reply = self._replies.setdefault(reply, reply)  # Most replies are one of a few.
                 doubts = tuple(finding for finding in findings if finding.owner == "grader")
                 if held and entries[id] == _entry(self.exam.suite, id):
                     self._note_dispute(id, findings, held)
-                attempt = SavedAttempt(
-                    run, reply, status != "unverified" or bool(held), worst(findings), doubts, entries[id], bool(held)
-                )
+                calls, verified = self._bare(transcript), status != "unverified" or bool(held)
+                attempt = SavedAttempt(run, id, calls, verified, worst(findings), doubts, entries[id], bool(held))
                 self.attempts[id].append(attempt)
+
+    def _bare(self, transcript: Transcript) -> Transcript:
+        """Only what was answered. Most attempts are then one of a few, and share their memory."""
+        calls = tuple(
+            Call(step, "", Reply(reply.text, reply.finish, tool_calls=reply.tool_calls), 0, turn, round)
+            for step, _, reply, _, turn, round, _ in transcript
+            if step == "answer"
+        )
+        return self._calls.setdefault(repr(calls), calls)
 
 
 def _entry(suite: Suite, id: str) -> str:

@@ -3,30 +3,32 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from types import MappingProxyType
+from itertools import chain, repeat
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
 from harness.files import composed
-from harness.grading.exam import Exam
+from harness.grading.exam import Exam, check_later_turns, turn_entries
 from harness.grading.key_audit import KeyAudit
 from harness.records import Case, Finding, InputError, Json, is_proven
 from harness.reports.wording import word
 from harness.store.manifest import now
-from harness.suite.contents import KeyRow, Suite
+from harness.suite.contents import KeyRow, Suite, updated
+from harness.suite.edit import Edit, Edits, record_hash
+from harness.suite.events import case_hash, conflicting, linked, without_words
 from harness.suite.load import gathering
 from harness.suite.timeline import record
-from harness.tasks.base import Accepting
+from harness.tasks.base import Accepting, Audit
 from harness.tasks.form import form_of
 
 NO_CHANGE = "the key says that already; to rule that it stands, use --model-wrong"
 
 
 class Change(NamedTuple):
-    ruling: Literal["key", "model", "grader", "add", "rule"]  # who is wrong, or what is new
+    ruling: Literal["key", "model", "grader", "add", "rule", "redact"]  # who is wrong, or what is new
     id: str = ""
     entry: Json | None = None  # to stand in the key
-    case: Case | None = None  # to join the cases
+    case: Case | None = None  # to join the cases, or to stand for the one with its id
     grades: Sequence[str] = ()  # those ruled on; see `grade_id`
     rule: str = ""
 
@@ -49,6 +51,8 @@ class Approval(NamedTuple):
 class ChangePreview:
     """Changes tried out in memory. Raises InputError for one that is malformed; `validate` raises for the rest."""
 
+    reworded: Sequence[Json] = ()  # earlier events, as a redaction leaves them
+
     def __init__(self, exam: Exam, changes: Sequence[Change], approval: Approval) -> None:
         self.exam, self.approval = exam, approval
         problems: list[str] = []
@@ -59,36 +63,57 @@ class ChangePreview:
         if problems:
             raise InputError(*problems)
         self.suite = _changed(exam.suite, self.changes)
-        self._tried = self._audit(self.suite)
+        ids = [change.id for change in self.changes if change.id]
+        self._amended = exam.amended(self.suite, ids).examining(self.suite.cases[id] for id in ids)
+        self._faults = KeyAudit(self._amended).entry_faults()
 
     def _complete(self, change: Change) -> Change:
         exam, id = self.exam, change.id
         if change.ruling == "rule":
             return change._replace(rule=_numbered(change.rule, exam.suite.rules))
         if change.entry is None:
-            if change.ruling == "model" and id not in exam.entries:
-                raise InputError("it has no entry that could stand; give one with --accept and --answer")
-            return change
+            return self._upheld(change)
         old = exam.suite.key[id].value if id in exam.suite.key else {}
-        source = self.approval.source.strip()
-        new = composed(
-            exam.task.cite(change.entry, source) if source and isinstance(exam.task, Accepting) else change.entry
-        )
-        exam.task.parse(new)  # Alone, so that the old entry cannot fill in what it lacks.
-        entry = {"id": id} | form_of(exam.task).merge(old, new | {"id": id})
+        case = change.case or exam.suite.cases[id]
+        if case.then:
+            new = {"then": old.get("then")} | change.entry  # An entry without later turns leaves them as they are.
+            check_later_turns(exam.task, case, new["then"])
+            olds = chain(turn_entries(old), repeat({}))
+            first, *later = map(self._merged, olds, turn_entries(new), case.script())
+            entry = first | {"then": later}
+        else:
+            entry = self._merged(old, change.entry, case)
+        entry = {"id": id} | entry | {"id": id}
         entry.pop("proposed", None)
-        exam.task.parse(entry)
         if entry == old and not change.case:
             raise InputError(NO_CHANGE)
         return change._replace(entry=entry)
 
-    def _audit(self, suite: Suite) -> KeyAudit:
-        return KeyAudit(Exam.of(suite).examining(suite.cases[change.id] for change in self.changes if change.id))
+    def _merged(self, old: Json, new: Json, case: Case) -> Json:
+        """The entry for one turn, with what still holds of the old one."""
+        task, source = self.exam.task, self.approval.source.strip()
+        if source and isinstance(task, Accepting) and not (old and new == old):
+            new = task.cite(new, source)
+        new = composed(new)
+        task.parse(new)  # Alone, so that the old entry cannot fill in what it lacks.
+        entry = form_of(task).merge(old, new, case)
+        task.parse(entry)
+        return entry
+
+    def _upheld(self, change: Change) -> Change:
+        """A ruling that leaves the entry as it is."""
+        exam, id = self.exam, change.id
+        if change.ruling == "model" and id not in exam.entries:
+            raise InputError("it has no entry that could stand; give one with --accept and --answer")
+        rulings = conflicting(exam.events.get(id, ()), exam.suite.cases[id])
+        if change.ruling != "model" and len({ruling.get("entry") for ruling in rulings}) > 1:
+            raise InputError("two rulings disagree about its entry; settle that first, with --accept or --model-wrong")
+        grades = {*change.grades, *(grade for ruling in rulings for grade in ruling.get("grades", ()))}
+        return change._replace(grades=sorted(grades))
 
     def objections(self, change: Change) -> tuple[Finding, ...]:
         """What the audit finds in the entry that this change leaves standing."""
-        audit = self._tried.faults.get(change.id) if change.ruling != "grader" else None
-        return audit.findings if audit else ()
+        return self._faults.get(change.id, Audit()).findings if change.ruling != "grader" else ()
 
     @property
     def needs_overruling(self) -> bool:
@@ -107,7 +132,7 @@ class ChangePreview:
 
     @cached_property
     def events(self) -> list[Json]:
-        """The changes as the timeline keeps them."""
+        """The changes in full. The timeline keeps them without the customer's words."""
         by, reason, source, _ = self.approval
         signed = composed({"at": now(), "by": by, "reason": reason, "source": source})
         return [signed | self._event(change) for change in self.changes]
@@ -123,21 +148,55 @@ class ChangePreview:
             "grades": list(change.grades),
             "overruled": overruled,
             "dismissed": sorted({one.kind for one in objections if overruled or change.ruling == "model"}),
-            "basis": id and self._tried.exam.version_of(id),
+            "basis": id and self._amended.version_of(id),
         }
         old = self.exam.suite.key.get(id)
         diff = {"before": old and old.value, "after": change.entry} if change.entry else {}
         return {name: value for name, value in event.items() if value} | diff
 
     @cached_property
+    def _recorded(self) -> list[Json]:
+        return [linked(self._without_words(one), self.exam.events.get(one.get("id", ""), ())) for one in self.events]
+
+    def _without_words(self, event: Json) -> Json:
+        if not (id := event.get("id")):
+            return event
+        key, case, old_case = self.suite.key, self.suite.cases[id], self.exam.suite.cases.get(id)
+        event = event | {"case": case_hash(case), "entry": record_hash(key[id].value) if id in key else None}
+        if id in self.edits.entries:
+            event["replaces"] = self.edits.entries[id].was
+        if "after" in event:
+            event["before"] = event["before"] and without_words(event["before"], old_case or case)
+            event["after"] = without_words(event["after"], case)
+        return event
+
+    @cached_property
+    def edits(self) -> Edits:
+        """To the suite's files. Any ruling on a case deletes the lines of the rulings that it settles."""
+        old, edits = self.exam.suite, Edits({}, {}, [])
+        for _, id, entry, case, _, rule in self.changes:
+            if entry or id in old.rivals:
+                lines = [old.key[id].value, *old.rivals.get(id, ())] if id in old.key else []
+                edits.entries[id] = Edit(list(map(record_hash, lines)), entry or lines[0])
+            if case:
+                edits.cases[id] = Edit([], composed(case.to_json()))
+            if rule:
+                edits.rules.append(("", rule))
+        return edits
+
+    @cached_property
     def outcome(self) -> KeyAudit:
         """The changed cases as a run would examine them afterwards."""
-        return self._audit(self.suite._replace(history=(*self.suite.history, *self.events)))
+        return KeyAudit(self._amended.after(self._recorded))
 
     def apply(self) -> Exam:
         """Call it once a person has approved. Returns the exam as it then is."""
         self.validate()
-        return Exam.of(self.suite._replace(history=record(self.suite.paths, self.suite.history, self.events)))
+        backlog = record(self.exam.suite, self._recorded, self.edits, self.reworded)
+        exam = self._amended.after(self._recorded).examining(self.suite.cases.values())
+        rivals = {id: lines for id, lines in self.suite.rivals.items() if id not in self.edits.entries}
+        exam.suite = exam.suite._replace(rivals=rivals, backlog=backlog)
+        return exam
 
 
 def restates(exam: Exam, id: str, entry: Json) -> bool:
@@ -153,8 +212,8 @@ def restates(exam: Exam, id: str, entry: Json) -> bool:
 
 def _changed(suite: Suite, changes: Sequence[Change]) -> Suite:
     return suite._replace(
-        cases=MappingProxyType({**suite.cases, **{one.id: one.case for one in changes if one.case}}),
-        key=MappingProxyType({**suite.key, **{one.id: KeyRow.of(one.entry) for one in changes if one.entry}}),
+        cases=updated(suite.cases, {one.id: one.case for one in changes if one.case}),
+        key=updated(suite.key, {one.id: KeyRow.of(one.entry) for one in changes if one.entry}),
     )
 
 

@@ -3,17 +3,29 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 from harness.files import read_jsonl
 from harness.store.folder import Run, open_run
 from harness.suite.fields import as_text
 
+MAX_DEPTH = 4  # as in reports/NAME/MODEL/run.json
+
 
 def find_runs(folders: Sequence[Path]) -> list[Run]:
     """The runs in or under these folders, without their replies."""
     found = {path.resolve(): path for folder in folders for path in _under(folder)}
     return [open_run(folder) for folder in found.values()]
+
+
+def folders_with_replies(roots: Sequence[Path]) -> list[Path]:
+    """Every run or check, finished or not, a few levels down from these folders."""
+    found: dict[Path, Path] = {}
+    for root, depth, name in product(roots, range(MAX_DEPTH), ("run.json", "judge.jsonl", "second_reader.jsonl")):
+        for file in root.glob("[!.]*/" * depth + name):
+            found.setdefault(file.parent.resolve(), file.parent)
+    return sorted(found.values())
 
 
 def standing(runs: Sequence[Run]) -> list[Run]:

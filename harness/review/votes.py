@@ -9,10 +9,10 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
-from harness.grading.exam import Exam
+from harness.grading.exam import Exam, Turn
 from harness.grading.grader import read_reply
 from harness.records import Case, Json, Reply
-from harness.review.evidence import RunEvidence
+from harness.review.evidence import RunEvidence, SavedAttempt
 from harness.tasks.base import Disputable
 
 PRIOR_CASES = 5  # A tag's rate starts as the whole suite's, with the weight of this many cases.
@@ -33,14 +33,14 @@ class Vote(NamedTuple):
 def count_votes(evidence: RunEvidence, id: str) -> Vote:
     """Each model has one vote, whatever its repeats, pipelines and reruns: the answer that it gave most often."""
     exam, attempts = evidence.exam, [attempt for attempt in evidence.current(id) if attempt.verified]
-    meanings = {reply: _meaning(exam, id, reply) for reply in dict.fromkeys(attempt.reply for attempt in attempts)}
+    ballot = _Ballot(exam, exam.suite.cases[id])
     answers: dict[str, list[Hashable]] = defaultdict(list)
     for attempt in attempts:
-        answers[attempt.run.manifest.plan.model].append(meanings[attempt.reply][0])
+        answers[attempt.run.manifest.plan.model].append(ballot.cast(attempt))
     votes = Counter(map(_usual, answers.values()))
     backers, _ = votes.pop(WITH_KEY, 0), votes.pop(NO_ENTRY, 0)
     rival = max(sorted(votes, key=repr), key=votes.__getitem__, default="")
-    return Vote(len(answers), backers, votes[rival], dict(meanings.values()).get(rival))
+    return Vote(len(answers), backers, votes[rival], ballot.fixes.get(rival))
 
 
 def _usual(answers: list[Hashable]) -> Hashable:
@@ -48,19 +48,47 @@ def _usual(answers: list[Hashable]) -> Hashable:
     return max([WITH_KEY, NO_ENTRY, *answers], key=answers.count)
 
 
-def _meaning(exam: Exam, id: str, reply: Reply) -> tuple[Hashable, Json | None]:
-    """A reply sides with the key if an entry made to fit it would not grade it any better."""
-    task, case = exam.task, exam.suite.cases[id]
-    if (answer := read_reply(task, reply).answer) is None or not isinstance(task, Disputable):
-        return NO_ENTRY, None
-    if not (errors := task.grade(case, exam.entries[id], answer).findings):
-        return WITH_KEY, None
-    if not all(error.severity for error in errors) or (fix := task.propose(answer)) is None:
-        return NO_ENTRY, None
-    fitted = task.parse(fix)
-    if [error.kind for error in task.grade(case, fitted, answer).findings] == [error.kind for error in errors]:
-        return WITH_KEY, None
-    return task.meaning(fitted), fix
+class _Ballot:
+    """What each attempt at one case votes for. In a conversation, two agree only if they do at every turn."""
+
+    def __init__(self, exam: Exam, case: Case) -> None:
+        self.exam, self.case = exam, case
+        self.fixes: dict[Hashable, Json | None] = {}  # the entry under which each rival answer is right
+        self._meanings: dict[tuple[int, Reply], tuple[Hashable, Json | None]] = {}  # by turn and reply
+
+    def cast(self, attempt: SavedAttempt) -> Hashable:
+        votes = {}
+        for turn, (reply, gaps) in attempt.answers(self.exam):
+            if gaps or reply is None or reply.tool_calls:
+                return NO_ENTRY
+            if (turn.number, reply) not in self._meanings:
+                self._meanings[turn.number, reply] = self._meaning(turn, reply)
+            votes[turn.number] = self._meanings[turn.number, reply]
+        meanings = tuple(meaning for meaning, _ in votes.values())
+        if NO_ENTRY in meanings or len(meanings) <= len(self.case.then):
+            return NO_ENTRY
+        if not (fixes := {turn: fix for turn, (_, fix) in votes.items() if fix}):
+            return WITH_KEY
+        self.fixes[meanings] = self.exam.whole_fix(self.case, fixes)
+        return meanings
+
+    def _meaning(self, turn: Turn, reply: Reply) -> tuple[Hashable, Json | None]:
+        """A reply sides with the key if an entry made to fit it would not grade it any better."""
+        task, case = self.exam.task, turn.case
+        if (answer := read_reply(task, reply).answer) is None or not isinstance(task, Disputable):
+            return NO_ENTRY, None
+        if not (errors := task.grade(case, turn.entry, answer).findings):
+            return WITH_KEY, None
+        if not all(error.severity for error in errors) or (fix := task.propose(answer)) is None:
+            return NO_ENTRY, None
+        fitted = task.parse(fix)
+        if [error.kind for error in task.grade(case, fitted, answer).findings] == [error.kind for error in errors]:
+            return WITH_KEY, None
+        # Adding to an open order and stating it anew are one answer if the same goods ship.
+        for meaning, other in self._meanings.values() if case.open_order and not self.case.then else ():
+            if other and not task.grade(case, task.parse(other), answer).findings:
+                return meaning, other
+        return task.meaning(fitted), fix
 
 
 def weigh(votes: Mapping[str, Vote], cases: Mapping[str, Case]) -> dict[str, float]:

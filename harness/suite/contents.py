@@ -5,11 +5,15 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple, TypeVar
 
 from harness.catalog.items import Catalog
 from harness.files import canonical, to_bytes
 from harness.records import Case, InputError, Json, Text
+from harness.suite.edit import Edits
+
+Value = TypeVar("Value")
 
 
 class Paths(NamedTuple):
@@ -47,8 +51,22 @@ class Paths(NamedTuple):
         return self.key.with_suffix(".timeline.head")
 
     @property
+    def pending(self) -> Path:
+        return self.key.with_suffix(".timeline.pending")
+
+    @property
     def has_history(self) -> bool:
-        return self.timeline.exists() or self.head.exists()
+        return self.pending.exists() or self.timeline.exists() or self.head.exists()
+
+
+class Backlog(NamedTuple):
+    """How the files differ from the suite that was loaded from them. The next change makes them level."""
+
+    stamp: str = ""  # of the timeline, as it was read
+    edits: Edits = Edits({}, {}, [])  # left by a kill or a merge
+    is_tidy: bool = True  # whether the timeline has each event once, and in today's format
+    was_cut_short: bool = False  # whether a kill left a change unfinished
+    is_lent: bool = False  # whether that change was to other cases with this key, as a run's copy has
 
 
 class KeyRow(NamedTuple):
@@ -85,6 +103,8 @@ class Suite(NamedTuple):
     remarks: tuple[Text, ...] = ()  # what loading decided or noticed, for the user to see
     system: str | None = None  # the user's own system prompt, in the place of any other
     tools: tuple[Json, ...] = ()
+    rivals: Mapping[str, list[Json]] = {}  # the key's further lines for a case whose rulings conflict
+    backlog: Backlog = Backlog()
 
     @property
     def name(self) -> str:
@@ -108,3 +128,9 @@ def fingerprint(case: Case) -> str:
     """Equal for two cases exactly when a model sees the same in both."""
     visible = case.visible() | {"then": case.then} if case.then else case.visible()
     return case.input if len(visible) == 1 else "\0" + canonical(visible)
+
+
+def updated(old: Mapping[str, Value], new: Mapping[str, Value]) -> Mapping[str, Value]:
+    """A frozen copy with the new values, or the very same mapping if there are none."""
+    whole = old.copy() if isinstance(old, MappingProxyType) else dict(old)  # The first is ten times as quick.
+    return MappingProxyType(whole | dict(new)) if new else old

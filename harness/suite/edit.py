@@ -1,44 +1,141 @@
 """Changing a user's file in place. All else in it stays as they wrote it, with its encoding and line ends."""
 
 import json
-from collections.abc import Iterable, Iterator
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from harness.files import dumps, read_bytes, read_jsonl, write_text
+from harness.files import canonical, composed, digest, dumps, read_bytes, read_jsonl, write_text
 from harness.records import InputError, Json
 from harness.suite.fields import as_text
 
+Span = tuple[int, int, Json]  # a record, after its start and end in the text
+
+
+class Edit(NamedTuple):
+    """One record in the place of the lines with its id."""
+
+    was: list[str]  # their hashes
+    now: Json
+
+    def fits(self, versions: Sequence[Json]) -> bool:
+        """False once a line was edited or deleted by hand, which is never undone."""
+        known = {*self.was, record_hash(self.now)}
+        return known.issuperset(map(record_hash, versions)) if versions else not self.was
+
+
+class Edits(NamedTuple):
+    entries: dict[str, Edit]
+    cases: dict[str, Edit]
+    rules: list[tuple[str, str]]  # the hash of a line, or nothing for a new one, and what it is to be
+
+
+def record_hash(record: Json) -> str:
+    return digest([canonical(record)])
+
+
+def find_versions(path: Path, ids: Iterable[str], problems: list[str]) -> dict[str, list[Json]]:
+    """Those records of a JSON Lines file or array that have one of these ids. A merge can leave several with one."""
+    wanted, found = set(ids), defaultdict(list)
+    for _, record in read_jsonl(path, problems) if wanted and path.exists() else ():
+        if (id := as_text(record.get("id"))) and id in wanted:
+            found[id].append(record | {"id": id})
+    return dict(found)
+
 
 def find_records(path: Path, ids: Iterable[str]) -> dict[str, Json]:
-    """Those records of a JSON Lines file or array that have one of these ids."""
-    wanted, problems = set(ids), list[str]()
-    records = read_jsonl(path, problems) if wanted and path.exists() else ()
-    found = {id: record | {"id": id} for _, record in records if (id := as_text(record.get("id"))) and id in wanted}
+    problems: list[str] = []
+    found = find_versions(path, ids, problems)
     if problems:
         raise InputError(*problems)
-    return found
+    return {id: versions[0] for id, versions in found.items()}
 
 
-def put_records(path: Path, records: dict[str, Json]) -> None:
-    """Each record takes the place of the one with its id, or else goes last."""
-    if not records:
+def fit(path: Path, edits: Mapping[str, Edit]) -> bool:
+    return not edits or len(_fitting(path, _read(path)[0], edits)) == len(edits)
+
+
+def put_records(path: Path, edits: Mapping[str, Edit]) -> None:
+    """Carry out the edits that fit. A new record goes last. Doing so twice changes nothing."""
+    if not edits:
         return
     text, encoding, newline = _read(path)
-    parts, copied, end, new = [], 0, 0, dict(records)
-    for start, end, old in _spans(text):
-        if record := new.pop(normalize("NFC", as_text(old.get("id")) or ""), None):
-            parts += [text[copied:start], dumps(_ordered_like(old, record) | {"id": old["id"]})]
-            copied = end
-    added = [dumps(record) for record in new.values()]
-    if added and text.lstrip().startswith("["):
-        last = end or text.index("[") + 1
-        parts += [text[copied:last], "," * bool(end), newline, f",{newline}".join(added), text[last:]]
+    fitting, changes, added = _fitting(path, text, edits), [], []
+    for id, spans in fitting.items():
+        if not spans:
+            added.append(dumps(edits[id].now))
+            continue
+        kept = next((span for span in spans if _as_read(id, span[2]) == edits[id].now), None)
+        if kept is None:
+            start, end, old = kept = spans[0]
+            changes.append((start, end, dumps(_ordered_like(old, edits[id].now) | {"id": old["id"]})))
+        changes += [(*_with_line_end(text, span), "") for span in spans if span is not kept]
+    parts, copied = [], 0
+    for start, end, new in sorted(changes):
+        parts += [text[copied:start], new]
+        copied = end
+    text = "".join([*parts, text[copied:]])
+    if added and _is_array(text):
+        last = text.rfind("}") + 1 or text.index("[") + 1
+        parts = [text[:last], "," * ("}" in text), newline, f",{newline}".join(added), text[last:]]
     else:
-        parts += [text[copied:], *_after(text, added, newline)]
+        parts = [text, *_after(text, added, newline)]
     _write(path, parts, encoding)
+
+
+def _fitting(path: Path, text: str, edits: Mapping[str, Edit]) -> dict[str, list[Span]]:
+    """Where the records of each edit that fits are."""
+    spans: dict[str, list[Span]] = {id: [] for id in edits}
+    try:
+        for span in _quick_spans(text, edits) or _spans(text):
+            spans.get(normalize("NFC", as_text(span[2].get("id")) or ""), []).append(span)
+    except ValueError as error:
+        raise InputError(f"{path}: not valid JSON ({error}); mend it, and try again") from None
+    return {id: some for id, some in spans.items() if edits[id].fits([_as_read(id, old) for *_, old in some])}
+
+
+def _as_read(id: str, record: Json) -> Json:
+    return {**composed(record), "id": id}
+
+
+def _with_line_end(text: str, span: Span) -> tuple[int, int]:
+    found = re.compile(r"[ \t]*,?[ \t]*(\r?\n)?").match(text, span[1])
+    return span[0], found.end() if found else span[1]
+
+
+def has_a_record_a_line(path: Path) -> bool:
+    text, encoding, _ = _read(path)
+    is_plain = encoding.startswith("utf-8") and not _is_array(text)
+    return is_plain and all(line[0] + line[-1] == "{}" for line in map(str.strip, text.split("\n")) if line)
+
+
+def put_lines(path: Path, edits: Sequence[tuple[str, str]]) -> None:
+    """See `Edits.rules`. Doing so twice changes nothing."""
+    if edits:
+        text, encoding, newline = _read(path)
+        text = with_lines(text, edits, newline)
+        _write(path, [text], encoding)
+
+
+def with_lines(text: str, edits: Sequence[tuple[str, str]], newline: str = "\n") -> str:
+    if replaced := {old: new for old, new in edits if old}:
+        text = re.sub(r"[^\r\n]+", lambda line: replaced.get(line_hash(line[0]), line[0]), text)
+    present = set(normalize("NFC", text).splitlines())
+    return "".join([text, *_after(text, [new for old, new in edits if not old and new not in present], newline)])
+
+
+def line_hash(line: str) -> str:
+    return digest([normalize("NFC", line.strip())])
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """In the place of all that the file holds."""
+    _, encoding, newline = _read(path)
+    _write(path, [line + newline for line in lines], encoding)
 
 
 def append_lines(path: Path, lines: list[str]) -> None:
@@ -70,11 +167,30 @@ def _after(text: str, lines: list[str], newline: str) -> list[str]:
     return [line + newline for line in [""] * unfinished + lines]
 
 
-def _spans(text: str) -> Iterator[tuple[int, int, Json]]:
+def _is_array(text: str) -> bool:
+    return bool(re.match(r"\s*\[", text))
+
+
+def _spans(text: str) -> Iterator[Span]:
     decode, end = json.JSONDecoder().raw_decode, 0
     while (start := text.find("{", end)) >= 0:
         record, end = decode(text, start)
         yield start, end, record
+
+
+def _quick_spans(text: str, ids: Collection[str]) -> list[Span]:
+    """A single ruling's lines, without parsing the others. Empty where a search of the text cannot tell."""
+    if len(ids) != 1 or _is_array(text):
+        return []
+    [id], spans = ids, {}
+    for spelling in {dumps(id), json.dumps(id)}:
+        for found in re.finditer(re.escape(spelling), text):
+            if text[start := text.rfind("\n", 0, found.start()) + 1] != "{":
+                return []
+            record, end = json.JSONDecoder().raw_decode(text, start)
+            if record.get("id") == id:
+                spans[start] = start, end, record
+    return sorted(spans.values())
 
 
 def _ordered_like(old: Any, new: Any) -> Any:

@@ -4,19 +4,20 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from sys import intern
 from types import MappingProxyType
 from typing import NamedTuple
 
 from harness.catalog.items import Catalog
 from harness.catalog.options import load_options
-from harness.files import read_jsonl, read_text
-from harness.records import Case, Facts, InputError, Json, hint
+from harness.files import read_text
+from harness.records import Case, Facts, InputError, Json, Text, hint
 from harness.suite.cases import parse_case
 from harness.suite.contents import KeyRow, Paths, Suite
-from harness.suite.fields import as_text, misspelt
+from harness.suite.edit import with_lines
+from harness.suite.merging import standing_cases, standing_entries
+from harness.suite.record_file import RecordFile
 from harness.suite.settings import read_settings
-from harness.suite.timeline import History, changes_due, read_history
+from harness.suite.timeline import History, read_history
 
 NAMED_FILES = ("options", "system", "tools")  # A run records where these lay only if a flag named them.
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
@@ -52,13 +53,18 @@ def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Ove
     cases: dict[str, Case] = {}
     key: dict[str, KeyRow] = {}
     catalog, prompt, rules, history = None, None, "", History()
-    with gathering(problems):  # First, since its head is written after the other files.
+    with gathering(problems):  # First, since a change reaches it after the other files.
         history = read_history(paths)
+    due, plain = history.backlog.edits, overrides.plain_cases
+    case_file = RecordFile(paths.cases, due.cases, history.events.values())
     with gathering(problems):
-        cases = _read_cases(cases_file, problems, overrides.plain_cases)
+        cases = _read_cases(case_file, problems, plain)
+    events = history.ordered(cases)
+    key_file = RecordFile(paths.key, due.entries, events)
     with gathering(problems):
-        if overrides.key or paths.key.exists():
-            key = {id: KeyRow.of(entry, line) for line, id, entry in _identified(paths.key, problems)}
+        if overrides.key or paths.key.exists() or due.entries:
+            records = key_file.read(problems, lambda id, lines, events: standing_entries(lines, events, cases.get(id)))
+            key = {id: KeyRow.of(entry, line) for line, id, entry in records}
     with gathering(problems):
         if overrides.catalog or paths.catalog.exists():
             catalog = _read_catalog(paths.catalog, settings)
@@ -72,16 +78,13 @@ def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Ove
     system, tools = _read_own_bot(paths, overrides, problems)
     if system and prompt:
         problems.append(f"{paths.prompt}: a system prompt takes the place of this one; keep one of the two")
-    if history.pending:  # Changes that were approved, but that a kill kept from reaching the files.
-        changes = changes_due(paths, history.pending, {id: row.value for id, row in key.items()}, cases, rules)
-        key |= {id: KeyRow.of(entry) for id, entry in changes.entries.items()}
-        cases |= {id: parse_case(case) for id, case in changes.cases.items()}
-        rules = "\n".join([rules, *changes.rules]).strip()
+    rules = with_lines(rules, due.rules).strip()
     frozen = MappingProxyType
-    suite = Suite(paths, frozen(settings), frozen(cases), frozen(key), catalog, prompt, rules, history.events)
-    return suite._replace(
-        system=system, tools=tools, remarks=(*(catalog.notes if catalog else ()), *_left_behind(suite))
-    )
+    suite = Suite(paths, frozen(settings), frozen(cases), frozen(key), catalog, prompt, rules, events)
+    noticed = (*_left_behind(suite), *case_file.remarks, *key_file.remarks)
+    remarks: tuple[Text, ...] = (*(catalog.notes if catalog else ()), *noticed)
+    backlog = history.backlog._replace(edits=due._replace(entries=key_file.edits, cases=case_file.edits))
+    return suite._replace(system=system, tools=tools, remarks=remarks, rivals=key_file.rivals, backlog=backlog)
 
 
 def _read_own_bot(paths: Paths, overrides: Overrides, problems: list[str]) -> tuple[str | None, tuple[Json, ...]]:
@@ -134,28 +137,13 @@ def _read_catalog(path: Path, settings: Json) -> Catalog:
     return load_catalog(path, settings.get("catalog", {}), settings.get("encoding"))
 
 
-def _identified(path: Path, problems: list[str]) -> Iterator[tuple[int, str, Json]]:
-    """The records that have an id of their own."""
-    seen: dict[str, int] = {}
-    for line, record in read_jsonl(path, problems):
-        if not (id := as_text(record.get("id"))):
-            why = misspelt(record, ("id",)) or ['"id" must be a text or a whole number; give each record one']
-            problems.append(f"{path}:{line}: {why[0]}")
-        elif id in seen:
-            problems.append(f'{path}:{line}: the id "{id}" is also on line {seen[id]}; give each its own')
-        else:
-            record["id"] = id = intern(id)  # One copy serves cases, key and replies.
-            seen[id] = line
-            yield line, id, record
-
-
-def _read_cases(path: Path, problems: list[str], plain: bool) -> dict[str, Case]:
+def _read_cases(file: RecordFile, problems: list[str], plain: bool) -> dict[str, Case]:
     cases, before = {}, len(problems)
-    for line, id, record in _identified(path, problems):
+    for line, id, record in file.read(problems, lambda _, lines, events: standing_cases(lines, events, plain)):
         try:
             cases[id] = parse_case(record, plain)
         except InputError as error:
-            problems += [f"{path}:{line}: {problem}" for problem in error.args]
+            problems += [f"{file.path}:{line}: {problem}" for problem in error.args]
     if not cases and len(problems) == before:
-        problems.append(f'{path}: holds no case; add lines such as {{"id": "1", "input": "a message"}}')
+        problems.append(f'{file.path}: holds no case; add lines such as {{"id": "1", "input": "a message"}}')
     return cases

@@ -7,6 +7,7 @@ from pathlib import Path
 from harness.catalog.options import save_options
 from harness.files import digest, dumps, write_text
 from harness.suite.contents import Paths, Suite, fingerprint
+from harness.suite.events import by_case, conflicting
 from harness.suite.settings import format_settings
 from harness.suite.timeline import save_history
 
@@ -50,13 +51,20 @@ def hashes(suite: Suite, prompt: str) -> dict[str, str]:
     catalog = suite.catalog
     options = catalog.options.rows if catalog and catalog.options.listed else []
     grading = {k: v for k, v in suite.settings.items() if k not in ("model", "encoding", "catalog", "task")}
-    rulings = [event["hash"] for event in suite.history if event.get("dismissed") or event.get("grades")]
     return {
         "cases": digest(f"{case.id}\0{fingerprint(case)}" for case in suite.cases.values()),
-        "key": digest(chain((row.text for row in sorted(suite.key.values(), key=lambda row: row.data)), rulings)),
+        "key": key_hash(suite),
         "catalog": digest(
             map("\t".join, [catalog.header, *map(catalog.row, catalog.items.values()), *options]) if catalog else ()
         ),
         "prompt": digest([suite.system or prompt, suite.rules, *map(dumps, suite.tools)]),
         "settings": digest([format_settings(dict(sorted(grading.items())))]),
     }
+
+
+def key_hash(suite: Suite, field: str = "hash") -> str:
+    """Of the entries, and of one field of each ruling that bears on grades."""
+    rulings = [event for event in suite.history if event.get("dismissed") or event.get("grades")]
+    rulings += (one for id, some in by_case(suite.history).items() for one in conflicting(some, suite.cases.get(id)))
+    entries = (row.text for row in sorted(suite.key.values(), key=lambda row: row.data))
+    return digest(chain(entries, (event[field] for event in rulings)))

@@ -1,146 +1,172 @@
-"""Who ruled what, when and why: a chain of hashed events beside the key, only ever appended to.
+"""Who ruled what, when and why: sealed events beside the key, and the one way that a suite's files change.
 
-A small head file names the last event that the suite's files have caught up with. It is written last, so events
-past it are approved but pending, and the events up to it cannot be cut off unseen.
+The head file lists every event, so that none can be removed or reworded unseen. An approved change is first saved
+whole in a pending file, which is deleted once every other file has it. A kill thus leaves all of it or none.
 """
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
 from typing import BinaryIO, NamedTuple
 
-from harness.files import canonical, digest, dumps, lock, read_jsonl, read_text, way_to, write_text
-from harness.records import InputError, Json
-from harness.suite.contents import Paths
-from harness.suite.edit import append_lines, find_records, put_records
-
-FORMAT = 1
+from harness.files import dumps, lock, read_bytes, read_jsonl, way_to, write_text
+from harness.records import Case, InputError, Json
+from harness.suite import old_timeline
+from harness.suite.contents import Backlog, Paths, Suite
+from harness.suite.edit import Edit, Edits, append_lines, fit, put_lines, put_records, write_lines
+from harness.suite.events import FORMAT, in_order, seal
+from harness.suite.merging import let_git_merge
 
 
 class History(NamedTuple):
-    events: tuple[Json, ...] = ()
-    applied: int = 0  # how many of them the suite's files have caught up with
+    events: Mapping[str, Json] = {}  # by hash, each in its latest wording
+    old_events: Sequence[Json] = ()  # in format 1
+    backlog: Backlog = Backlog()
 
-    @property
-    def pending(self) -> tuple[Json, ...]:
-        return self.events[self.applied :]
-
-
-class Changes(NamedTuple):
-    entries: dict[str, Json]
-    cases: dict[str, Json]
-    rules: list[str]
-    complete: bool  # False if the key is lent to other cases, such as a run's copy: the rest waits for its own suite
-
-
-def catch_up(paths: Paths) -> None:
-    """Finish a change that was approved, but that a kill kept from reaching the suite's files."""
-    if read_history(paths).pending:
-        with _hold(paths):
-            _catch_up(paths, read_history(paths))
-
-
-def record(paths: Paths, history: Sequence[Json], changes: Sequence[Json]) -> tuple[Json, ...]:
-    """Append approved changes, then carry them out. `history` is the one that they were tried against."""
-    with _hold(paths):
-        events, applied = found = read_history(paths)
-        if found.pending:
-            _catch_up(paths, found)
-        before = {change["id"]: change["before"] for change in changes if change.get("before")}
-        on_disk = find_records(paths.key, (change["id"] for change in changes if "before" in change))
-        if _head(events) != _head(history) or on_disk != before:
-            raise InputError(f"{paths.key}: it has changed since the dry run; nothing was written, so try again")
-        chain = list(events)
-        for change in changes:
-            event = {"format": FORMAT, **change, "suite": _way_to_cases(paths), "previous": _head(chain)["hash"]}
-            chain.append(event | {"hash": _hash(event)})
-        if not events:
-            _write_head(paths, ())  # so that a timeline without a head is always a loss
-        append_lines(paths.timeline, [dumps(event) for event in chain[len(events) :]])
-        _catch_up(paths, History(tuple(chain), applied))
-    return tuple(chain)
-
-
-def rechained(events: Sequence[Json]) -> tuple[Json, ...]:
-    """Some of a timeline's events, as a timeline of their own."""
-    chain: list[Json] = []
-    for event in events:
-        linked = event | {"previous": _head(chain)["hash"]}
-        chain.append(linked | {"hash": _hash(linked)})
-    return tuple(chain)
-
-
-def save_history(paths: Paths, events: Sequence[Json]) -> None:
-    """Write a copy, for a suite that is level with it."""
-    write_text(paths.timeline, (dumps(event) + "\n" for event in events))
-    _write_head(paths, events)
+    def ordered(self, cases: Mapping[str, Case]) -> tuple[Json, ...]:
+        return in_order({**{one["hash"]: one for one in old_timeline.migrated(self.old_events, cases)}, **self.events})
 
 
 def read_history(paths: Paths) -> History:
     """Raises InputError if it was altered."""
     if not paths.has_history:
         return History()
+    while True:
+        stamp = _stamp(paths)
+        try:
+            return _read(paths, stamp)
+        except InputError:
+            if stamp == _stamp(paths):  # Otherwise another process was writing it.
+                raise
+
+
+def _read(paths: Paths, stamp: str) -> History:
     problems: list[str] = []
-    # The head is read first: one that another process is writing is never ahead of the timeline.
+    pending, edits, owners = _read_pending(paths)
     head = [row for _, row in read_jsonl(paths.head, problems)] if paths.head.exists() else []
-    events: list[Json] = []
-    for line, event in read_jsonl(paths.timeline, problems) if paths.timeline.exists() else ():
-        if event.get("hash") != _hash(event):
-            if type(event.get("format")) is int and event["format"] > FORMAT:
-                raise InputError(f"{paths.timeline}:{line}: written by a newer harness; upgrade to read it")
+    listed = {(row["event"], row.get("seal", row["event"])) for row in head if isinstance(row.get("event"), str)}
+    lines = list(read_jsonl(paths.timeline, problems)) if paths.timeline.exists() else []
+    current, old = list(pending), list[Json]()
+    for line, event in lines:
+        version, name = event.get("format"), str(event.get("hash"))
+        if type(version) is int and version > FORMAT:
+            raise InputError(f"{paths.timeline}:{line}: written by a newer harness; upgrade to read it")
+        if version == 1 and old_timeline.is_intact(event):
+            if event["previous"] != (old[-1]["hash"] if old else ""):
+                problems.append(f"{paths.timeline}:{line}: an entry before this one was removed, moved or changed")
+            old.append(event)
+        elif (sealed := seal(event)) == name or (name, sealed) in listed:
+            current.append(event)
+        else:
             problems.append(f"{paths.timeline}:{line}: this entry does not match its hash")
-        elif event.get("previous") != _head(events)["hash"]:
-            problems.append(f"{paths.timeline}:{line}: an entry before this one was removed, moved or changed")
-        events.append(event)
-    applied = head[0].get("count") if head else None
-    if not isinstance(applied, int):
+    events = {event["hash"]: event for event in sorted(current, key=lambda event: event.get("redactions", 0))}
+
+    old_heads = [row for row in head if isinstance(row.get("count"), int)]
+    if paths.timeline.exists() and not (listed or old_heads):
         problems.append(f"{paths.head}: the timeline's head is missing or damaged")
-    elif head == [_head(events[:applied])] and not problems:
-        return History(tuple(events), applied)
-    problems.append(f"{paths.timeline}: entry {applied}, which {paths.head.name} names, was removed or replaced")
-    raise InputError(
-        f"{problems[0]}. The history was altered: restore {paths.timeline.name} and {paths.head.name} "
-        "from version control, or move both away to start a new history without its rulings"
-    )
+    applied = {name for name, _ in listed}
+    needed = {*applied, *(str(row.get("hash")) for row in old_heads if row["count"])}
+    needed.update(name for event in events.values() for name in event["previous"])
+    if lost := needed - events.keys() - {event["hash"] for event in old}:
+        problems.append(f"{paths.timeline}: the entry {min(lost)} was removed or replaced")
+    if problems:
+        raise InputError(
+            f"{problems[0]}. The history was altered: restore {paths.timeline.name} and {paths.head.name} "
+            "from version control, or move both away to start a new history without its rulings"
+        )
+
+    done = max((number for number, event in enumerate(old, 1) if event["hash"] in needed), default=0)
+    if due := old[done:]:
+        edits, owners = old_timeline.still_due(due), {event["suite"] for event in due}
+    is_lent = bool(edits.cases or edits.rules) and owners != {_way_to_cases(paths)}
+    is_tidy = not (old or pending) and len(lines) == len(events) == len(applied)
+    edits = Edits(edits.entries, {}, []) if is_lent else edits
+    return History(events, old, Backlog(stamp, edits, is_tidy, bool(pending or due), is_lent))
 
 
-def changes_due(
-    paths: Paths, pending: Sequence[Json], entries: Mapping[str, Json], case_ids: Container[str], rules: str
-) -> Changes:
-    """What the files still lack. An entry that was edited by hand since is left alone."""
-    changed: dict[str, Json] = {}
-    for event in pending:
-        if "after" in event and changed.get(event["id"], entries.get(event["id"])) == event["before"]:
-            changed[event["id"]] = event["after"]
-    additions = [event for event in pending if "case" in event or "rule" in event]
-    if any(event["suite"] != _way_to_cases(paths) for event in additions):
-        return Changes(changed, {}, [], complete=False)
-    cases = {event["id"]: event["case"] for event in additions if "case" in event and event["id"] not in case_ids}
-    new_rules = [event["rule"] for event in additions if "rule" in event and event["rule"] not in rules.split("\n")]
-    return Changes(changed, cases, new_rules, complete=True)
+def _read_pending(paths: Paths) -> tuple[list[Json], Edits, set[str]]:
+    """The events of a change that a kill cut short, its edits, and the cases file that they are for."""
+    if not paths.pending.exists():
+        return [], Edits({}, {}, []), set()
+    try:
+        [(_, change)] = read_jsonl(paths.pending, [])
+        entries, cases = ({id: Edit(*edit) for id, edit in change[part].items()} for part in ("entries", "cases"))
+        events = [event | {"hash": event["hash"], "previous": event["previous"]} for event in change["events"]]
+        return events, Edits(entries, cases, [(old, new) for old, new in change["rules"]]), {change["suite"]}
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(f"{paths.pending}: damaged; delete it, and make the last change again") from None
 
 
-def _catch_up(paths: Paths, history: History) -> None:
-    """Carry out the pending events. Doing so twice changes nothing."""
-    entries = find_records(paths.key, (event["id"] for event in history.pending if "after" in event))
-    cases = find_records(paths.cases, (event["id"] for event in history.pending if "case" in event))
-    rules = read_text(paths.rules) if paths.rules.exists() else ""
-    changes = changes_due(paths, history.pending, entries, cases, rules)
-    put_records(paths.key, changes.entries)
-    put_records(paths.cases, changes.cases)
-    append_lines(paths.rules, changes.rules)
-    if changes.complete:
-        _write_head(paths, history.events)
+def catch_up(suite: Suite) -> bool:
+    """Finish a change that a kill cut short. Returns whether there was one."""
+    if is_due := suite.backlog.was_cut_short and not suite.backlog.is_lent:
+        with _hold(suite.paths):
+            _clear_backlog(suite)
+    return is_due
 
 
-def _hash(event: Json) -> str:
-    return digest([canonical({name: value for name, value in event.items() if name != "hash"})])
+def record(suite: Suite, events: Sequence[Json], edits: Edits, reworded: Sequence[Json] = ()) -> Backlog:
+    """Carry out approved changes to the suite as it was loaded. `reworded` events take the place of its own."""
+    paths = suite.paths
+    with _hold(paths):
+        _clear_backlog(suite)
+        if not (fit(paths.key, edits.entries) and fit(paths.cases, edits.cases)):
+            raise _moved_on(paths)
+        change = {"suite": _way_to_cases(paths), "events": [*reworded, *events], **edits._asdict()}
+        write_text(paths.pending, [dumps(change), "\n"])
+        _edit(paths, edits)
+        append_lines(paths.head, list(map(_head_line, change["events"])))
+        if reworded:
+            write_lines(paths.timeline, map(dumps, with_events(suite.history, change["events"])))
+        else:
+            append_lines(paths.timeline, list(map(dumps, events)))
+        paths.pending.unlink()
+        let_git_merge([paths.cases, paths.key])
+        return Backlog(_stamp(paths))
 
 
-def _head(events: Sequence[Json]) -> Json:
-    return {"count": len(events), "hash": events[-1].get("hash") if events else ""}
+def with_events(history: Sequence[Json], events: Sequence[Json]) -> tuple[Json, ...]:
+    """Each takes the place of the one with its hash, or else goes last."""
+    return tuple({event["hash"]: event for event in (*history, *events)}.values())
 
 
-def _write_head(paths: Paths, events: Sequence[Json]) -> None:
-    write_text(paths.head, [dumps(_head(events)), "\n"])
+def save_history(paths: Paths, events: Sequence[Json]) -> None:
+    """Write a copy, for a suite that is level with it."""
+    write_lines(paths.timeline, map(dumps, events))
+    write_lines(paths.head, map(_head_line, events))
+
+
+def _clear_backlog(suite: Suite) -> None:
+    """Make the files say just what was loaded from them. They load the same after each step."""
+    paths, backlog = suite.paths, suite.backlog
+    if backlog.stamp != _stamp(paths):
+        raise _moved_on(paths)
+    if backlog.is_lent:
+        raise InputError(f"{paths.key}: a change to another cases file was cut short; make that change again first")
+    _edit(paths, backlog.edits)
+    if not backlog.is_tidy:
+        put_lines(paths.head, [("", _head_line(event)) for event in suite.history])
+        write_lines(paths.timeline, map(dumps, suite.history))
+    paths.pending.unlink(missing_ok=True)
+
+
+def _edit(paths: Paths, edits: Edits) -> None:
+    put_records(paths.key, edits.entries)
+    put_records(paths.cases, edits.cases)
+    put_lines(paths.rules, edits.rules)
+
+
+def _head_line(event: Json) -> str:
+    sealed = seal(event)
+    return dumps({"event": event["hash"]} | ({} if sealed == event["hash"] else {"seal": sealed}))
+
+
+def _stamp(paths: Paths) -> str:
+    """Differs after every change, and is quicker to get than the events."""
+    return " ".join(sha256(read_bytes(path)).hexdigest() for path in (paths.pending, paths.head) if path.exists())
+
+
+def _moved_on(paths: Paths) -> InputError:
+    return InputError(f"{paths.key}: it has changed since the dry run; nothing was written, so try again")
 
 
 def _way_to_cases(paths: Paths) -> str:

@@ -148,6 +148,10 @@ class Task(ABC, Generic[Entry, Answer]):
         """What prompts and grades need of an entry whose case is left out of a run. It holds no customer's words."""
         return None
 
+    def knows(self, entry: Json) -> bool:
+        """Whether the key could gain this sound entry and teach the task nothing, such as a new label."""
+        return False
+
     @cached_property
     def template(self) -> Template:
         return Template(self.suite, self.instructions)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from harness.files import dumps
-from harness.records import InputError, Json
+from harness.records import Case, InputError, Json
 from harness.tasks.base import AnyTask, Proposing
 
 Row = dict[str, str]  # the cells of those columns that the sheet has
@@ -55,7 +55,7 @@ class Form:
             raise InputError(f"the answer cannot be read; write it {self.example}")
         return entry
 
-    def merge(self, old: Json, new: Json) -> Json:
+    def merge(self, old: Json, new: Json, case: Case) -> Json:
         """`new`, with the fields of `old` that are the user's own."""
         return old | new
 

@@ -334,11 +334,10 @@ def test_nothing_is_printed_and_the_process_is_left_alone(cases, capfd):
 
 def test_loading_writes_nothing(cases, tmp_path):
     key = tmp_path / "answer_keys/exam.jsonl"
-    unruled = key.read_bytes()
     ruling = "--accept", "knife", "--answer", "KNIFE 4", "--overrule", "--reason", "a test", "--source", "made up"
+    unruled = key.read_bytes()
     assert command("review", "--cases", cases, *ruling, "--yes").returncode == 0
-    key.write_bytes(unruled)  # As after a kill: the timeline is ahead of the files.
-    key.with_suffix(".timeline.head").write_text('{"count": 0, "hash": ""}')
+    key.write_bytes(unruled + key.read_bytes())  # As after a merge: the key has lines that no longer hold.
     suite = files(key.parent)
     folders = [harness.run(cases, model=model).folder for model in (good, bad)]
     before = files(tmp_path)

@@ -106,10 +106,16 @@ def test_a_stored_run_is_reviewed_and_counted(stored):
 def test_a_stored_timeline_still_rules_and_can_grow(stored):
     check = harness("check", "--cases", "cases/shop.jsonl", cwd=stored)
     assert (check.returncode, "silenced the audit on 1 more case" in check.stdout) == (0, True)
-    before = (stored / "answer_keys/shop.timeline.jsonl").read_bytes()
+    timeline = stored / "answer_keys/shop.timeline.jsonl"
+    before = [(event["hash"], event["reason"]) for event in read_jsonl(timeline)]
     rule = "--promote", "Count in boxes.", "--reason", "a test", "--source", "made up", "--yes"
     assert harness("ledger", "--cases", "cases/shop.jsonl", *rule, cwd=stored).returncode == 0
-    assert (stored / "answer_keys/shop.timeline.jsonl").read_bytes().startswith(before)
+    assert [(event["hash"], event["reason"]) for event in read_jsonl(timeline)][:-1] == before
+    assert {event["format"] for event in read_jsonl(timeline)} == {2}
+    assert harness("check", "--cases", "cases/shop.jsonl", cwd=stored).stdout == check.stdout
+    harness("regrade", "run", "--key", "answer_keys/shop.jsonl", "--out", "again", cwd=stored)
+    hashes = [json.loads((stored / name / "run.json").read_bytes())["hashes"]["key"] for name in ("run", "again")]
+    assert hashes[0] == hashes[1]
     assert "2. Count in boxes." in (stored / "cases/shop.rules.md").read_text()
 
 

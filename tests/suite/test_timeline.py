@@ -14,16 +14,16 @@ from harness.review.gate import Approval, Change, ChangePreview
 from harness.suite.timeline import catch_up
 
 from shop import APPROVED, ASK_TAPE, Shop, edit, snapshot
-from support import environment, harness, read_jsonl
+from support import environment, harness, read_jsonl, write_suite
 
-# Every file is put in place by a rename, so dying before each rename in turn covers every state on disk.
+# Every file is put in place by a rename, so dying before each, and before the pending file goes, covers every state.
 DYING = """
 import os, sys
 from harness.cli import main
 left = int(sys.argv[1])
-def die(event, _):
+def die(event, about):
     global left
-    if event == "os.rename" and (left := left - 1) < 0:
+    if (event == "os.rename" or (event == "os.remove" and str(about[0]).endswith(".pending"))) and (left := left - 1) < 0:
         os._exit(137)
 sys.addaudithook(die)
 sys.exit(main(sys.argv[2:]))
@@ -57,8 +57,6 @@ ALTERATIONS = {
     "first removed": lambda lines: lines[1:],
     "last removed": lambda lines: lines[:2],
     "emptied": lambda lines: [],
-    "reordered": lambda lines: [lines[1], lines[0], lines[2]],
-    "repeated": lambda lines: [*lines, lines[2]],
     "garbled": lambda lines: [lines[0], b"{oops\n", lines[2]],
 }
 
@@ -71,6 +69,53 @@ def test_altered_history_shows(ruled, how):
         getattr(ruled, how).unlink()
     with pytest.raises(InputError, match="history was altered"):
         Exam.load(ruled.cases)
+
+
+def test_the_order_of_lines_means_nothing(ruled):
+    before = Exam.load(ruled.cases)
+    lines = ruled.timeline.read_bytes().splitlines(keepends=True)
+    ruled.timeline.write_bytes(b"".join([*reversed(lines), lines[0]]))
+    after = Exam.load(ruled.cases)
+    assert (after.suite.history, after.hashes) == (before.suite.history, before.hashes)
+
+
+def test_an_event_that_another_links_to_cannot_go_even_from_the_head(ruled):
+    approve(ruled, Change("model", "tape"))
+    for path in (ruled.timeline, ruled.head):
+        path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[1:]))
+    assert "history was altered" in harness("check", "--cases", ruled.cases).stderr
+
+
+def test_no_event_holds_a_customers_words(shop):
+    sheet = shop.folder / "new.csv"
+    sheet.write_text(
+        "id,message,sku,quantity,quote,note\nnew,Zelda wants 7 utility knives,KNIFE,7,Zelda wants 7,Zelda\n"
+    )
+    assert harness("add", sheet, "--cases", shop.cases, *APPROVED).returncode == 0
+    edit(shop.key, '"id": "new"', '"id": "new", "customer": "Zelda"')
+    assert shop.rule("--accept", "new", "--answer", "KNIFE 8", "--overrule").returncode == 0
+    assert [event["after"]["lines"][0]["quantity"] for event in read_jsonl(shop.timeline)] == [7, 8]
+    assert not any(word in shop.timeline.read_text() for word in ("Zelda", "knives"))
+    assert sorted(path.name for path in shop.key.parent.glob("exam*")) == [
+        shop.key.name,
+        shop.head.name,
+        shop.timeline.name,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("task", "answer", "shown"),
+    [
+        ("labels", '{"target": {"who": "Zelda", "kind": "refund"}}', {"target": {"who": "…", "kind": "refund"}}),
+        ("summaries", "Zelda sent it back.", {"summary": "…", "source": "…"}),
+    ],
+)
+def test_nor_does_it_hold_what_an_answer_takes_from_them(tmp_path, task, answer, shown):
+    key = [{"id": "a", "target": {"who": "Link", "kind": "refund"}}] if task == "labels" else None
+    cases = write_suite(tmp_path, [{"id": "a", "input": "Zelda sent it back today."}], key, settings=f'task = "{task}"')
+    assert harness("review", "--cases", cases, "--accept", "a", "--answer", answer, *APPROVED).returncode == 0
+    [event] = read_jsonl(tmp_path / "answer_keys/exam.timeline.jsonl")
+    assert event["after"] == {"id": "a", **shown}
 
 
 def test_altered_history_stops_changes_and_runs(ruled):
@@ -91,11 +136,16 @@ def test_other_line_ends_are_no_tampering_and_history_is_only_appended_to(ruled)
     assert (len(read_jsonl(ruled.timeline)), ruled.findings()) == (4, {})
 
 
-@pytest.mark.parametrize("command", ["review", "add", "ledger"])
+@pytest.mark.parametrize("command", ["review", "add", "ledger", "redact"])
 def test_a_kill_at_any_moment_loses_nothing(tmp_path, command):
     sheet = tmp_path / "new.csv"
     sheet.write_text("id,message,sku,quantity\nnew,7 utility knives,KNIFE,7\n")
-    arguments = {"review": ["--accept-proven"], "add": [sheet], "ledger": ["--promote", "Ask."]}[command]
+    arguments = {
+        "review": ["--accept-proven"],
+        "add": [sheet],
+        "ledger": ["--promote", "Ask."],
+        "redact": ["knife", "--text", "3 utility knives"],
+    }[command]
     states = []
     for renames in count():
         shop = Shop(tmp_path / str(renames))
@@ -103,7 +153,7 @@ def test_a_kill_at_any_moment_loses_nothing(tmp_path, command):
         before = snapshot(shop.folder)
         suite = Exam.load(shop.cases).suite
         assert snapshot(shop.folder) == before
-        catch_up(suite.paths)  # As the next approved change would.
+        catch_up(suite)  # As the next approved change would.
         written = Exam.load(shop.cases).suite
         assert (suite.cases, suite.rules) == (written.cases, written.rules)
         assert [row.value for row in suite.key.values()] == [row.value for row in written.key.values()]
@@ -111,13 +161,13 @@ def test_a_kill_at_any_moment_loses_nothing(tmp_path, command):
         if not died:
             break
     assert states[0][0] == 0 and states[0][1:] != states[-1][1:]
-    assert states == [states[0]] * 2 + [states[-1]] * (len(states) - 2)
+    assert states == [states[0]] + [states[-1]] * (len(states) - 1)
     assert len(states) > 4
 
 
 def test_a_hand_edit_is_never_overwritten(shop):
     original = shop.key.read_bytes()
-    assert killed(2, "review", "--accept-proven", "--cases", shop.cases)
+    assert killed(1, "review", "--accept-proven", "--cases", shop.cases)
     edit(shop.key, "TAPE-48", "TAPE-60")
     assert shop.findings()["tape"] == "proven"
     shop.rule("--accept-proven")
@@ -128,7 +178,7 @@ def test_a_hand_edit_is_never_overwritten(shop):
 def test_a_pending_case_goes_to_its_own_suite_and_not_into_a_run(shop):
     run, sheet = shop.run(), shop.folder / "new.csv"
     sheet.write_text("id,message,sku,quantity\nnew,7 utility knives,KNIFE,7\n")
-    assert killed(2, "add", sheet, "--cases", shop.cases)
+    assert killed(1, "add", sheet, "--cases", shop.cases)
     before = snapshot(run.folder)
     harness("regrade", run.folder, "--key", shop.key, cwd=shop.folder)
     assert snapshot(run.folder) == before

@@ -277,4 +277,11 @@ PHRASES = {
     "unstated_option": 'the key confirms {line}, but the message does not ask for "{option}" on it: "{said}"',
     "omitted_option": 'the key confirms {line}, but the message asks for "{option}": "{said}"',
     "misplaced_option": "the key spreads the options of {sku} otherwise than the message, which reads as {lines: + }",
+    # Teamwork
+    "conflicting_rulings": "two branches ruled otherwise on this case: {sides: / }; settle it with `harness review`",
+    "ruled_by": '{by} ruled "{ruling}" ({reason})',
+    "left_by_a_merge": "{file} has repeated or replaced lines for {ids:, }, as a merge leaves them. They are not used, "
+    "and the next approved change deletes them.",
+    "turn_by_turn": "{answers: → }",
+    "at_turn": "turn {turn}: {what}",
 }

@@ -186,6 +186,10 @@ class Labels(
     def audit(self, case: Case, entry: Target) -> Audit:
         return audit(self.schema, entry)
 
+    def knows(self, entry: Json) -> bool:
+        used, target = self.schema.used, self.parse(entry)
+        return all(path in used and all(as_text(one) in used[path] for one in target[path].values) for path in target)
+
     def outline(self, entry: Json) -> Json:
         return {"target": entry["target"]}
 

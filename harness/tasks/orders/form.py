@@ -7,7 +7,7 @@ from itertools import chain
 from operator import or_
 
 from harness.catalog.headers import SYNONYMS
-from harness.records import InputError, Json
+from harness.records import Case, InputError, Json
 from harness.tasks.base import AnyTask, Auditing
 from harness.tasks.form import Form, Row
 from harness.tasks.orders.entry import LINE_FIELDS, parse_entry
@@ -78,13 +78,13 @@ class OrderForm(Form):
             "options": options,
         }
 
-    def merge(self, old: Json, new: Json) -> Json:
+    def merge(self, old: Json, new: Json, case: Case) -> Json:
         """A line that survives keeps what still holds of it. Its quote does, unless the audit objects to that."""
         pairs = list(_paired(old, new, self.options))
         lines = [self._revised(earlier, line) for earlier, line in pairs]
         quotes = [{"text": earlier["text"]} if earlier.get("text") else {} for earlier, _ in pairs]
         plain, quoted = (old | new | {"lines": some} for some in (lines, [*map(or_, quotes, lines)]))
-        return quoted if any(quotes) and self._objections(quoted) <= self._objections(plain) else plain
+        return quoted if any(quotes) and self._objections(case, quoted) <= self._objections(case, plain) else plain
 
     def _revised(self, old: Json, new: Json) -> Json:
         """`new` with the user's own fields, and with the old unit unless that would alter the amount."""
@@ -93,9 +93,8 @@ class OrderForm(Form):
         with_unit = {"unit": old["unit"]} | line if old.get("unit") and line["verdict"] == "confirm" else line
         return with_unit if self._meaning(with_unit) == self._meaning(line) else line
 
-    def _objections(self, entry: Json) -> set[str]:
-        case = self.task.suite.cases.get(entry["id"])  # An entry can be older than its case.
-        if case is None or not isinstance(self.task, Auditing):
+    def _objections(self, case: Case, entry: Json) -> set[str]:
+        if not isinstance(self.task, Auditing):
             return set()
         return {finding.kind for finding in self.task.audit(case, self.task.parse(entry)).findings}
 

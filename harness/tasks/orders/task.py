@@ -103,7 +103,7 @@ class Orders(
         self.has_open_orders = any(case.open_order for case in suite.cases.values())
         self.reply_fields = set(re.findall(r"\w+", dumps(self.shape.settings)))
         is_ours = not (suite.prompt or suite.system) and "reply" not in suite.settings
-        keyed = cache(lambda: own_field_names(row.value for row in suite.key.values()))
+        keyed = self._keyed_fields = cache(lambda: own_field_names(row.value for row in suite.key.values()))
         self.options = option_field(suite, self.shape, self.catalog.options)
         self.audited = self.options.for_the_audit(self.catalog)
         if self.options.in_use:
@@ -113,6 +113,12 @@ class Orders(
 
     def parse(self, entry: Json) -> Order:
         return parse_entry(entry, self.options, self.has_open_orders)
+
+    def knows(self, entry: Json) -> bool:
+        options = {option for line in self.parse(entry).lines for option in line.options}
+        is_listed = bool(self.catalog.options.listed) or options.issubset(self.options.keyed)
+        own = own_field_names([entry])
+        return is_listed and (not own or own <= self._keyed_fields())
 
     def tidy(self, entry: Order) -> Json:
         return self.options.renamed(entry.to_json())

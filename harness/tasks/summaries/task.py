@@ -98,6 +98,9 @@ class Summaries(
             raise InputError(*problems)
         return Accepted(entry["summary"].strip(), entry["source"].strip())
 
+    def knows(self, entry: Json) -> bool:
+        return True
+
     def validate(self, entries: Mapping[str, Accepted]) -> None:
         if problems := [
             f'{self.suite.paths.cases}: case "{case.id}" has no source; put the text itself in "input"'

@@ -1,0 +1,94 @@
+"""Which words a rewording takes out, and taking them out of other texts too."""
+
+import re
+from collections.abc import Container, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import Any
+
+from harness.catalog.language import fold, roles_of
+
+REDACTED = "[redacted]"
+WORD = re.compile(r"[^\W_]+")
+BARE = re.compile(r"(?s)[^\W_](?:.*[^\W_])?")  # a phrase without the punctuation around it
+IDENTIFIER = re.compile(r"(?<![\w.+-])[\w.+-]+@[A-Za-z\d-]+(?:\.[A-Za-z\d-]+)+|\d(?:[-. ]?\d){6,}")
+TERMS = ("id", "role", "sku", "candidates", "verdict", "intent", "unit", "origin")  # fields that quote nobody
+
+
+class Scrubber:
+    """Replaces phrases, whatever their letter case, and a long number however its digits are grouped."""
+
+    def __init__(self, replacements: Mapping[str, str]) -> None:
+        self.replacements = dict(sorted(replacements.items(), key=lambda pair: -len(pair[0])))
+        self._new = list(self.replacements.values())
+        self._pattern = re.compile("|".join(f"({_pattern(old)})" for old in self.replacements) or "(?!)", re.I)
+
+    def finds(self, value: Any) -> bool:
+        return bool(self.scrub(value) != value)
+
+    def scrub(self, value: Any, field: str = "") -> Any:
+        """A text, or each text in a JSON value."""
+        if isinstance(value, dict) and field == "aliases":
+            return {self.scrub(words): sku for words, sku in value.items()}
+        if isinstance(value, dict):
+            return {name: member if name in TERMS else self.scrub(member, name) for name, member in value.items()}
+        if isinstance(value, list):
+            return [self.scrub(member) for member in value]
+        if isinstance(value, str):
+            return self._pattern.sub(lambda found: self._new[(found.lastindex or 1) - 1], value)
+        return value
+
+
+def _pattern(phrase: str) -> str:
+    if IDENTIFIER.fullmatch(phrase) and "@" not in phrase:
+        return r"(?<!\d)" + "[-. ]?".join(re.findall(r"\d", phrase)) + r"(?!\d)"
+    # Korean joins particles to a name, so only Latin letters and digits must end where the phrase does.
+    start, end = (
+        edge * (letter.isascii() and letter.isalnum())
+        for edge, letter in (("(?<![a-z0-9])", phrase[0]), ("(?![a-z0-9])", phrase[-1]))
+    )
+    return start + r"\s+".join(map(re.escape, phrase.split())) + end
+
+
+def taken_out(old: str, new: str, terms: Container[str]) -> dict[str, str]:
+    """The phrases that only `old` has, each with what stands for it. Everyday words and `terms` tell of nobody."""
+    kept = set(WORD.findall(fold(new)))
+
+    def is_telling(word: str) -> bool:
+        is_short = len(word) < (4 if word.isdecimal() else 3 if word.isascii() else 2)
+        return not (is_short or fold(word) in kept or fold(word) in terms or roles_of(fold(word)))
+
+    phrases = {}
+    for was, now in _differences(old, new):
+        names = [word for word in WORD.findall(was) if is_telling(word) and word.isalpha() and not word.islower()]
+        phrases |= dict.fromkeys([*names, *IDENTIFIER.findall(was)], REDACTED)
+        if any(map(is_telling, WORD.findall(was))) and (bare := BARE.search(was)):
+            phrases[bare[0]] = now or REDACTED
+    phrases = dict.fromkeys(IDENTIFIER.findall(old), REDACTED) | phrases
+    return {was: now for was, now in phrases.items() if not Scrubber({was: ""}).finds(new)}
+
+
+def _differences(old: str, new: str) -> Iterator[tuple[str, str]]:
+    ours, theirs = old.split(), new.split()
+    for kind, start, end, new_start, new_end in SequenceMatcher(None, ours, theirs).get_opcodes():
+        was, now = ours[start:end], theirs[new_start:new_end]
+        if kind in ("replace", "delete"):
+            yield _without_shared_ends(" ".join(was), " ".join(now))
+        if kind == "replace" and len(was) == len(now) > 1 and all(map(_is_placeholder, now)):
+            yield from map(_without_shared_ends, was, now)
+
+
+def _is_placeholder(word: str) -> bool:
+    return word[0] in "[<(*"
+
+
+def _without_shared_ends(was: str, now: str) -> tuple[str, str]:
+    """Without the punctuation, and the Korean ending, that both have."""
+
+    def shared(ours: Sequence[str], theirs: Sequence[str]) -> int:
+        pairs = list(zip(ours, theirs, strict=False))
+        return next((at for at, (a, b) in enumerate(pairs) if a != b or (a.isascii() and a.isalnum())), len(pairs))
+
+    start = shared(was, now) if not was[0].isalpha() else 0
+    was, now = was[start:], now[start:]
+    end = shared(was[::-1], now[::-1])
+    return was[: len(was) - end], now[: len(now) - end]

@@ -1,0 +1,130 @@
+"""A timeline's events: how they are sealed and linked, and what they may hold.
+
+An event links to the latest ones on its own case, so the order of lines means nothing and two branches join by
+keeping the lines of both. It names cases and entries by their hashes, and holds none of a customer's words.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from math import inf
+from typing import Any
+
+from harness.files import canonical, digest, dumps
+from harness.records import Case, Json
+from harness.suite.contents import fingerprint
+
+FORMAT = 2
+LEFT_OUT = "…"
+# The fields of an entry that hold the shop's terms. Any other may hold a customer's words.
+PLAIN_FIELDS = (
+    "id",
+    "proposed",
+    "then",
+    "intent",
+    "lines",
+    "verdict",
+    "sku",
+    "candidates",
+    "quantity",
+    "unit",
+    "options",
+)
+
+
+def seal(event: Json) -> str:
+    """The hash of an event as it is worded now. Its `hash` is its name, which outlasts migration and redaction."""
+    return digest([str(FORMAT), canonical({name: value for name, value in event.items() if name != "hash"})])
+
+
+def linked(event: Json, earlier: Sequence[Json]) -> Json:
+    """A new event, after the `earlier` ones on its case."""
+    event = {"format": FORMAT, **event, "previous": [one["hash"] for one in _latest(earlier)]}
+    return event | {"hash": seal(event)}
+
+
+def case_hash(case: Case) -> str:
+    return digest([fingerprint(case)])
+
+
+def by_case(events: Iterable[Json]) -> dict[str, list[Json]]:
+    """Rules are under the empty id."""
+    groups = defaultdict(list)
+    for event in events:
+        groups[event.get("id", "")].append(event)
+    return dict(groups)
+
+
+def in_order(events: Mapping[str, Json]) -> tuple[Json, ...]:
+    """Each after those that it links to, and in the same order whichever way two branches were merged."""
+    followers, waits = defaultdict(list), {name: len(event["previous"]) for name, event in events.items()}
+    for name, event in events.items():
+        for earlier in event["previous"]:
+            followers[earlier].append(name)
+    ordered = [(0, name) for name, count in waits.items() if not count]
+    for depth, name in ordered:  # It grows as events become ready.
+        for follower in followers.get(name, ()):
+            waits[follower] -= 1
+            if not waits[follower]:
+                ordered.append((depth + 1, follower))
+    ordered.sort(key=lambda one: (events[one[1]].get("number", inf), one))  # Those of format 1 keep their order.
+    return tuple(events[name] for _, name in ordered)
+
+
+def _latest(events: Sequence[Json]) -> list[Json]:
+    followed = {name for event in events for name in event["previous"]}
+    return [event for event in events if event["hash"] not in followed]
+
+
+def last_words(events: Sequence[Json], case: Case | None) -> list[Json]:
+    """The latest event on a case from each branch. Another case may have had its id on one of them."""
+    wordings = {None, case and case_hash(case), *(event.get("replaces_case") for event in events)}
+    return [event for event in _latest(events) if event.get("case") in wordings]
+
+
+def conflicting(events: Sequence[Json], case: Case | None) -> list[Json]:
+    """The rulings on one case that were made unaware of each other, unless they come to the same."""
+    last = last_words(events, case) if len(events) > 1 else []
+    return last if len({(event.get("entry"), event["ruling"] == "grader") for event in last}) > 1 else []
+
+
+def without_words(entry: Json, case: Case | None) -> Json:
+    """An entry as an event shows it."""
+
+    def shown(name: str, value: Any) -> Any:
+        if name == "target":
+            return _unless_quoted(value, words_of(case) if case else None)
+        if name not in PLAIN_FIELDS:
+            return LEFT_OUT
+        if name in ("lines", "then") and isinstance(value, list):
+            return [without_words(one, case) if isinstance(one, dict) else LEFT_OUT for one in value]
+        return LEFT_OUT if name in ("lines", "then") else value
+
+    return {name: shown(name, value) for name, value in entry.items() if name != "text"}
+
+
+def is_whole(shown: Json) -> bool:
+    """Whether an entry in an event lacks nothing but its quotes."""
+    return dumps(LEFT_OUT) not in dumps(shown)
+
+
+def messages_of(case: Case) -> list[str]:
+    return [*(turn["text"] for turn in case.turns or ()), case.input, *case.then]
+
+
+def words_of(case: Case) -> str:
+    return "\n".join(messages_of(case)).casefold()
+
+
+def _unless_quoted(value: Any, words: str | None) -> Any:
+    """A label is the shop's term, but an extracted name or number is the customer's."""
+    if isinstance(value, dict):
+        return {name: _unless_quoted(member, words) for name, member in value.items()}
+    if isinstance(value, list):
+        return [_unless_quoted(member, words) for member in value]
+    if value is None or isinstance(value, bool) or len(text := _bare(str(value))) < 2:
+        return value
+    return LEFT_OUT if words is None or text in _bare(words) else value
+
+
+def _bare(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
