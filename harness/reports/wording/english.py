@@ -104,6 +104,8 @@ PHRASES = {
     "lost_goods": "{what}, which should still stand in the open order",
     "asked_about_open_order": "asked, where the key settles what becomes of the open order",
     "tool_without_role": "the reply calls {name}, which has no role; under [reply.tools], give it one of: {roles:, }",
+    "call_in_text": "the call to {name} came as text, so no tool ran: the model wrote it in a form that the server"
+    " does not parse",
     "which_options": "a call changes the amount of {sku}, and does not say with which of its options",
     "cannot_remove": "a call removes part of an item, but {line} is in no unit that converts",
     # Orders: items and amounts
@@ -223,6 +225,7 @@ PHRASES = {
     "only_reasoning": "the reply holds reasoning but no answer",
     "no_object": "the reply holds no JSON object",
     "not_one_answer": "the reply cannot be read as one answer",
+    "rival_answer": "its field {field} gives another answer",
     "prose_after": "the text after the JSON may alter it: {sentence}",
     "write_instead": "{why}; write {shapes: or }",
     "answer_alone": 'the answer alone or {{"answer": …}}',
