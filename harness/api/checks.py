@@ -93,5 +93,5 @@ def _ask_advisers(audit: KeyAudit, options: Options) -> tuple[Path, SelfTest | N
             disputes = (
                 SavedDispute(id, exam.version_of(id), one.findings[0], one.fix) for id, one in second.disputes.items()
             )
-            write_disputes(folder, exam.suite.paths, disputes, word)
+            write_disputes(folder, exam.suite.paths, options.options, disputes, word)
     return folder, judge, second

@@ -37,7 +37,7 @@ from harness.running.execute import OpenRun, execute
 from harness.running.pipelines import PIPELINES
 from harness.store.folder import Run, claim, create_run, file_name, lock_folder, open_run, shard_problems
 from harness.store.journal import Journal, digest_of
-from harness.store.manifest import Gate, Plan
+from harness.store.manifest import Gate, Manifest, Plan
 from harness.store.results import read_results
 from harness.suite.load import NAMED_FILES, Overrides
 from harness.suite.settings import read_settings
@@ -111,9 +111,8 @@ def run(cases: FilePath | None = None, **keywords: Unpack[RunKeywords]) -> Repor
             name = f"{number}-{file_name(manifest.plan.model)}-{pipeline}"
             folder = out if len(entrants) == 1 else claim(out / name, name)
             locks.enter_context(lock_folder(folder))
-            named = {part: way_to(path, folder) for part in NAMED_FILES if (path := getattr(options, part))}
-            source = manifest.source | named
-            created = create_run(folder, manifest._replace(source=source), exam.suite.paths, exam.suite)
+            named = {part: path for part in NAMED_FILES if (path := getattr(options, part))}
+            created = create_run(folder, _naming(manifest, named, folder), exam.suite.paths, exam.suite)
             runs.append(OpenRun(*created, cast, *spending))
         report = _finish(out, runs, grader, options)
     if len(runs) > 1:
@@ -155,6 +154,7 @@ def regrade(folder: FilePath, **keywords: Unpack[RegradeKeywords]) -> Report:
     manifest = manifest._replace(orphans=0) if options.key else manifest
     source = old.source._replace(key=options.key or old.source.key, catalog=options.catalog or old.source.catalog)
     out = claim(options.out, f"{manifest.suite}-regraded")
+    manifest = _naming(manifest, old.named | ({"options": options.options} if options.options else {}), out)
     with lock_folder(out):
         return _finish(
             out, [OpenRun(*create_run(out, manifest, source, exam.suite, [journal]), models)], grader, options
@@ -181,6 +181,7 @@ def merge(*folders: FilePath, **keywords: Unpack[GateKeywords]) -> Report:
     exam = open_copy(first._replace(manifest=manifest))
     journals, grader = [_journal_of(shard, exam) for shard in shards], options.open_grader(exam)
     out = claim(options.out, f"{manifest.suite}-merged")
+    manifest = _naming(manifest, first.named, out)
     with lock_folder(out):
         return _finish(
             out, [OpenRun(*create_run(out, manifest, first.source, exam.suite, journals), {})], grader, options
@@ -205,6 +206,11 @@ def load(folder: FilePath) -> Report:
     report = Report(stored.folder, [summary])
     report.summary = record
     return report
+
+
+def _naming(manifest: Manifest, files: dict[str, Path], folder: Path) -> Manifest:
+    """With the way from a new run folder to each file that a flag named."""
+    return manifest._replace(source=manifest.source | {part: way_to(path, folder) for part, path in files.items()})
 
 
 def _open(folder: FilePath) -> Run:

@@ -51,6 +51,8 @@ def main(args: Namespace) -> int:
         args.catalog = args.catalog or (paths.catalog if paths.catalog.exists() else None)
     if args.cases:  # A folder of runs may hold other suites' too.
         runs = runs_of(args.cases, runs) or runs
+    used = [*(run.named.get("options") for run in runs), *(file for _, file, _ in checks)]
+    args.options = args.options or next((file for file in used if file and file.exists()), None)
     named = [*args.accept, *args.model_wrong, *args.grader_wrong]
     ruling = bool(named or args.accept_proven)
     if not (runs or args.cases):
@@ -60,10 +62,10 @@ def main(args: Namespace) -> int:
     if args.yes and not ruling:
         raise InputError("--yes approves a ruling; name one, such as --accept-proven or --accept ID")
     exam = (approval.open_for_change if ruling else approval.open_suite)(args, runs)
-    evidence = RunEvidence(exam, runs, named, [dispute for _, disputes in checks for dispute in disputes])
+    evidence = RunEvidence(exam, runs, named, [dispute for *_, disputes in checks for dispute in disputes])
     changed = _rule(args, evidence, named) if ruling else _go_through(args, evidence)
     if changed and runs and not args.json:
-        _tell_regrade(evidence)
+        _tell_regrade(evidence, args.options)
     return 0
 
 
@@ -113,12 +115,13 @@ def _changes(args: Namespace, evidence: RunEvidence, named: list[str]) -> list[C
     ]
 
 
-def _tell_regrade(evidence: RunEvidence) -> None:
+def _tell_regrade(evidence: RunEvidence, named_options: Path | str | None) -> None:
     exam, paths = evidence.exam, evidence.exam.suite.paths
+    options_file = Path(named_options or paths.options)
     console.say("\nTo grade the saved replies again, with no calls:")
     for run in evidence.runs:
         catalog = ["--catalog", paths.catalog] if run.manifest.hashes["catalog"] != exam.hashes["catalog"] else []
-        catalog += ["--options", paths.options] if catalog and paths.options.exists() else []
+        catalog += ["--options", options_file] if catalog and options_file.exists() else []
         grader = ["--grader", BUILT_IN] if run.manifest.plan.grader else []
         console.say(f"  {console.command_line('regrade', run.folder, '--key', paths.key, *catalog, *grader)}")
     if any(run.manifest.plan.grader for run in evidence.runs):

@@ -12,7 +12,7 @@ from harness.records import SEVERITIES, Case, InputError, Json, hint
 from harness.store.folder import Run
 from harness.suite.contents import KeyRow, Suite, fingerprint, updated
 from harness.suite.events import by_case
-from harness.suite.load import NAMED_FILES, Overrides, gathering, load_suite
+from harness.suite.load import Overrides, gathering, load_suite
 from harness.suite.save import hashes
 from harness.suite.settings import COMMON
 from harness.tasks import DEFAULT_TASK, TASKS
@@ -207,11 +207,10 @@ def open_source(run: Run, cases: Path | None, named: Overrides) -> Exam:
     """A run's suite as it is now: at `cases`, or else where it lay and with the files that the run was given."""
     if cases is None:
         found = (path if path.exists() else None for path in run.source[1:])
-        key, catalog, prompt = (given or path for given, path in zip(named[:3], found, strict=True))
+        key, catalog, prompt = (flag or path for flag, path in zip(named[:3], found, strict=True))
         named = named._replace(key=key, catalog=catalog, prompt=prompt)
-        for part in NAMED_FILES:
-            if not getattr(named, part) and part in run.manifest.source:
-                named = named._replace(**{part: run.folder / run.manifest.source[part]})
+        given = named._asdict()
+        named = Overrides(**given | {part: path for part, path in run.named.items() if not given[part]})
     named = named._replace(plain_cases=run.manifest.plain_cases)
     settings = run.manifest.source["overrides"] | (named.settings or {})
     return Exam.load(cases or run.source.cases, named._replace(settings=settings))

@@ -11,7 +11,7 @@ from harness.catalog.language import fold
 from harness.files import dumps, read_jsonl, read_text
 from harness.grading.exam import Exam
 from harness.grading.key_audit import CONFLICT, audit_entry
-from harness.records import Case, Finding, InputError, Json
+from harness.records import Finding, InputError, Json
 from harness.review.gate import Approval, Change, ChangePreview
 from harness.review.scrubbing import IDENTIFIER, REDACTED, WORD, Scrubber, taken_out
 from harness.suite.cases import parse_case
@@ -42,8 +42,10 @@ class Redaction(ChangePreview):
         changes = [change for other in ids if (change := self._change(other, written[other]))]
         reason, source = self.scrubber.scrub([approval.reason, approval.source])
         approval = approval._replace(reason=reason, source=source)
-        self.reworded = [new for event in exam.suite.history if (new := self._reworded(event))]
-        self.rules = {line: new for line in exam.suite.rules.splitlines() if (new := self.scrubber.scrub(line)) != line}
+        self.reworded = list(filter(None, map(self._reworded, exam.suite.history)))
+        self.rules = {
+            line: self.scrubber.scrub(line) for line in filter(self.scrubber.finds, exam.suite.rules.split("\n"))
+        }
         backlog = exam.suite.backlog  # A merge may have brought back lines with words that were taken out before.
         if not changes and (self.reworded or self.rules or any(backlog.edits) or not backlog.is_tidy):
             changes = [Change("redact", id)]
@@ -77,9 +79,9 @@ class Redaction(ChangePreview):
     def objections(self, change: Change) -> tuple[Finding, ...]:
         """Only what is new: a fault that the entry had before is no reason to keep a customer's words."""
         exam, case = self.exam, self.exam.suite.cases[change.id]
-        before = {(one.kind, one.certainty) for one in audit_entry(exam, case).findings}
-        before |= {(CONFLICT, "proven")} if change.id in exam.twins else set()
-        return tuple(one for one in super().objections(change) if (one.kind, one.certainty) not in before)
+        before = {one.kind for one in audit_entry(exam, case).findings}
+        before |= {CONFLICT} if case.id in exam.twins else set()
+        return tuple(one for one in super().objections(change) if one.kind not in before)
 
     def _event(self, change: Change) -> Json:
         old, event = self.exam.suite.cases[change.id], super()._event(change)

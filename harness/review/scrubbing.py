@@ -57,13 +57,12 @@ def taken_out(old: str, new: str, terms: Container[str]) -> dict[str, str]:
         is_short = len(word) < (4 if word.isdecimal() else 3 if word.isascii() else 2)
         return not (is_short or fold(word) in kept or fold(word) in terms or roles_of(fold(word)))
 
-    phrases = {}
+    phrases = dict.fromkeys(IDENTIFIER.findall(old), REDACTED)
     for was, now in _differences(old, new):
         names = [word for word in WORD.findall(was) if is_telling(word) and word.isalpha() and not word.islower()]
-        phrases |= dict.fromkeys([*names, *IDENTIFIER.findall(was)], REDACTED)
+        phrases = dict.fromkeys(names, REDACTED) | phrases
         if any(map(is_telling, WORD.findall(was))) and (bare := BARE.search(was)):
             phrases[bare[0]] = now or REDACTED
-    phrases = dict.fromkeys(IDENTIFIER.findall(old), REDACTED) | phrases
     return {was: now for was, now in phrases.items() if not Scrubber({was: ""}).finds(new)}
 
 

@@ -13,6 +13,7 @@ from harness.records import InputError
 from harness.store.journal import Journal
 from harness.store.manifest import Manifest, Plan, now, read_manifest
 from harness.suite.contents import Paths, Suite
+from harness.suite.load import NAMED_FILES
 from harness.suite.save import save_suite
 
 
@@ -34,6 +35,12 @@ class Run(NamedTuple):
         """Where the suite lay when the run was made."""
         here = self.folder.resolve()
         return Paths(*(Path(os.path.normpath(here / self.manifest.source[part])) for part in Paths._fields))
+
+    @property
+    def named(self) -> dict[str, Path]:
+        """The further files that flags named, such as the options."""
+        source, here = self.manifest.source, self.folder.resolve()
+        return {part: Path(os.path.normpath(here / source[part])) for part in NAMED_FILES if part in source}
 
     def read_journal(self, only: Container[str] | None = None) -> Journal:
         return Journal(self.folder / "replies.jsonl", only)

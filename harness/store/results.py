@@ -85,15 +85,35 @@ def read_known(path: Path) -> list[list[str]]:
     return known
 
 
-def write_disputes(folder: Path, suite: Paths, disputes: Iterable[SavedDispute], word: Wording) -> None:
+def write_disputes(
+    folder: Path, suite: Paths, options: Path | None, disputes: Iterable[SavedDispute], word: Wording
+) -> None:
     rows = [dispute._asdict() | {"finding": finding_json(dispute.finding, word)} for dispute in disputes]
-    write_text(folder / DISPUTES, [dumps({"suite": [way_to(path, folder) for path in suite], "disputes": rows}), "\n"])
+    write_text(
+        folder / DISPUTES,
+        [
+            dumps(
+                {
+                    "suite": [way_to(path, folder) for path in suite],
+                    "options": options and way_to(options, folder),
+                    "disputes": rows,
+                }
+            ),
+            "\n",
+        ],
+    )
 
 
-def read_disputes(folder: Path) -> tuple[Paths, list[SavedDispute]]:
+def read_disputes(folder: Path) -> tuple[Paths, Path | None, list[SavedDispute]]:
+    """The suite that was checked, the options that a flag named, and the disputes."""
     try:
         record = json.loads(read_text(folder / DISPUTES))
         suite = Paths(*(Path(os.path.normpath(folder.resolve() / path)) for path in record["suite"]))
-        return suite, [SavedDispute(**row | {"finding": _parse_finding(row["finding"])}) for row in record["disputes"]]
+        options = folder / record["options"] if record.get("options") else None
+        return (
+            suite,
+            options,
+            [SavedDispute(**row | {"finding": _parse_finding(row["finding"])}) for row in record["disputes"]],
+        )
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder / DISPUTES}: damaged ({error}); `harness check --out {folder}` mends it") from None

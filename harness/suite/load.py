@@ -46,9 +46,9 @@ def gathering(problems: list[str], place: str = "") -> Iterator[None]:
 
 def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Overrides()) -> Suite:
     """What can be loaded. Nothing is written, and whether a task can do without a key or a catalog is not decided."""
-    if not cases_file.is_file():
+    paths = _locate(cases_file, overrides) if cases_file.name else None
+    if not (paths and (cases_file.is_file() or paths.pending.exists())):  # A kill may have cut its first change short.
         raise InputError(f"{cases_file}: no such cases file; {_nearby(cases_file)}")
-    paths = _locate(cases_file, overrides)
     settings = (read_settings(paths.settings) if paths.settings.exists() else {}) | (overrides.settings or {})
     cases: dict[str, Case] = {}
     key: dict[str, KeyRow] = {}

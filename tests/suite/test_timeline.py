@@ -23,7 +23,8 @@ from harness.cli import main
 left = int(sys.argv[1])
 def die(event, about):
     global left
-    if (event == "os.rename" or (event == "os.remove" and str(about[0]).endswith(".pending"))) and (left := left - 1) < 0:
+    is_last = event == "os.remove" and str(about[0]).endswith(".pending") and os.path.exists(about[0])
+    if (event == "os.rename" or is_last) and (left := left - 1) < 0:
         os._exit(137)
 sys.addaudithook(die)
 sys.exit(main(sys.argv[2:]))
