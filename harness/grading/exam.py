@@ -70,18 +70,22 @@ class Exam:
         """`written` is an entry to take in the place of the key's."""
         if written is None and (not case.then or case.id not in self.entries):
             return [Turn(1, case, self.entries.get(case.id))]
-        written = self.suite.key[case.id].value if written is None else written
-        if not case.then:
+        if written is not None and not case.then:
             return [Turn(1, case, self.task.parse(written))]
-        written = self.suite.key[case.id].value | written if case.id in self.suite.key else written
+        written = self._written(case) | (written or {})
         script = enumerate(case.script()[: 1 + len(written.get("then", ()))], 1)
         return [Turn(number, scripted, self.task.parse(entry_at(written, number))) for number, scripted in script]
+
+    def _written(self, case: Case) -> Json:
+        """A conversation's entry. Where a task needs no key, there may be none."""
+        row = self.suite.key.get(case.id)
+        return row.value if row else {"then": [{}] * len(case.then)}
 
     def whole_fix(self, case: Case, fixes: Mapping[int, Json | None]) -> Json | None:
         """The entry, without its id, that has these fixes at their turns. None if one of them is."""
         if not case.then or None in fixes.values():
             return None if None in fixes.values() else fixes.get(1)
-        written = without_id(self.suite.key[case.id].value) if case.id in self.suite.key else {}
+        written = without_id(self._written(case))
         first, *later = (fixes.get(turn) or entry_at(written, turn) for turn in range(1, len(case.then) + 2))
         return first | {"then": later}
 
@@ -207,10 +211,10 @@ def open_source(run: Run, cases: Path | None, named: Overrides) -> Exam:
     """A run's suite as it is now: at `cases`, or else where it lay and with the files that the run was given."""
     if cases is None:
         found = (path if path.exists() else None for path in run.source[1:])
-        key, catalog, prompt = (flag or path for flag, path in zip(named[:3], found, strict=True))
+        key, catalog, prompt = (given or path for given, path in zip(named[:3], found, strict=True))
         named = named._replace(key=key, catalog=catalog, prompt=prompt)
-        given = named._asdict()
-        named = Overrides(**given | {part: path for part, path in run.named.items() if not given[part]})
+        files: Json = {part: getattr(named, part) or path for part, path in run.named.items()}
+        named = named._replace(**files)
     named = named._replace(plain_cases=run.manifest.plain_cases)
     settings = run.manifest.source["overrides"] | (named.settings or {})
     return Exam.load(cases or run.source.cases, named._replace(settings=settings))

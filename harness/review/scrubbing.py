@@ -10,7 +10,8 @@ from harness.catalog.language import fold, roles_of
 REDACTED = "[redacted]"
 WORD = re.compile(r"[^\W_]+")
 BARE = re.compile(r"(?s)[^\W_](?:.*[^\W_])?")  # a phrase without the punctuation around it
-IDENTIFIER = re.compile(r"(?<![\w.+-])[\w.+-]+@[A-Za-z\d-]+(?:\.[A-Za-z\d-]+)+|\d(?:[-. ]?\d){6,}")
+# An e-mail address, or a number that is longer than a date.
+IDENTIFIER = re.compile(r"(?<![\w.+-])[\w.+-]+@[A-Za-z\d-]+(?:\.[A-Za-z\d-]+)+|\d(?:[-. ]?\d){8,}")
 TERMS = ("id", "role", "sku", "candidates", "verdict", "intent", "unit", "origin")  # fields that quote nobody
 
 
@@ -57,7 +58,7 @@ def taken_out(old: str, new: str, terms: Container[str]) -> dict[str, str]:
         is_short = len(word) < (4 if word.isdecimal() else 3 if word.isascii() else 2)
         return not (is_short or fold(word) in kept or fold(word) in terms or roles_of(fold(word)))
 
-    phrases = dict.fromkeys(IDENTIFIER.findall(old), REDACTED)
+    phrases = {found: REDACTED for found in IDENTIFIER.findall(old) if found not in terms}
     for was, now in _differences(old, new):
         names = [word for word in WORD.findall(was) if is_telling(word) and word.isalpha() and not word.islower()]
         phrases = dict.fromkeys(names, REDACTED) | phrases

@@ -150,7 +150,7 @@ def _read(path: Path) -> tuple[str, str, str]:
     data = read_bytes(path) if path.exists() else b""
     encoding = json.detect_encoding(data)
     text = data.decode(encoding)
-    return text, encoding, "\r\n" if "\r\n" in text else "\n"
+    return text, encoding, "\r\n" if text.endswith("\r", 0, max(text.find("\n"), 0)) else "\n"
 
 
 def _write(path: Path, parts: list[str], encoding: str) -> None:

@@ -55,19 +55,22 @@ def by_case(events: Iterable[Json]) -> dict[str, list[Json]]:
 
 
 def in_order(events: Mapping[str, Json]) -> tuple[Json, ...]:
-    """Each after those that it links to, and in the same order whichever way two branches were merged."""
+    """By time, each after those that it links to, and in the same order whichever way two branches were merged."""
     followers, waits = defaultdict(list), {name: len(event["previous"]) for name, event in events.items()}
     for name, event in events.items():
         for earlier in event["previous"]:
             followers[earlier].append(name)
-    ordered = [(0, name) for name, count in waits.items() if not count]
-    for depth, name in ordered:  # It grows as events become ready.
+    ordered = [name for name, count in waits.items() if not count]
+    places = {name: (events[name]["at"], 0) for name in ordered}
+    for name in ordered:  # It grows as events become ready.
         for follower in followers.get(name, ()):
             waits[follower] -= 1
             if not waits[follower]:
-                ordered.append((depth + 1, follower))
-    ordered.sort(key=lambda one: (events[one[1]].get("number", inf), one))  # Those of format 1 keep their order.
-    return tuple(events[name] for _, name in ordered)
+                time, depth = max(places[earlier] for earlier in events[follower]["previous"])
+                places[follower] = max(time, events[follower]["at"]), depth + 1  # Two people's clocks may differ.
+                ordered.append(follower)
+    ordered.sort(key=lambda name: (events[name].get("number", inf), places[name], name))  # Format 1 was numbered.
+    return tuple(events[name] for name in ordered)
 
 
 def _latest(events: Sequence[Json]) -> list[Json]:

@@ -51,7 +51,8 @@ def migrated(events: Iterable[Json], cases: Mapping[str, Case]) -> Iterator[Json
 def _reason(event: Json, case: Case | None) -> str:
     """Without its quotes from the message."""
     reason: str = event["reason"]
-    if event["source"] == OUR_SOURCE or reason.startswith("the key "):
+    if event["source"] == OUR_SOURCE:
         return re.sub(r'(?s)".*"', f'"{LEFT_OUT}"', reason)
     words = words_of(case) if case else ""
+    reason = reason.replace(f'"{case.input}"', f'"{LEFT_OUT}"') if case else reason  # It may hold an inch mark.
     return re.sub(r'"([^"]+)"', lambda quote: f'"{LEFT_OUT}"' if quote[1].casefold() in words else quote[0], reason)

@@ -65,6 +65,5 @@ if __name__ == "__main__":
             with TemporaryDirectory() as scratch:
                 times = list(seconds_a_ruling(suite(Path(scratch), size, has_history)))
             events = size - size // 5 if has_history else 0
-            print(
-                f"{size:,} cases, {events:,} events: median {statistics.median(times) * 1000:.0f} ms, first {times[0] * 1000:.0f} ms"
-            )
+            median, first = statistics.median(times) * 1000, times[0] * 1000
+            print(f"{size:,} cases, {events:,} events: median {median:.0f} ms, first {first:.0f} ms")

@@ -125,3 +125,11 @@ def test_a_runs_options_are_remembered(samples):
         assert "conflicting_options" in [one["kind"] for one in queue(*arguments)]
     edit(samples / "catalogs/cafe.csv", "Latte", "Caffe latte")
     assert f"--options {table}" in harness("review", again, "--model-wrong", "plain-drink", *APPROVED).stdout
+
+
+def test_each_turns_summary_is_accepted(tmp_path):
+    said = ["The shop sold 40 boxes in May.", "The shop sold 50 boxes in June."]
+    cases = write_suite(tmp_path, [{"id": "a", "input": said[0], "then": said[1:]}], settings='task = "summaries"')
+    rule(Run(cases, "--model", "baseline").folder, "--accept", "a")
+    accepted = entry(cases, "a")
+    assert [accepted["summary"], accepted["then"][0]["summary"]] == said

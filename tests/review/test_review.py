@@ -78,6 +78,17 @@ def test_a_terminal_takes_typed_answers_and_asks_before_overruling(shop):
     assert shop.findings() == {"slang": "suspected"}
 
 
+@needs_pty
+def test_a_ruling_at_a_terminal_settles_its_twin_and_quotes_no_customer(shop):
+    write_jsonl(shop.cases, [*read_jsonl(shop.cases), {"id": "twin", "input": "4 slicey things"}])
+    write_jsonl(shop.key, [*read_jsonl(shop.key), {"id": "twin", **order(("KNIFE", 5))}])
+    dialogue = [("3 to go", ""), ("[q] quit", "k"), ("Apply?", "y"), ("2 to go", ""), ("[q] quit", "k")]
+    dialogue += [("Reason", "five\n"), ("Source", "me\n"), ("Apply?", "y"), ("1 to go", ""), ("[q] quit", "q")]
+    code, shown = at_terminal(["review", "--cases", shop.cases], dialogue)
+    assert (code, "conflicting_entries" in shown.partition("1 to go")[2]) == (0, False)
+    assert "boxes of clear" not in shop.timeline.read_text()
+
+
 def test_without_approval_nothing_is_written(shop):
     run = shop.run()
     before = snapshot(shop.folder)
