@@ -116,7 +116,8 @@ class Exam:
         with gathering(problems):
             if isinstance(task, Auditing):
                 task.validate(entries)
-        if problems or not all(task.knows(one) for row in part.key.values() for one in turn_entries(row.value)):
+        written = (one for id, row in part.key.items() if id in entries for one in turn_entries(row.value))
+        if problems or not all(map(task.knows, written)):
             return Exam.of(suite)
         exam = Exam(suite, self.task, updated(self.entries, entries), self.cases)
         exam.twins, exam.events = self.twins, self.events

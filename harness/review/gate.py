@@ -31,6 +31,7 @@ class Change(NamedTuple):
     case: Case | None = None  # to join the cases, or to stand for the one with its id
     grades: Sequence[str] = ()  # those ruled on; see `grade_id`
     rule: str = ""
+    is_proposal: bool = False  # nobody has checked the entry, so nothing is graded against it
 
 
 class Approval(NamedTuple):
@@ -85,6 +86,7 @@ class ChangePreview:
             entry = self._merged(old, change.entry, case)
         entry = {"id": id} | entry | {"id": id}
         entry.pop("proposed", None)
+        entry |= {"proposed": True} if change.is_proposal else {}
         if entry == old and not change.case:
             raise InputError(NO_CHANGE)
         return change._replace(entry=entry)
@@ -113,7 +115,8 @@ class ChangePreview:
 
     def objections(self, change: Change) -> tuple[Finding, ...]:
         """What the audit finds in the entry that this change leaves standing."""
-        return self._faults.get(change.id, Audit()).findings if change.ruling != "grader" else ()
+        is_audited = change.ruling != "grader" and not change.is_proposal
+        return self._faults.get(change.id, Audit()).findings if is_audited else ()
 
     @property
     def needs_overruling(self) -> bool:
@@ -174,7 +177,7 @@ class ChangePreview:
     def edits(self) -> Edits:
         """To the suite's files. Any ruling on a case deletes the lines of the rulings that it settles."""
         old, edits = self.exam.suite, Edits({}, {}, [])
-        for _, id, entry, case, _, rule in self.changes:
+        for _, id, entry, case, _, rule, _ in self.changes:
             if entry or id in old.rivals:
                 lines = [old.key[id].value, *old.rivals.get(id, ())] if id in old.key else []
                 edits.entries[id] = Edit(list(map(record_hash, lines)), entry or lines[0])

@@ -34,6 +34,7 @@ class Overrides(NamedTuple):
     system: Path | None = None
     tools: Path | None = None
     plain_cases: bool = False
+    is_new: bool = False  # `add` is starting the suite, which has no case yet
 
 
 @contextmanager
@@ -47,8 +48,9 @@ def gathering(problems: list[str], place: str = "") -> Iterator[None]:
 def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Overrides()) -> Suite:
     """What can be loaded. Nothing is written, and whether a task can do without a key or a catalog is not decided."""
     paths = _locate(cases_file, overrides) if cases_file.name else None
-    if not (paths and (cases_file.is_file() or paths.pending.exists())):  # A kill may have cut its first change short.
-        raise InputError(f"{cases_file}: no such cases file; {_nearby(cases_file)}")
+    # A kill may have cut the suite's first change short.
+    if not (paths and (cases_file.is_file() or overrides.is_new or paths.pending.exists())):
+        raise InputError(f"{cases_file}: no such cases file; {nearby(cases_file)}")
     settings = (read_settings(paths.settings) if paths.settings.exists() else {}) | (overrides.settings or {})
     cases: dict[str, Case] = {}
     key: dict[str, KeyRow] = {}
@@ -58,7 +60,7 @@ def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Ove
     due, plain = history.backlog.edits, overrides.plain_cases
     case_file = RecordFile(paths.cases, due.cases, history.events.values())
     with gathering(problems):
-        cases = _read_cases(case_file, problems, plain)
+        cases = {} if overrides.is_new and not due.cases else _read_cases(case_file, problems, plain)
     events = history.ordered(cases)
     key_file = RecordFile(paths.key, due.entries, events)
     with gathering(problems):
@@ -110,7 +112,7 @@ def _left_behind(suite: Suite) -> Iterator[Facts]:
                 yield Facts("left_behind", file=file.name, name=cases.stem + suffix)
 
 
-def _nearby(cases: Path) -> str:
+def nearby(cases: Path) -> str:
     folders = (cases, cases / "cases", cases.parent, *Path().glob("*/cases"))
     found = (file for folder in folders for file in sorted(folder.glob("*.jsonl")) if "." not in file.stem)
     names = list(dict.fromkeys(file.as_posix() for file in found))
