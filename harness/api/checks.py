@@ -100,5 +100,5 @@ def _ask_advisers(audit: KeyAudit, options: Options) -> tuple[Path, SelfTest | N
             disputes = (
                 SavedDispute(id, exam.version_of(id), one.findings[0], one.fix) for id, one in second.disputes.items()
             )
-            write_disputes(folder, exam.suite.paths, disputes, in_english)
+            write_disputes(folder, exam.suite.paths, options.options, disputes, in_english)
     return folder, judge, second

@@ -102,8 +102,8 @@ def _open(args: Namespace) -> Exam:
     if not new_suite.is_new(args.cases):
         return approval.open_for_change(args, [])
     exam = new_suite.open_new(args.cases, read_options(options.keywords(args, SuiteKeywords.__annotations__)).overrides)
-    if args.yes:
-        catch_up(exam.suite.paths)
+    if args.yes and catch_up(exam.suite):
+        return _open(args)
     console.say(f"{args.cases} is a new suite.")
     for note in exam.suite.catalog.notes if exam.suite.catalog else ():
         console.say(note)

@@ -1,6 +1,6 @@
 """The lenient reader: any message as its mentions of items and amounts. It guesses, so it can prove nothing."""
 
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from harness.reader.lexicon import MAX_RIVALS, Lexicon, Skus
 from harness.reader.matching import Match, match
 from harness.reader.tokens import Token, Tokenizer
 
-LONGEST_MENTION = 40  # in tokens
+LONGEST_MENTION, LONGEST_AMENDED = 40, 120  # in tokens
 REACH = 20  # how many mentions away a correction or an "each" can refer
 STOPS = frozenset(("stop", "ending"))
 OPENERS = frozenset(("joiner", "correction", "negation"))
@@ -36,8 +36,9 @@ class Mention:
         self.withdrawn: list[Token] = []  # the terms and amounts that the customer corrected
         self.guessed = False  # whether another way to put it together is nearly as likely
 
-    @property
+    @cached_property
     def quote(self) -> str:
+        """For use once the whole message is read."""
         content = [at for at, token in enumerate(self.tokens) if token.role not in ("filler", "order", "particle")]
         quoted = self.tokens[content[0] : content[-1] + 1] if content else self.tokens
         return " ".join("".join(token.raw for token in quoted).split())
@@ -136,7 +137,10 @@ class MessageReader:
 
     def _amend(self, mentions: list[Mention], new: Mention) -> bool:
         """Fold a correction, an addition or a total into the mention that it is about. False if it is none."""
-        recent = mentions[: -REACH - 1 : -1]
+        recent = [old for old in mentions[: -REACH - 1 : -1] if len(old.tokens) < LONGEST_AMENDED]
+        if not recent:
+            new.guessed = True
+            return False
         corrects = new.opener == "correction"
         if new.terms:
             same = (old for old in recent if not old.match.best.isdisjoint(new.match.best))

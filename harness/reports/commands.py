@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from harness.records import BUILT_IN, InputError
+from harness.records import BUILT_IN, InputError, Json
 from harness.running.recall import RECALLED, must_be_named
 from harness.store.folder import Run
 from harness.store.manifest import Gate
@@ -59,9 +59,8 @@ def suite_of(run: Run) -> list[object]:
     """The flags that name the suite which a run was made from, or else its copy."""
     if not run.source.cases.exists():
         return ["--cases", run.cases]
-    source = run.manifest.source
-    files = {part: (run.folder / source[part]).resolve() for part in NAMED_FILES if part in source}
-    return suite_flags(run.source, Overrides(settings=source.get("overrides"), **files))
+    given: Json = {"settings": run.manifest.source.get("overrides"), **run.named}
+    return suite_flags(run.source, Overrides(**given))
 
 
 def suite_flags(paths: Paths, overrides: Overrides) -> list[object]:

@@ -65,7 +65,8 @@ class Additions:
 
     def _is_proposed(self, id: str, entry: Json) -> bool:
         row = self.exam.suite.key.get(id)
-        return row is not None and self._form.merge(row.value, entry | {"id": id}) == row.value
+        case = self.exam.suite.cases.get(id)
+        return bool(row and case and self._form.merge(row.value, entry | {"id": id}, case) == row.value)
 
     def _is_repeat(self, message: Message, entry: Json | None) -> bool:
         """Whether the file has had it before. Masking can make two messages the same."""

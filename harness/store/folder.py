@@ -13,6 +13,7 @@ from harness.records import InputError, Json
 from harness.store.journal import Journal
 from harness.store.manifest import Manifest, Plan, now, read_manifest
 from harness.suite.contents import Paths, Suite
+from harness.suite.load import NAMED_FILES
 from harness.suite.save import save_suite
 from harness.suite.settings import read_settings
 
@@ -40,6 +41,12 @@ class Run(NamedTuple):
         """Those of its copy of the suite."""
         path = self.cases.with_suffix(".toml")
         return read_settings(path) if path.exists() else {}
+
+    @property
+    def named(self) -> dict[str, Path]:
+        """The further files that flags named, such as the options."""
+        source, here = self.manifest.source, self.folder.resolve()
+        return {part: Path(os.path.normpath(here / source[part])) for part in NAMED_FILES if part in source}
 
     def read_journal(self, only: Container[str] | None = None) -> Journal:
         return Journal(self.folder / "replies.jsonl", only)

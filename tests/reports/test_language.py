@@ -131,4 +131,4 @@ def test_a_review_asks_in_korean_and_records_in_english(samples):
     dialogue = [("[k] 정답지가 틀림", "k"), ("반영할까요? [y] 예", "y"), ("[q] 끝내기", "q")]
     code, shown = at_terminal(["review", run.folder, "--lang", "ko", "--by", "Kim"], dialogue)
     assert (code, "투명테이프 48mm (TAPE-48)" in shown) == (0, True)
-    assert "the key confirms TAPE-48" in (samples / "answer_keys/first-draft.timeline.jsonl").read_text("utf-8")
+    assert "proven: ambiguous_item" in (samples / "answer_keys/first-draft.timeline.jsonl").read_text("utf-8")

@@ -293,4 +293,12 @@ PHRASES = {
     "unstated_option": '정답지는 {line:으로/로} 확정했지만, 손님은 "{option}" 옵션을 말하지 않았습니다: "{said}"',
     "omitted_option": '정답지는 {line:으로/로} 확정했지만, 손님은 "{option}" 옵션을 말했습니다: "{said}"',
     "misplaced_option": "{sku}의 옵션을 정답지가 손님 말과 다르게 나눴습니다. 손님 말대로라면: {lines: + }",
+    # Teamwork
+    "conflicting_rulings": "두 브랜치에서 이 문항을 다르게 판정했습니다: {sides: / }. "
+    "`harness review`로 하나를 정하세요",
+    "ruled_by": '{by} 님의 판정은 "{ruling}" ({reason})',
+    "left_by_a_merge": "{file}에 병합하다 남은 줄이 있습니다({ids:, }). "
+    "채점에는 쓰지 않으며, 다음 변경을 승인할 때 지워집니다.",
+    "turn_by_turn": "{answers: → }",
+    "at_turn": "{turn}번째 차례: {what}",
 }
