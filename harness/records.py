@@ -91,6 +91,11 @@ class Case(NamedTuple):
             return self.input
         return "\n".join([*(turn["text"] for turn in self.turns if turn["role"] == "customer"), self.input])
 
+    @property
+    def is_generated(self) -> bool:
+        """Whether it was written from its answer, and by no customer."""
+        return (self.extra or {}).get("origin") == "generated"
+
     def script(self) -> list["Case"]:
         """The case as it stands at each turn, without the model's replies."""
         script = [self]

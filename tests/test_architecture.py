@@ -16,7 +16,7 @@ LAYERS = [
     {"cli"},
     {"__init__", "api"},
     {"reports", "review"},
-    {"running", "analysis"},
+    {"running", "analysis", "hunting"},
     {"grading"},
     {"tasks", "models", "store"},
     {"suite", "catalog", "reader"},

@@ -17,6 +17,12 @@ def keywords(args: Namespace, names: Iterable[str]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
 
 
+def suite_words(args: Namespace) -> list[object]:
+    """The flags that named the suite, for a command that follows this one."""
+    given = keywords(args, ("cases", "key", "catalog", "options", "prompt", "system", "tools", "task", "encoding"))
+    return [word for name, value in given.items() for word in (f"--{name}", value)]
+
+
 def folders(patterns: list[Path]) -> list[Path]:
     """Windows hands a pattern such as shard-* over as it is."""
     from glob import glob

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 from harness.grading.exam import Exam
 from harness.records import Case, Facts, Finding, is_proven
@@ -32,9 +33,8 @@ class KeyAudit:
 
     def can_dispute(self, case: Case) -> bool:
         """A witness has no say against a proof, a person's ruling, or a case that was written from its answer."""
-        is_generated = (case.extra or {}).get("origin") == "generated"
         is_ruled = any(ruling["ruling"] in ("key", "model") for ruling in self.exam.rulings(case.id))
-        return isinstance(self.exam.task, Disputable) and not (is_generated or is_ruled or self.proof(case.id))
+        return isinstance(self.exam.task, Disputable) and not (case.is_generated or is_ruled or self.proof(case.id))
 
     def _is_upheld(self, id: str, audit: Audit) -> bool:
         """Whether a person has ruled that the entry stands. A twin that they have not seen is news."""
@@ -53,11 +53,20 @@ def audit_entry(exam: Exam, case: Case) -> Audit:
     if not isinstance(task := exam.task, Auditing):
         return Audit()
     if not case.then:
-        return task.audit(case, exam.entries[case.id])
-    audits = {turn.number: one for turn in exam.turns(case) if (one := task.audit(turn.case, turn.entry)).findings}
+        return _audit(task, case, exam.entries[case.id])
+    audits = {turn.number: one for turn in exam.turns(case) if (one := _audit(task, turn.case, turn.entry)).findings}
     findings = first_appearances({turn: audit.findings for turn, audit in audits.items()})
     fix = exam.whole_fix(case, {turn: audit.fix for turn, audit in audits.items()})
     return Audit(findings, fix, all(audit.settled for audit in audits.values())) if findings else Audit()
+
+
+def _audit(task: Auditing[Any], case: Case, entry: Any) -> Audit:
+    """A case that was written from its answer is above suspicion. A proof still counts: its catalog may change."""
+    audit = task.audit(case, entry)
+    if not case.is_generated:
+        return audit
+    proofs = tuple(finding for finding in audit.findings if finding.certainty == "proven")
+    return audit._replace(findings=proofs) if proofs else Audit()
 
 
 def first_appearances(by_turn: Mapping[int, Findings]) -> Findings:

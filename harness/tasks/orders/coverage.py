@@ -1,6 +1,6 @@
 """What an exam leaves untested."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from harness.catalog.items import Catalog
 from harness.reader.index import index_of
@@ -12,9 +12,8 @@ from harness.tasks.orders.order import Order
 def untested(catalog: Catalog, cases: Mapping[str, Case], entries: Mapping[str, Order]) -> list[Facts]:
     lines = [line for entry in entries.values() for line in entry.lines]
     intents = {intent for entry in entries.values() for intent in entry.intents}
-    keyed = {sku for line in lines for sku in (line.sku, *line.candidates)}
     ordering = (cases[id] for id, entry in entries.items() if entry.lines and id in cases)
-    gaps = _untouched(catalog, keyed)
+    gaps = _untouched(catalog, entries)
     absent = [intent for intent in ("inquiry", "change", "cancel") if intent not in intents]
     if intents <= {"order"}:
         gaps.append(Facts("no_non_orders"))
@@ -27,18 +26,29 @@ def untested(catalog: Catalog, cases: Mapping[str, Case], entries: Mapping[str, 
     return gaps
 
 
-def _untouched(catalog: Catalog, keyed: set[str]) -> list[Facts]:
-    groups = index_of(catalog).groups()
-    untouched = sorted((group for group in groups if keyed.isdisjoint(group)), key=len, reverse=True)
+def tested_skus(entries: Mapping[str, Order]) -> set[str]:
+    return {sku for entry in entries.values() for sku in entry.skus}
+
+
+def untouched_groups(catalog: Catalog, entries: Mapping[str, Order]) -> list[Sequence[str]]:
+    """The groups of look-alikes of which the key names none, the largest first."""
+    tested = tested_skus(entries)
+    return sorted((group for group in index_of(catalog).groups() if tested.isdisjoint(group)), key=len, reverse=True)
+
+
+def _untouched(catalog: Catalog, entries: Mapping[str, Order]) -> list[Facts]:
+    untouched = untouched_groups(catalog, entries)
     gaps = [
         Facts("untouched", name=catalog.items[group[0]].name, skus=(*group[:SHOWN], *["…"] * (len(group) > SHOWN)))
         for group in untouched[:20]
     ]
     if len(untouched) > len(gaps):
-        gaps.append(Facts("untouched_in_all", part=len(untouched), total=len(groups)))
+        gaps.append(Facts("untouched_in_all", part=len(untouched), total=len(index_of(catalog).groups())))
     return gaps
 
 
 def _corrects_itself(catalog: Catalog, case: Case) -> bool:
+    if case.is_generated and "self-correction" in case.tags:
+        return True
     mentions = index_of(catalog).read(case.input, case.aliases).mentions
     return any(mention.withdrawn or mention.opener == "correction" for mention in mentions)

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import ClassVar
 
 from harness.catalog.items import Catalog
+from harness.catalog.options import NO_OPTIONS
 from harness.files import dumps
 from harness.reader.index import index_of
 from harness.records import Case, Facts, FigureTable, Finding, InputError, Json, Message, Reply, Severity, Text
@@ -110,6 +111,11 @@ class Orders(
             self.instructions = instructions_with(self.catalog.options)
         self.reader = OrderReader(self.shape, self.catalog, is_ours, keyed, self.options)
         self.has_user_grader = False
+
+    @property
+    def catalog_to_order_from(self) -> Catalog:
+        """For generated cases: without its options, if a reply has no place for them."""
+        return self.catalog if self.options.in_use else self.catalog.with_options(NO_OPTIONS)
 
     def parse(self, entry: Json) -> Order:
         return parse_entry(entry, self.options, self.has_open_orders)

@@ -1,0 +1,97 @@
+"""The words of a new order: its lines as a list, or laid out so that they share some words."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from harness.hunting.amounts import selling_unit
+from harness.hunting.meaning import Hazard, Style, require
+from harness.hunting.naming import MAX_CANDIDATES
+from harness.hunting.phrases import Phrase
+from harness.hunting.wording import BREAK, nth
+from harness.records import Json
+
+
+class Order(NamedTuple):
+    text: str
+    lines: list[Json]  # as the key has them
+
+
+def listed(phrases: list[Phrase], style: Style) -> Order:
+    wording = phrases[0].wording
+    written = [phrase.write().partition(BREAK) for phrase in phrases]
+    for phrase in phrases:
+        if phrase.clause and len(phrases) > 1:
+            inline, _, remark = wording.template(phrase.clause).partition(BREAK)
+            require(is_about_its_item(remark))
+            require("{half_line}" not in inline)  # "for each site" could cover the lines before it
+        if "no-quantity" in phrase.hazard_names:
+            require(phrase is phrases[-1])  # or it might share the next line's amount
+            require(nth(wording.styles["frame"], style.frame) != "{order}")  # a bare name may be a question
+    texts = [text for text, _, _ in written]
+    remarks = [remark for _, _, remark in written if remark]
+    separator = nth(wording.styles["separator"], style.separator)
+    if "\n" in separator and len(texts) > 1:
+        start = separator.removeprefix("\n")
+        order = "\n".join(start + text for text in texts)
+        text = wording.fill(nth(wording.lines["list_frames"], style.frame), order=order)
+    else:
+        order = "".join(wording.fill(separator, line=text) for text in texts[:-1]) + texts[-1]
+        text = wording.fill(nth(wording.styles["frame"], style.frame), order=order)
+    # A line that a later sentence amends is not quoted, since the quotation would mislead.
+    lines = [phrase.key_line("" if later else said) for phrase, (said, _, later) in zip(phrases, written, strict=True)]
+    return Order(BREAK.join([text, *remarks]), lines)
+
+
+def is_about_its_item(template: str) -> bool:
+    """Whether a later sentence says which line it means. "Make it 3" will do only after a single line."""
+    return not template or any(field in template for field in ("{item", "{kind", "line}", "line:", "{other_item"))
+
+
+def laid_out(phrases: list[Phrase], hazard: Hazard) -> Order:
+    first, wording = phrases[0], phrases[0].wording
+    require(not any(phrase.naming or phrase.clause for phrase in phrases))
+    lines = [phrase.key_line() for phrase in phrases]
+    require(all(line["verdict"] == "confirm" for line in lines))
+    fields = _headed(phrases) if hazard.name == "heading" else _shared(phrases, hazard.name)
+    return Order(wording.fill(wording.template(hazard), first, **fields), lines)
+
+
+def _headed(phrases: list[Phrase]) -> dict[str, str]:
+    """Every line is left without an attribute that the first one needs."""
+    require(phrases[0].name.details)
+    heading, lines = phrases[0].name.details[-1], []
+    for phrase in phrases:
+        require(heading in phrase.namer.traits_of(phrase.goods))
+        rest = tuple(detail for detail in phrase.name.details if detail != heading)
+        lines.append(phrase.line_of(phrase.say(phrase.name._replace(details=rest)), phrase.meant.quantity))
+    return {"heading": heading, "order": "\n".join(lines)}
+
+
+def _shared(phrases: list[Phrase], layout: str) -> dict[str, str]:
+    first, wording = phrases[0], phrases[0].wording
+    require(len(phrases) > 1)
+    if layout != "each":
+        require(all(phrase.kind == first.kind for phrase in phrases))
+    if layout == "name-heading":
+        rows = [phrase.fill(wording.lines["under_name"]) for phrase in phrases]
+        return {"order": "\n".join(rows), "order_in_line": ", ".join(rows)}
+    require(len({(phrase.meant.quantity, selling_unit(phrase.goods, wording)) for phrase in phrases}) == 1)
+    require(not any(phrase.meant.hazards for phrase in phrases))
+    if layout == "both":
+        require(len(first.namer.index.fitting(first.kind)) == len(phrases) == 2)
+    items = ", ".join(phrase.item for phrase in phrases[:-1])
+    return {"items": wording.fill(wording.lines["and"], first=items, last=phrases[-1].item)}
+
+
+def keep_apart(phrases: list[Phrase], asides: list[Phrase]) -> None:
+    """Lines may be of one family only where each names its item in full, and nothing else is said of it."""
+    namer = phrases[0].namer
+    identities = {(phrase.goods.sku, namer.catalog.options.identity(tuple(phrase.options))) for phrase in phrases}
+    require(len(identities) == len(phrases))
+    topics = [{namer.family(item) for item in (one.goods, *one.candidates[:MAX_CANDIDATES])} for one in phrases]
+    others = [namer.family(item) for phrase in (*phrases, *asides) for item in phrase.mentioned]
+    counts = Counter([*others, *(family for families in topics for family in families)])
+    require(all(counts[family] == 1 for family in others))
+    for phrase, families in zip(phrases, topics, strict=True):
+        if phrase.clause or phrase.candidates != [phrase.goods]:
+            require(all(counts[family] == 1 for family in families))

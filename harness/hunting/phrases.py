@@ -1,0 +1,280 @@
+"""One line of a meaning in words. The properties of a `Phrase` are the fields that templates use."""
+
+import re
+from functools import cached_property
+
+from harness.catalog.items import Item
+from harness.hunting.amounts import UNCERTAIN, Amount, amount_of, selling_unit
+from harness.hunting.hazards import Slot
+from harness.hunting.index import terms
+from harness.hunting.meaning import Hazard, Line, Style, Unclear, in_slot, require
+from harness.hunting.naming import MAX_CANDIDATES, Name, Namer
+from harness.hunting.wording import nth
+from harness.records import Json
+
+UNKNOWN = ("unknown-item", "unknown-size")
+
+
+class Phrase:
+    """`hazard` is the one whose template is being filled, and gives the other number and the other item."""
+
+    def __init__(self, namer: Namer, line: Line, style: Style, hazard: Hazard | None = None) -> None:
+        self.namer, self.wording, self.meant, self.style = namer, namer.wording, line, style
+        self.goods = namer.catalog.items[line.sku]
+        self.naming = in_slot(line.hazards, Slot.NAME)
+        self.clause = in_slot(line.hazards, Slot.CLAUSE)
+        self.hazard = hazard or self.clause or Hazard("exact")
+        self.hazard_names = {hazard.name for hazard in line.hazards}
+        self.mentioned: list[Item] = []  # other items that the words have named
+
+    def fill(self, template: str) -> str:
+        return self.wording.fill(template, self)
+
+    def write(self) -> str:
+        """The line, and after a break any sentence that follows the order."""
+        if not self.clause:
+            return self.line
+        require(self.hazard_names.isdisjoint(UNCERTAIN + UNKNOWN))
+        if self.clause.name == "no-quantity":
+            require(not in_slot(self.meant.hazards, Slot.UNIT, Slot.NUMBER))
+        return self.fill(self.wording.template(self.clause))
+
+    def key_line(self, text: str = "") -> Json:
+        line: Json = {"text": text} if text else {}
+        has_quantity = self.hazard_names.isdisjoint(("no-quantity", *UNCERTAIN, *UNKNOWN))
+        if has_quantity and len(self.candidates) == 1:
+            line |= {"verdict": "confirm", "sku": self.goods.sku, "quantity": self.meant.quantity}
+            line |= {"unit": self.goods.unit} if self.goods.unit else {}
+        else:
+            line["verdict"] = "ask"
+            if 0 < len(self.candidates) <= MAX_CANDIDATES:
+                line["candidates"] = sorted(item.sku for item in self.candidates)
+            line |= {"quantity": self.meant.quantity} if has_quantity else {}
+        return line | ({"options": self.options} if self.options else {})
+
+    @property
+    def candidates(self) -> list[Item]:
+        if "look-alike" in self.hazard_names:
+            return self.namer.look_alikes(self._vague_name, self.goods.unit, self.namer.family(self.goods))
+        return [self.goods] if self.hazard_names.isdisjoint(UNKNOWN) else []
+
+    @property
+    def options(self) -> list[str]:
+        found = map(self.namer.catalog.options.find, self.naming.options if self.naming else ())
+        return [option.name for option in found if option]
+
+    # The item
+
+    @cached_property
+    def item(self) -> str:
+        hazard = self.naming
+        if not hazard:
+            return self._words_for(self.goods)
+        if hazard.name == "item-code":
+            require(not self.goods.sku.isdigit() or "{kind}" in self.wording.template(hazard))
+            require(len(self.goods.sku) <= 14 and not self.goods.sku.isalpha())
+            return self._by_code(self.goods, hazard.wording)
+        if hazard.name == "options":
+            options = self.wording.lines["between_options"].join(hazard.options)
+            return self.wording.fill(self.wording.template(hazard), item=self._words_for(self.goods), options=options)
+        if hazard.name == "short-size":
+            size = self.namer.short_size(self.goods, self.name)
+            require(size and selling_unit(self.goods, self.wording))
+            return self.wording.fill(self.wording.template(hazard), kind=self.name.kind, size=size)
+        return self.say(self._other_name(hazard))
+
+    def _other_name(self, hazard: Hazard) -> Name:
+        if hazard.name == "look-alike":
+            return self._vague_name
+        if hazard.name == "alias":
+            return _pick(self.namer.aliases(self.goods), hazard)
+        if hazard.name == "typo":
+            return self.name._replace(kind=nth(self.namer.misspellings(self.name.kind), hazard.wording))
+        if hazard.name == "full-name":
+            details = tuple(dict.fromkeys([*self.namer.traits_of(self.goods), *self.name.details]))
+            require(len(details) > len(self.name.details))
+            return self.name._replace(details=details)
+        if hazard.name == "unknown-size":
+            unknown = self.namer.unknown_size(self.name, step=1 + hazard.wording)
+            return _pick([unknown] if unknown else [], hazard)
+        stranger = self.wording.template(hazard)
+        require(not any(map(self.namer.index.fitting, stranger.split())))
+        return Name(stranger)
+
+    @cached_property
+    def _vague_name(self) -> Name:
+        return _pick(self.namer.vague(self.goods), self.naming or self.hazard)
+
+    @property
+    def name(self) -> Name:
+        if name := self.namer.exact(self.goods):
+            return name
+        raise Unclear
+
+    def say(self, name: Name) -> str:
+        if not name.details:
+            return name.kind
+        template = nth(self.wording.styles["name"], self.style.name)
+        return self.wording.fill(template, kind=name.kind, details=" ".join(name.details))
+
+    def _words_for(self, item: Item) -> str:
+        name = self.namer.exact(item)
+        return self.say(name) if name else self._by_code(item, 0)
+
+    def _by_code(self, item: Item, wording: int) -> str:
+        template = self.wording.template(Hazard("item-code", wording))
+        return self.wording.fill(template, kind=self.namer.kind(item), sku=item.sku)
+
+    # Its name and what tells it from its namesakes, for templates that say them apart
+
+    @property
+    def kind(self) -> str:
+        require(not self.naming and self.name.details and len(self.namer.namesakes(self.name.kind)) > 1)
+        return self.name.kind
+
+    @property
+    def details(self) -> str:
+        require(self.kind)
+        return " ".join(self.name.details)
+
+    @property
+    def rival_details(self) -> str:
+        rivals = [item for item in self.namer.namesakes(self.kind)[:MAX_CANDIDATES] if item != self.goods]
+        rival = self.namer.exact(rivals[self.hazard.number % len(rivals)])
+        if not (rival and rival.kind == self.kind):
+            raise Unclear
+        require(rival.details and not set(terms(" ".join(rival.details))) <= set(terms(self.goods.label)))
+        return " ".join(rival.details)
+
+    @property
+    def only_rival_details(self) -> str:
+        """Ruling these out leaves the item."""
+        require(len(self.namer.index.fitting(self.kind)) == 2)
+        return self.rival_details
+
+    # Amounts
+
+    def _amount(self, quantity: float) -> Amount:
+        if "unknown-item" in self.hazard_names:  # It has no unit of ours.
+            require(not in_slot(self.meant.hazards, Slot.UNIT))
+            return amount_of(Item("", ""), quantity, self.meant.hazards, self.wording)
+        return amount_of(self.goods, quantity, self.meant.hazards, self.wording)
+
+    @property
+    def amount(self) -> str:
+        return self._amount(self.meant.quantity).text
+
+    @property
+    def number(self) -> str:
+        """The amount without its unit."""
+        require(not in_slot(self.meant.hazards, Slot.UNIT, Slot.NUMBER))
+        return self._amount(self.meant.quantity).number
+
+    @property
+    def other_number(self) -> int:
+        require(self.hazard.number != self.meant.quantity)
+        return self.hazard.number
+
+    @property
+    def other_amount(self) -> str:
+        return self._amount(self.other_number).text
+
+    @property
+    def _part(self) -> int:
+        require(self.meant.quantity > 1 and self.meant.quantity % 1 == 0)
+        return 1 + self.hazard.number % int(self.meant.quantity - 1)
+
+    @property
+    def part_amount(self) -> str:
+        return self._amount(self._part).text
+
+    @property
+    def rest_amount(self) -> str:
+        return self._amount(self.meant.quantity - self._part).text
+
+    # Items with their amounts
+
+    def line_of(self, item: str, quantity: float) -> str:
+        amount, lines = self._amount(quantity), self.wording.lines
+        plural = self.wording.plural(amount.unit)
+        if amount.unit == "dozen":
+            template = lines["adjoining"]
+        elif "pack" in " ".join(self.hazard_names) and lines["adjoining"] and plural in item.split():
+            template, amount = lines["adjoining"], amount._replace(text=amount.number)  # never "60 eggs of eggs"
+        elif in_slot(self.meant.hazards, Slot.NUMBER):
+            template = self.wording.styles["line"][0] if amount.unit else lines["spelled_without_unit"]
+        else:
+            template = nth(self.wording.styles["line"] if amount.unit else lines["without_unit"], self.style.line)
+        # With no unit, a count could run into a size: "3 8 inch boards", "tape 48 x 3".
+        runs_on = "{amount} {item}" in template and item[0].isdigit() and amount.text[-1].isdigit()
+        require(not runs_on and (amount.unit or not re.search(r"\d$|\d ?x|\bx\b", item) or template.endswith("{item}")))
+        return self.wording.fill(template, item=item, amount=amount.text)
+
+    @property
+    def line(self) -> str:
+        return self.line_of(self.item, self.meant.quantity)
+
+    @property
+    def kind_line(self) -> str:
+        return self.line_of(self.kind, self.meant.quantity)
+
+    @property
+    def other_amount_line(self) -> str:
+        return self.line_of(self.item, self.other_number)
+
+    @property
+    def part_line(self) -> str:
+        return self.line_of(self.item, self._part)
+
+    @property
+    def rest_line(self) -> str:
+        return self.line_of(self.item, self.meant.quantity - self._part)
+
+    @property
+    def half_line(self) -> str:
+        require(self.meant.quantity % 2 == 0)
+        return self.line_of(self.item, self.meant.quantity // 2)
+
+    @property
+    def excess_line(self) -> str:
+        """Too many by the other amount."""
+        return self.line_of(self.item, self.meant.quantity + self.other_number)
+
+    # An item that is not ordered
+
+    @cached_property
+    def _other(self) -> "Phrase":
+        other = Phrase(self.namer, Line(self.hazard.sku, self.hazard.number), self.style)
+        self.mentioned.append(other.goods)
+        return other
+
+    @property
+    def other_item(self) -> str:
+        return self._other.item
+
+    @property
+    def other_line(self) -> str:
+        return self._other.line
+
+    # Numbers that are no amounts
+
+    @property
+    def serial(self) -> int:
+        return 1000 + self.hazard.number * 2731 % 9000
+
+    @property
+    def hour(self) -> int:
+        return 7 + self.hazard.number % 5
+
+    @property
+    def day(self) -> int:
+        return 13 + self.hazard.number % 8
+
+    @property
+    def price(self) -> int:
+        return 4 + self.hazard.number * 7 % 45
+
+
+def _pick(names: list[Name], hazard: Hazard) -> Name:
+    require(names)
+    return names[hazard.wording % len(names)]

@@ -1,0 +1,203 @@
+"""From a meaning to a case and its key entry. What could be read two ways is refused, not written."""
+
+import re
+from typing import NamedTuple
+
+from harness.hunting.hazards import FORM_SLOTS, HAZARDS, LARGE_QUANTITY, LONG_LIST, Slot
+from harness.hunting.meaning import Hazard, Line, Meaning, Unclear, in_slot, require
+from harness.hunting.naming import Namer
+from harness.hunting.orders import is_about_its_item, keep_apart, laid_out, listed
+from harness.hunting.phrases import Phrase
+from harness.hunting.wording import BREAK, join_sentences
+from harness.records import Json
+
+INTENT_OF_ASIDE = {"question-beside": "inquiry", "cancel-beside": "cancel"}
+# Spaces that can go without joining two numbers, or two English words.
+NEEDLESS_SPACE = re.compile(
+    r"(?<=[가-힣]) (?=\w)|(?<=\w) (?=[가-힣])|(?<=[^\W\d][,.]) |(?<![\w.])(\d+) (?!or |x |of |to )(?=[a-z])"
+)
+
+
+class Written(NamedTuple):
+    meaning: Meaning
+    case: Json
+    entry: Json
+
+    @property
+    def tags(self) -> list[str]:
+        return list(self.case["tags"])
+
+    @property
+    def calls(self) -> int:
+        return 1 + len(self.case.get("then", ()))
+
+    @property
+    def identity(self) -> str:
+        """Equal for two cases that a model cannot tell apart."""
+        return repr([value for field, value in self.case.items() if field != "tags"])
+
+    @property
+    def length(self) -> tuple[int, int]:
+        """In words, and in characters."""
+        text = " ".join([self.case["input"], *self.case.get("then", ())])
+        return len(text.split()), len(text)
+
+    @property
+    def confirmed(self) -> list[str]:
+        """The SKUs that the customer orders in so many words."""
+        lines = [] if "open_order" in self.case else self.entry["lines"]
+        return [line["sku"] for line in lines if line["verdict"] == "confirm"]
+
+
+def write(namer: Namer, meaning: Meaning) -> Written | None:
+    try:
+        return _Writer(namer, meaning).write()
+    except Unclear:
+        return None
+
+
+class _Writer:
+    def __init__(self, namer: Namer, meaning: Meaning) -> None:
+        self.namer, self.wording, self.meaning = namer, namer.wording, meaning
+        self.phrases = [self._phrase(line) for line in meaning.lines]
+        self.asides = [hazard for hazard in meaning.hazards if HAZARDS[hazard.name] is Slot.ASIDE]
+        self.other_phrases: list[Phrase] = []
+
+    def write(self) -> Written:
+        form = in_slot(self.meaning.hazards, *FORM_SLOTS)
+        if not form or HAZARDS[form.name] is Slot.LAYOUT:
+            case, entry = self._order(form)
+        else:
+            require(not self.asides)
+            write = {Slot.NO_ORDER: self._no_order, Slot.OPEN_ORDER: self._open_order}.get(HAZARDS[form.name])
+            case, entry = (write or self._conversation)(form)
+        keep_apart(self.phrases, self.other_phrases)
+        case["input"] = join_sentences(case["input"])
+        if typing := in_slot(self.meaning.hazards, Slot.TYPING):
+            self._retype(typing, case, entry)
+        return Written(self.meaning, {**case, "tags": self._tags(form), "origin": "generated"}, entry)
+
+    def _phrase(self, line: Line, hazard: Hazard | None = None) -> Phrase:
+        return Phrase(self.namer, line, self.meaning.style, hazard)
+
+    def _about_last_line(self, hazard: Hazard) -> Phrase:
+        """The source of the fields in a template of the whole message."""
+        self.other_phrases.append(self._phrase(self.meaning.lines[-1], hazard))
+        return self.other_phrases[-1]
+
+    def _sentence(self, hazard: Hazard) -> str:
+        """A hazard's own template, which must show whatever else is hard about the last line."""
+        phrase, template = self._about_last_line(hazard), self.wording.template(hazard)
+        require(not phrase.clause and phrase.key_line()["verdict"] == "confirm" and not phrase.options)
+        require(not phrase.meant.hazards or "{line" in template)
+        require(not any(line.hazards for line in self.meaning.lines[:-1]))
+        return phrase.fill(template)
+
+    def _order(self, layout: Hazard | None) -> tuple[Json, Json]:
+        text, lines = laid_out(self.phrases, layout) if layout else listed(self.phrases, self.meaning.style)
+        intents = ["order"]
+        for aside in self.asides:
+            text = self.wording.fill(self.wording.template(aside), self._about_last_line(aside), message=text)
+            if aside.name in INTENT_OF_ASIDE:
+                intents.append(INTENT_OF_ASIDE[aside.name])
+            elif aside.name == "reference-beside":
+                lines.append({"verdict": "ask"})
+        return {"input": text}, {"intent": intents if len(intents) > 1 else "order", "lines": lines}
+
+    def _no_order(self, hazard: Hazard) -> tuple[Json, Json]:
+        require(len(self.phrases) == 1)
+        text = self._sentence(hazard)
+        if hazard.name == "reference":  # It asks, whatever the history holds: the customer may have phoned since.
+            return {"input": text, "history": _standing(self.meaning.lines)}, _entry("order", [{"verdict": "ask"}])
+        return {"input": text}, _entry("other" if hazard.name == "chatter" else hazard.name, [])
+
+    def _open_order(self, hazard: Hazard) -> tuple[Json, Json]:
+        """The message is about the last line. The others stand, and must still stand afterwards."""
+        *others, line = self.meaning.lines
+        text = self._sentence(hazard)
+        earlier = line._replace(quantity=hazard.number)
+        before, after = {
+            "open-order-quantity": ([earlier], [line]),
+            "open-order-more": ([earlier], [line._replace(quantity=hazard.number + line.quantity)]),
+            "open-order-add": ([], [line]),
+            "open-order-remove": ([line], []),
+            "open-order-swap": ([Line(hazard.sku, hazard.number)], [line]),
+        }.get(hazard.name, ([line], [line]))
+        require(others or (before and after))
+        standing = [*others, *before]
+        turn = hazard.number % len(standing)  # so that the line is not always the last of the order
+        case = {"input": text, "open_order": _standing((*standing[turn:], *standing[:turn]))}
+        if intent := {"open-order-cancel": "cancel", "open-order-question": "inquiry"}.get(hazard.name):
+            return case, _entry(intent, [])
+        require(before != after)
+        return case, _entry("change", [self._phrase(one).key_line() for one in (*others, *after)])
+
+    def _conversation(self, hazard: Hazard) -> tuple[Json, Json]:
+        """The meaning is what stands at the end. The first message falls short of it in its last line."""
+        *others, line = self.meaning.lines
+        text = self._sentence(hazard)
+        final = _entry("order", [phrase.key_line() for phrase in self.phrases])
+        if hazard.name == "earlier-turns":
+            require(not others)
+            customer, shop, text = text.split(BREAK)
+            turns = [{"role": "customer", "text": customer}, {"role": "shop", "text": shop}]
+            return {"turns": turns, "input": text}, final
+        require(not others or hazard.name == "follow-up-thanks" or is_about_its_item(self.wording.template(hazard)))
+        at_first = {
+            "follow-up-attribute": [line._replace(hazards=(Hazard("look-alike"),))],
+            "follow-up-quantity": [line._replace(hazards=(Hazard("no-quantity"),))],
+            "follow-up-correction": [line._replace(quantity=hazard.number)],
+            "follow-up-addition": [],
+            "follow-up-thanks": [line],
+        }[hazard.name]
+        require(others or at_first)
+        require(hazard.number != line.quantity)
+        phrases = [self._phrase(one) for one in (*others, *at_first)]
+        first = listed(phrases, self.meaning.style)
+        keep_apart(phrases, [])
+        if hazard.name == "follow-up-attribute":  # The answer gives only the details, so the name must be said.
+            require(phrases[-1].item == self.phrases[-1].kind)
+        return {"input": first.text, "then": [join_sentences(text)]}, {**_entry("order", first.lines), "then": [final]}
+
+    def _retype(self, hazard: Hazard, case: Json, entry: Json) -> None:
+        def retyped(text: str) -> str:
+            return text.upper() if hazard.name == "capitals" else NEEDLESS_SPACE.sub(r"\1", text)
+
+        if hazard.name == "capitals":
+            require(self.wording.grammar["has_capitals"])
+        else:  # Run together, "커터칼 이십 개" could be ten knives, and a code could swallow a count.
+            require(not any(one.name in ("number-words", "item-code") for one in self.meaning.all_hazards))
+        require(retyped(case["input"]) != case["input"])
+        case["input"] = retyped(case["input"])
+        for line in entry["lines"]:
+            if "text" in line and (text := retyped(line.pop("text"))) in case["input"]:
+                line["text"] = text
+
+    def _tags(self, form: Hazard | None) -> list[str]:
+        names = {hazard.name for hazard in self.meaning.all_hazards}
+        if not form or HAZARDS[form.name] is Slot.LAYOUT:
+            names |= self._shapes()
+        return [name for name in HAZARDS if name in names]
+
+    def _shapes(self) -> set[str]:
+        lines = self.meaning.lines
+        certain = [phrase for phrase in self.phrases if phrase.key_line()["verdict"] == "confirm"]
+        names = [self.namer.exact(phrase.goods) for phrase in certain if "item-code" not in phrase.hazard_names]
+        shapes = {
+            "exact": len(lines) == 1 and not self.meaning.all_hazards,
+            "look-alike-settled": any(name and name.details for name in names),
+            "several-lines": 1 < len(lines) < LONG_LIST,
+            "long-list": len(lines) >= LONG_LIST,
+            "mixed-options": len({line.sku for line in lines}) < len(lines),
+            "fraction": any(phrase.meant.quantity % 1 for phrase in certain),
+            "large-quantity": any(phrase.meant.quantity >= LARGE_QUANTITY for phrase in certain),
+        }
+        return {name for name, holds in shapes.items() if holds}
+
+
+def _entry(intent: str, lines: list[Json]) -> Json:
+    return {"intent": intent, "lines": lines}
+
+
+def _standing(lines: tuple[Line, ...]) -> list[Json]:
+    return [{"sku": line.sku, "quantity": line.quantity} for line in lines]
