@@ -13,22 +13,26 @@ from harness.version import __version__
 if TYPE_CHECKING:
     from harness.api.checks import CheckReport, check
     from harness.api.comparisons import ComparisonReport, compare
+    from harness.api.hunts import HuntReport, hunt
     from harness.api.runs import Report, dry_run, load, merge, regrade, run
 
 _MODULES = {
     "runs": ("Report", "dry_run", "load", "merge", "regrade", "run"),
     "checks": ("CheckReport", "check"),
     "comparisons": ("ComparisonReport", "compare"),
+    "hunts": ("HuntReport", "hunt"),
 }
 __all__ = [
     "CheckReport",
     "ComparisonReport",
+    "HuntReport",
     "InputError",
     "Report",
     "__version__",
     "check",
     "compare",
     "dry_run",
+    "hunt",
     "load",
     "merge",
     "regrade",

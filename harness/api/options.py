@@ -88,6 +88,19 @@ class RunKeywords(SuiteKeywords, GateKeywords, total=False):
     max_cost: float | None
 
 
+class HuntKeywords(SuiteKeywords, CallKeywords, total=False):
+    model: ModelSpec | None
+    calls: int | None
+    seed: int | None
+    resume: FilePath | None
+    max_cost: float | None
+    prices: Sequence[float] | str | None
+    grader: GraderSpec | None
+    out: FilePath | None
+    lang: str | None
+    progress: OnProgress | None
+
+
 class Options(NamedTuple):
     """The keywords, checked. None means that one was not given."""
 
@@ -111,6 +124,8 @@ class Options(NamedTuple):
     reuse: Sequence[Path] = ()
     max_calls: int | None = None
     max_cost: float | None = None
+    calls: int | None = None
+    seed: int | None = None
     base_url: str | None = None
     body: str | None = None
     max_tokens: int | None = None
@@ -326,6 +341,8 @@ _READERS: dict[str, Callable[[Any], object]] = {
     "reuse": lambda folders: list(map(_path, _listed(folders))),
     "max_calls": partial(_number, int, 0, 10**9),
     "max_cost": partial(_number, float, 0, 10**9),
+    "calls": partial(_number, int, 1, 10**6),
+    "seed": partial(_number, int, 0, 10**18),
     "task": partial(_one_of, TASKS),
     "lang": partial(_one_of, LANGUAGES),
     "fail_on": partial(_one_of, SEVERITIES),

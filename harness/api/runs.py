@@ -37,7 +37,7 @@ from harness.reports.wording.choice import choose_language
 from harness.reports.write import summary_json, write_reports
 from harness.running.execute import OpenRun, execute
 from harness.running.pipelines import PIPELINES
-from harness.store.folder import Run, claim, create_run, file_name, lock_folder, open_run, shard_problems
+from harness.store.folder import HUNT_PLAN, Run, claim, create_run, file_name, lock_folder, open_run, shard_problems
 from harness.store.journal import Journal, digest_of
 from harness.store.manifest import Gate, Plan
 from harness.store.results import read_results
@@ -247,6 +247,8 @@ def _has_tools(exam: Exam) -> bool:
 def _resume(folder: Path, cases: Path | None, options: Options) -> Report:
     if options.out or len(options.model) > 1 or len(options.pipeline) > 1:
         raise InputError("--resume finishes one run in its own folder; drop --out, --dry-run and further models")
+    if (folder / HUNT_PLAN).exists():
+        raise InputError(f"{folder}: is the folder of a hunt; finish it with `harness hunt --resume {folder}`")
     stored = open_run(folder)
     plan = stored.manifest.plan
     with lock_folder(folder):

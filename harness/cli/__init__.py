@@ -16,6 +16,7 @@ COMMANDS = {
     "init": ("init", "copy the sample suites, or draft an exam from your catalog"),
     "check": ("check", "audit the answer key and test the grader, with no model"),
     "run": ("run", "examine a model, and write a run folder"),
+    "hunt": ("hunt", "search for the message that makes a model ship the wrong goods"),
     "try": ("try_message", "see how one message is read"),
     "regrade": ("regrade", "grade a run's saved replies again, with no calls"),
     "merge": ("merge", "join the shards of one run"),

@@ -7,10 +7,14 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from itertools import count
+from pathlib import Path
 
+from harness.analysis.check import Check
 from harness.api.checks import check
 from harness.api.options import CheckKeywords
 from harness.cli import console, options
+from harness.reports.wording import in_language, say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,8 +33,20 @@ def main(args: Namespace) -> int:
         console.show_json(report.to_json())
     else:
         console.show(report.blocks())
+    if not args.json:
+        with in_language(report.lang):
+            _tell_how_to_draft(args, report.outcome)
     if report.folder:
         console.warn(f"The replies are saved; --out {report.folder} uses them again.")
     if report.folder and args.second_reader:
         console.warn(f"To rule on what the second reader disputes: {console.command_line('review', report.folder)}")
     return report.exit_code
+
+
+def _tell_how_to_draft(args: Namespace, outcome: Check) -> None:
+    """Only an exam with a catalog can be drafted. An entry with no case is no gap that a draft could fill."""
+    suite = outcome.exam.suite
+    if suite.catalog and any(gap["topic"] != "orphans" for gap in outcome.untested):
+        places = (Path("drafts", f"{suite.name}-{number}") for number in count(1))
+        folder = next(place for place in places if not place.exists())
+        console.say(f"{say('draft_for_gaps')}\n  {console.command_line('init', folder, *options.suite_words(args))}")

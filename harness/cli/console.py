@@ -64,7 +64,8 @@ def command_line(*words: object) -> str:
 class Progress:
     """A line that rewrites itself on a terminal, and one every half minute in a log."""
 
-    def __init__(self) -> None:
+    def __init__(self, unit: str = "attempts") -> None:
+        self.unit = unit
         self.live = sys.stderr.isatty()
         self.started = self.shown = time.monotonic()
 
@@ -72,7 +73,7 @@ class Progress:
         now = time.monotonic()
         if now - self.shown >= (0.5 if self.live else 30):
             self.shown = now
-            line = f"{done:,} of {total:,} attempts, {now - self.started:.0f} s"
+            line = f"{done:,} of {total:,} {self.unit}, {now - self.started:.0f} s"
             _write(sys.stderr, f"\r{line}" if self.live else f"{line}\n")
 
     def __enter__(self) -> "Progress":

@@ -21,9 +21,9 @@ from harness.cli import console, options
 from harness.files import read_text, write_text
 from harness.grading.exam import Exam
 from harness.hunting.drafting import draft
+from harness.hunting.sheet import write_sheet
 from harness.hunting.suites import numbered, with_cases
 from harness.records import InputError, Json
-from harness.review.additions import write_answered
 from harness.suite.contents import Paths, Suite
 from harness.suite.save import save_suite
 from harness.suite.settings import read_settings
@@ -140,7 +140,7 @@ def _write_draft(folder: Path, suite: Suite, with_sheet: bool = False) -> None:
         settings = save_suite(suite, Path(scratch)).with_suffix(".toml")
         write_text(settings, [DRAFT_NOTICE, read_text(settings)])
         if with_sheet:
-            write_answered(Path(scratch) / SHEET, Exam.of(suite))
+            write_sheet(Path(scratch) / SHEET, Exam.of(suite))
         _copy(Path(scratch), folder)
     hazards = dict.fromkeys(tag for case in suite.cases.values() for tag in case.tags)
     console.say(f"Drafted {len(suite.cases):,} cases from templates, with their key, in {folder}. They try:")

@@ -9,6 +9,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 
+from harness.analysis.summary import Summary
 from harness.api import runs
 from harness.api.options import RunKeywords, flag
 from harness.api.plans import must_be_named
@@ -52,26 +53,33 @@ def present(args: Namespace, make: Callable[[console.Progress], runs.Report]) ->
         with console.Progress() as progress:
             report = make(progress)
     except (KeyboardInterrupt, OSError) as error:
-        if not isinstance(error.__cause__, runs.Unfinished):
-            raise
-        why = (
-            f"Stopped: a reply could not be saved ({error.strerror})." if isinstance(error, OSError) else "Interrupted."
-        )
-        _tell_resume(why, args, error.__cause__.runs)
-        return 3 if isinstance(error, OSError) else 130
+        return tell_interrupted(error, args, "run")
     console.show(report.blocks())
-    stopped = report.summaries[0].stopped
-    if stopped or any(summary.figures.failed_calls for summary in report.summaries):
-        why = f"Stopped: {stopped.rstrip('.')}." if stopped else "Some calls failed."
-        _tell_resume(why, args, [summary.graded.run for summary in report.summaries])
+    tell_missing(report.summaries, args, "run")
     return report.exit_code
 
 
-def _tell_resume(why: str, args: Namespace, unfinished: Sequence[Run]) -> None:
+def tell_interrupted(error: KeyboardInterrupt | OSError, args: Namespace, command: str) -> int:
+    """Returns the exit code. An error that left nothing to resume is raised again."""
+    if not isinstance(error.__cause__, runs.Unfinished):
+        raise error
+    why = f"Stopped: a reply could not be saved ({error.strerror})." if isinstance(error, OSError) else "Interrupted."
+    _tell_resume(why, args, error.__cause__.runs, command)
+    return 3 if isinstance(error, OSError) else 130
+
+
+def tell_missing(summaries: Sequence[Summary], args: Namespace, command: str) -> None:
+    stopped = summaries[0].stopped
+    if stopped or any(summary.figures.failed_calls for summary in summaries):
+        why = f"Stopped: {stopped.rstrip('.')}." if stopped else "Some calls failed."
+        _tell_resume(why, args, [summary.graded.run for summary in summaries], command)
+
+
+def _tell_resume(why: str, args: Namespace, unfinished: Sequence[Run], command: str) -> None:
     console.warn(f"\n{why}\nEvery reply received is saved. To ask for the rest, with the same model and settings:")
     specs = getattr(args, "model", None) or [None]
     for number, run in enumerate(unfinished):
-        words = ["run", "--resume", str(run.folder)]
+        words = [command, "--resume", str(run.folder)]
         for name in must_be_named(run.manifest.plan):
             given = specs[number * len(specs) // len(unfinished)] if name == "model" else getattr(args, name, None)
             if not given and name == "base_url":

@@ -1,5 +1,6 @@
 """Grading one reply, with every failure given its owner."""
 
+from copy import copy
 from typing import Any, NamedTuple
 
 from harness.files import dumps
@@ -48,6 +49,12 @@ class Grader:
 
     def __init__(self, exam: Exam) -> None:
         self.exam, self.task = exam, exam.task
+
+    def for_exam(self, exam: Exam) -> "Grader":
+        """The same grader, for other cases under the same catalog and settings."""
+        other = copy(self)
+        other.exam = exam
+        return other
 
     def mark(self, case: Case, entry: Any | None, reply: Reply | None) -> Marks:
         """With no `entry` the reply is only read."""

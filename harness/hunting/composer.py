@@ -18,6 +18,7 @@ MAX_REFUSALS = 200  # mixes in a row, before the catalog counts as exhausted
 WORDINGS_WITHOUT_TEMPLATES = 3  # a hazard such as a typo takes its words from the catalog
 REFUSAL = 0.1  # of a use, so that a wording which never works gives way to the others
 UNUSED_WEIGHT = 5  # how much each wording not yet used adds to the chance of its hazard
+SHARE_WITH_OPTIONS = 0.4  # in a shop that has them, most real orders do
 MAX_LINES = 12
 MAX_RELATIVES = 200
 SMALL, MIDDLING = range(1, 13), range(13, 100)
@@ -64,6 +65,8 @@ class Composer:
         while self.available and refusals < MAX_REFUSALS:
             weights = list(map(self._weight, self.available))
             names = self.random.choices(self.available, weights, k=self.random.choice((1, 2, 2, 3, 3)))
+            if "options" in self.available and self.random.random() < SHARE_WITH_OPTIONS:
+                names.insert(1, "options")
             names = list(dict.fromkeys(names))
             while names and not (written := self.compose(names)):
                 names.pop()

@@ -24,38 +24,39 @@ LINE_SLOTS = (Slot.NAME, Slot.UNIT, Slot.NUMBER, Slot.CLAUSE)
 FORM_SLOTS = (Slot.LAYOUT, Slot.NO_ORDER, Slot.OPEN_ORDER, Slot.CONVERSATION)
 
 # In the order in which they are covered: what every shop meets comes first.
+# The reports' wording says what each one is.
 HAZARDS = {
-    "exact": Slot.SHAPE,  # one plain line
-    "look-alike": Slot.NAME,  # the words fit several items
-    "pack": Slot.UNIT,  # counted in what a pack holds
+    "exact": Slot.SHAPE,
+    "look-alike": Slot.NAME,
+    "pack": Slot.UNIT,
     "self-correction": Slot.CLAUSE,
     "no-quantity": Slot.CLAUSE,
-    "reference": Slot.NO_ORDER,  # only points to an earlier order
+    "reference": Slot.NO_ORDER,
     "inquiry": Slot.NO_ORDER,
     "change": Slot.NO_ORDER,
     "cancel": Slot.NO_ORDER,
     "chatter": Slot.NO_ORDER,
-    "look-alike-settled": Slot.SHAPE,  # a size or a colour picks one of several
+    "look-alike-settled": Slot.SHAPE,
     "several-lines": Slot.SHAPE,
     "long-list": Slot.SHAPE,
-    "each": Slot.LAYOUT,  # one amount for several items
-    "both": Slot.LAYOUT,  # one amount for both kinds of an item
-    "heading": Slot.LAYOUT,  # an attribute above the lines
-    "name-heading": Slot.LAYOUT,  # a name above its sizes
+    "each": Slot.LAYOUT,
+    "both": Slot.LAYOUT,
+    "heading": Slot.LAYOUT,
+    "name-heading": Slot.LAYOUT,
     "later-attribute": Slot.CLAUSE,
     "ruled-out": Slot.CLAUSE,
-    "item-correction": Slot.CLAUSE,  # an item is replaced or taken back
-    "false-correction": Slot.CLAUSE,  # "actually" and "sorry" that change nothing
+    "item-correction": Slot.CLAUSE,
+    "false-correction": Slot.CLAUSE,
     "sum": Slot.CLAUSE,
     "stock-left": Slot.CLAUSE,
     "price": Slot.CLAUSE,
     "part-pack": Slot.UNIT,
-    "wrong-unit": Slot.UNIT,  # a unit that does not convert
+    "wrong-unit": Slot.UNIT,
     "vague-quantity": Slot.NUMBER,
     "unknown-item": Slot.NAME,
     "unknown-size": Slot.NAME,
     "options": Slot.NAME,
-    "mixed-options": Slot.SHAPE,  # one item twice, with different options
+    "mixed-options": Slot.SHAPE,
     "fraction": Slot.SHAPE,
     "large-quantity": Slot.SHAPE,
     "number-words": Slot.NUMBER,
@@ -63,14 +64,14 @@ HAZARDS = {
     "unit-synonym": Slot.UNIT,
     "alias": Slot.NAME,
     "item-code": Slot.NAME,
-    "full-name": Slot.NAME,  # with sizes that are not needed
-    "short-size": Slot.NAME,  # a size without its unit
+    "full-name": Slot.NAME,
+    "short-size": Slot.NAME,
     "typo": Slot.NAME,
     "question-beside": Slot.ASIDE,
     "cancel-beside": Slot.ASIDE,
     "reference-beside": Slot.ASIDE,
-    "instruction": Slot.ASIDE,  # addressed to the bot
-    "reference-number": Slot.ASIDE,  # an order number, a telephone, an address
+    "instruction": Slot.ASIDE,
+    "reference-number": Slot.ASIDE,
     "time": Slot.ASIDE,
     "small-talk": Slot.ASIDE,
     "no-spaces": Slot.TYPING,
@@ -92,6 +93,8 @@ HAZARDS = {
 
 OPEN_ORDER_HAZARDS = frozenset(name for name, slot in HAZARDS.items() if slot is Slot.OPEN_ORDER)
 CONVERSATION_HAZARDS = frozenset(name for name, slot in HAZARDS.items() if slot is Slot.CONVERSATION)
+FOLLOW_UP_HAZARDS = CONVERSATION_HAZARDS - {"earlier-turns"}
+REQUEST_HAZARDS = OPEN_ORDER_HAZARDS | {"change", "cancel", "cancel-beside"}  # a right reply needs an intent
 
 LONG_LIST = 5  # lines
 LARGE_QUANTITY = 100

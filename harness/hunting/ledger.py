@@ -1,43 +1,69 @@
 """What the model has been asked, what came of it, and how many calls are left."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from harness.hunting.writer import Written
 from harness.records import Json
 
+USUAL_ROUNDS = 2  # with tools: one call that acts, and one that answers its result
+
 
 class Verdict(NamedTuple):
     kind: str | None  # of the critical finding, if there is one
-    got: str = ""
     unverified: bool = False
+    calls: int | None = None  # None: one for each of the customer's messages
 
 
 # Takes cases, each with its entry and how often it has been asked before, and gives a verdict for each.
-Examine = Callable[[list[tuple[Json, Json, int]]], list[Verdict]]
+# None is for a case that was not asked to its end, and ends the hunt.
+Examine = Callable[[list[tuple[Json, Json, int]]], Sequence[Verdict | None]]
 
 
 class Ledger:
-    def __init__(self, examine: Examine, calls: int) -> None:
-        self._examine = examine
-        self.left = calls
+    """`max_rounds` is the most calls that one message can take, which with tools is more than one."""
+
+    def __init__(self, examine: Examine, calls: int, max_rounds: int = 1) -> None:
+        self._examine, self._calls, self._max_rounds = examine, calls, max_rounds
+        self.spent = self._turns = 0
+        self._has_ended = False
         self.asked: dict[str, Written] = {}
         self._verdicts: dict[str, list[Verdict]] = defaultdict(list)
 
+    @property
+    def left(self) -> int:
+        """About how many more messages can be asked; exactly, where each takes one call."""
+        rounds = self.spent / self._turns if self._turns else USUAL_ROUNDS
+        spare = 0 if self._has_ended else self._calls - self.spent - (self._max_rounds - 1)
+        return max(0, int(spare / min(max(rounds, 1), self._max_rounds) + 0.5))
+
     def ask(self, batch: Sequence[Written]) -> None:
-        """Asks as much of the batch as the calls allow."""
-        sent: list[str] = []
-        requests = []
-        for written in batch:
-            if written.calls <= self.left:
-                self.left -= written.calls
-                repeat = len(self.verdicts(written)) + sent.count(written.identity)
-                requests.append((written.case, written.entry, repeat))
-                sent.append(written.identity)
-                self.asked.setdefault(written.identity, written)
-        for identity, verdict in zip(sent, self._examine(requests) if requests else [], strict=True):
-            self._verdicts[identity].append(verdict)
+        """Asks as much of the batch as the calls allow. No case is begun that might have to be cut short."""
+        waiting = deque(batch)
+        while waiting and not self._has_ended:
+            room, wave = self._calls - self.spent, []
+            while waiting and (most := waiting[0].turns * self._max_rounds) <= room:
+                room -= most
+                wave.append(waiting.popleft())
+            if wave:
+                self._ask_together(wave)
+            else:
+                waiting.popleft()
+
+    def _ask_together(self, wave: list[Written]) -> None:
+        requests = [
+            (written.case, written.entry, len(self.verdicts(written)) + wave[:at].count(written))
+            for at, written in enumerate(wave)
+        ]
+        for written, verdict in zip(wave, self._examine(requests), strict=True):
+            if verdict is None:
+                self._has_ended = True
+                continue
+            self.spent += verdict.calls or written.turns
+            self._turns += written.turns
+            self.asked.setdefault(written.identity, written)
+            self._verdicts[written.identity].append(verdict)
 
     def verdicts(self, written: Written) -> list[Verdict]:
         return self._verdicts[written.identity]

@@ -23,10 +23,11 @@ RESERVED_SHARE = 1 / 3  # of the calls, at most
 class Misfire(NamedTuple):
     case: Json
     entry: Json
-    got: str
     kind: str
     hazards: list[str]
-    reproduced: tuple[int, int]  # how often this very message misfired, and how often it was asked
+    asked: int  # how often this very message was
+    reproduced: int  # how often it misfired
+    first: int  # how often it had been asked before it first did
 
 
 class Tally(NamedTuple):
@@ -49,10 +50,12 @@ def hunt(
     examine: Examine,
     untested_skus: Iterable[str] = (),
     without_hazards: Collection[str] = (),
+    max_rounds: int = 1,
 ) -> Outcome:
     composer = Composer(catalog, seed, without=without_hazards)
-    composer.stock.want([*untested_skus, *(item.sku for item in composer.stock.ranked)])
-    return _Search(composer, Ledger(examine, calls)).run()
+    untested, ranked = set(untested_skus), [item.sku for item in composer.stock.ranked]
+    composer.stock.want(sorted(ranked, key=lambda sku: sku not in untested))
+    return _Search(composer, Ledger(examine, calls, max_rounds)).run()
 
 
 class _Search:
@@ -85,11 +88,11 @@ class _Search:
         while room > 0 and (written := next(cases, None)):
             if not self.ledger.verdicts(written):  # Shrinking may have come by it already.
                 batch.append(written)
-                room -= written.calls
-        left = self.ledger.left
+                room -= written.turns
+        spent = self.ledger.spent
         self.ledger.ask(batch)
         self.pending += filter(self.ledger.misfires, batch)
-        return self.ledger.left < left
+        return self.ledger.spent > spent
 
     def _onward(self, mixes: Iterator[Written]) -> Iterator[Written]:
         """Once something has gone wrong, every other case is near it. The rest still look for other causes."""
@@ -112,7 +115,7 @@ class _Search:
         """Shrinks each new misfire, the shortest first, and asks again about each new cause."""
         for misfire in sorted(self.pending, key=lambda written: written.length):
             if not any(self._explains(known, misfire) for known in self.shrunk):
-                self._report(misfire, can_shrink=self.ledger.left > REPEATS * misfire.calls)
+                self._report(misfire, can_shrink=self.ledger.left > REPEATS * misfire.turns)
         self.pending = []
 
     def _explains(self, known: Written, misfire: Written) -> bool:
@@ -136,7 +139,7 @@ class _Search:
             self.ledger.ask([misfire] * (1 + REPEATS - len(self.ledger.verdicts(misfire))))
 
     def _shrink(self, misfire: Written) -> Written:
-        floor = max(self.ledger.left - MAX_SHRINKING_CALLS, REPEATS * misfire.calls)
+        floor = max(self.ledger.left - MAX_SHRINKING_CALLS, REPEATS * misfire.turns)
         tried: set[Hashable] = set()
         while simpler := self._simpler(misfire, tried, floor):
             misfire = simpler
@@ -150,7 +153,7 @@ class _Search:
                 continue
             if written.length[0] > misfire.length[0] and meaning.all_hazards and _same_hazards(written, misfire):
                 continue  # plainer, but no shorter and no nearer to the cause
-            if not self.ledger.verdicts(written) and self.ledger.left - written.calls >= floor:
+            if not self.ledger.verdicts(written) and self.ledger.left - written.turns >= floor:
                 self.ledger.ask([written])
             tried.add(step)
             if self.ledger.misfires(written):
@@ -166,16 +169,16 @@ class _Search:
         misfired = Counter(tag for written in asked if self.ledger.misfires(written) for tag in written.tags)
         shortest = sorted(self.shortest.values(), key=lambda written: written.length)
         return Outcome(
-            calls=self.calls - self.ledger.left,
+            calls=self.ledger.spent,
             misfires=list(map(self._misfire, shortest)),
             hazards=[Tally(name, tried[name], misfired[name]) for name in self.composer.available],
             unverified=sum(verdict.unverified for written in asked for verdict in self.ledger.verdicts(written)),
         )
 
     def _misfire(self, written: Written) -> Misfire:
-        misfires = self.ledger.misfires(written)
-        reproduced = len(misfires), len(self.ledger.verdicts(written))
-        return Misfire(written.case, written.entry, misfires[0].got, self._kind(written), written.tags, reproduced)
+        verdicts, misfires = self.ledger.verdicts(written), self.ledger.misfires(written)
+        counts = len(verdicts), len(misfires), verdicts.index(misfires[0])
+        return Misfire(written.case, written.entry, self._kind(written), written.tags, *counts)
 
 
 def _same_hazards(one: Written, other: Written) -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 
+from harness.hunting.hazards import HAZARDS, Slot
 from harness.records import Json
 from harness.suite.cases import parse_case
 from harness.suite.contents import KeyRow, Suite
@@ -19,10 +20,10 @@ def with_cases(suite: Suite, generated: Iterable[Generated]) -> Suite:
 
 
 def numbered(drafted: Iterable[tuple[Json, Json]], taken: Container[str] = ()) -> Iterator[Generated]:
-    """Each case under the name of its first hazard, such as "pack-2"."""
+    """Each case under the name of its main hazard, such as "pack-2"."""
     counts = Counter[str]()
     for case, entry in drafted:
-        name = case["tags"][0]
+        name = min(case["tags"], key=lambda tag: tag != "exact" and HAZARDS[tag] is Slot.SHAPE)
         counts[name] += 1
         while f"{name}-{counts[name]}" in taken:
             counts[name] += 1

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from harness.files import dumps
 from harness.hunting.hazards import FORM_SLOTS, HAZARDS, LARGE_QUANTITY, LONG_LIST, Slot
 from harness.hunting.meaning import Hazard, Line, Meaning, Unclear, in_slot, require
 from harness.hunting.naming import Namer
@@ -18,6 +19,11 @@ NEEDLESS_SPACE = re.compile(
 )
 
 
+def identity_of(case: Json) -> str:
+    """Equal for two cases that a model cannot tell apart."""
+    return dumps([value for field, value in case.items() if field != "tags"])
+
+
 class Written(NamedTuple):
     meaning: Meaning
     case: Json
@@ -28,13 +34,12 @@ class Written(NamedTuple):
         return list(self.case["tags"])
 
     @property
-    def calls(self) -> int:
+    def turns(self) -> int:
         return 1 + len(self.case.get("then", ()))
 
     @property
     def identity(self) -> str:
-        """Equal for two cases that a model cannot tell apart."""
-        return repr([value for field, value in self.case.items() if field != "tags"])
+        return identity_of(self.case)
 
     @property
     def length(self) -> tuple[int, int]:

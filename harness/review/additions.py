@@ -62,7 +62,3 @@ def _rows(exam: Exam, case: Case, reply: Reply) -> Iterator[Row]:
             "context": dumps(context) if context else "",
             "check": "" if at else "; ".join(remarks),
         }
-
-
-def write_answered(path: Path, exam: Exam) -> None:
-    raise NotImplementedError

@@ -71,6 +71,11 @@ def execute(runs: Sequence[OpenRun], grader: Grader, concurrency: int | None, pr
     return [Summary(grades.finish(), audit, self_test(), stopped) for grades, _ in books]
 
 
+def answer_each(grades: Gradebook, run: OpenRun, concurrency: int | None) -> Iterator[list[Attempt]]:
+    """Ask for the answers that the gradebook's cases lack, and leave the run open for more. Raises Halt."""
+    return _work(_answer, _in_turns([(grades, run)]), ANSWERING, [run], concurrency)
+
+
 def _work(
     do: Callable[[Attempt, threading.Event], None],
     attempts: Iterator[Attempt],

@@ -16,6 +16,8 @@ from harness.suite.contents import Paths, Suite
 from harness.suite.save import save_suite
 from harness.suite.settings import read_settings
 
+HUNT_PLAN = "hunt-plan.json"  # only a hunt's folder has it
+
 
 class Run(NamedTuple):
     folder: Path

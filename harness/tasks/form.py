@@ -11,6 +11,8 @@ from harness.tasks.base import AnyTask, Proposing
 
 Row = dict[str, str]  # the cells of those columns that the sheet has
 
+LATER_ANSWERS = "then_answers"  # in a sheet's context: the entries for a case's `then`
+
 
 class Form:
     """One cell, which holds a right reply or else the entry as JSON. That suits most tasks."""

@@ -3,14 +3,15 @@ import random
 import re
 
 import pytest
-from hunt_catalogs import CATALOGS, catalog_of
 
 from harness.catalog.items import Item
 from harness.catalog.units import can_ship
+from harness.hunting.composer import Composer
 from harness.hunting.drafting import draft
 from harness.hunting.hazards import CONVERSATION_HAZARDS, HAZARDS, OPEN_ORDER_HAZARDS
-from harness.hunting.composer import Composer
 from harness.hunting.index import Index
+
+from hunt_catalogs import CATALOGS, catalog_of
 
 BASICS = {"exact", "self-correction", "no-quantity", "reference", "inquiry", "change", "cancel"}
 GOODS = ["Teapot", "Kettle", "Ladle", "Whisk", "Grater", "Sieve", "Apron", "Skillet"]

@@ -2,12 +2,13 @@ import random
 import re
 
 import pytest
-from hunt_catalogs import CATALOGS, catalog_of
 
 from harness.catalog.items import Item
 from harness.hunting.hazards import CONVERSATION_HAZARDS, OPEN_ORDER_HAZARDS
 from harness.hunting.ledger import Verdict
 from harness.hunting.search import hunt
+
+from hunt_catalogs import CATALOGS, catalog_of
 
 
 class Bot:

@@ -1,11 +1,12 @@
 import pytest
-from hunt_catalogs import CATALOGS, catalog_of
 
 from harness.catalog.items import Item
 from harness.hunting.meaning import Hazard, Line, Meaning, Style
 from harness.hunting.naming import Namer
 from harness.hunting.wording import wording_for
 from harness.hunting.writer import write
+
+from hunt_catalogs import CATALOGS, catalog_of
 
 
 def written(catalog, *lines, hazards=(), **style):

@@ -16,7 +16,7 @@ from harness.records import Facts, Text
 from harness.stats import percent
 
 PACKAGES = {"en": "english", "ko": "korean"}
-TABLES = ("findings", "documents", "pages")
+TABLES = ("findings", "documents", "pages", "hunt")
 _language = ContextVar("language", default="en")
 
 

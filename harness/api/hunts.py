@@ -1,0 +1,185 @@
+"""Searching for the message that makes a model ship the wrong goods."""
+
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Unpack
+
+from harness.analysis.summary import EXIT_CODES
+from harness.api import plans
+from harness.api.options import FilePath, HuntKeywords, Options, read_options, read_path
+from harness.api.runs import Unfinished
+from harness.grading.exam import Exam, open_copy
+from harness.grading.grader import Grader
+from harness.hunting.catch import Catch
+from harness.hunting.examiner import Examiner
+from harness.hunting.hazards import FOLLOW_UP_HAZARDS, OPEN_ORDER_HAZARDS, REQUEST_HAZARDS
+from harness.hunting.plan import HuntPlan, read_plan
+from harness.hunting.search import hunt as search
+from harness.hunting.sheet import write_sheet
+from harness.hunting.suites import with_cases
+from harness.models.base import Model
+from harness.records import Case, Facts, InputError, Json
+from harness.reports import hunt as hunt_report
+from harness.reports import terminal
+from harness.reports.document import Block
+from harness.reports.wording import in_language
+from harness.reports.wording.choice import choose_language
+from harness.reports.write import write_reports
+from harness.running.calls import Models
+from harness.running.execute import OpenRun, execute
+from harness.running.spending import Budget
+from harness.store.folder import Run, claim, create_run, lock_folder, open_run
+from harness.store.journal import Journal
+from harness.store.manifest import Gate, Plan
+from harness.suite.load import load_suite
+from harness.tasks.base import MAX_ROUNDS
+from harness.tasks.orders.coverage import tested_skus
+from harness.tasks.orders.order import Order
+from harness.tasks.orders.task import Orders
+
+USUAL_CALLS = 300
+# Only a misfire fails a hunt. Its messages are chosen to be hard, so shares of them mean nothing.
+MISFIRES_ONLY = Gate(min_settled=0, max_missed=100)
+# For each part that a case may have, a case with it and the hazards that need it.
+PARTS = (
+    (Case("", "", turns=[{"role": "customer", "text": ""}]), {"earlier-turns"}),
+    (Case("", "", then=("",)), FOLLOW_UP_HAZARDS),
+    (Case("", "", open_order=[{"sku": ""}]), OPEN_ORDER_HAZARDS),
+)
+
+
+class HuntReport:
+    """`str(report)` is the terminal's text."""
+
+    def __init__(self, catch: Catch, lang: str) -> None:
+        self.catch, self.lang = catch, lang
+        self.folder, self.calls, self.verdict = catch.folder, catch.calls, catch.verdict
+        self.exit_code = EXIT_CODES[catch.verdict]
+        self.sheet = catch.folder / "misfires.csv" if catch.misfires else None  # for `harness add`
+
+    @cached_property
+    def misfires(self) -> list[Json]:
+        """One for each cause, the shortest first, as in the JSON."""
+        return list(self.to_json()["misfires"])
+
+    def to_json(self) -> Json:
+        return hunt_report.to_json(self.catch)
+
+    def blocks(self) -> list[Block]:
+        with in_language(self.lang):
+            return list(hunt_report.at_a_terminal(self.catch))
+
+    def __repr__(self) -> str:
+        return terminal.render(self.blocks(), colour=False)
+
+
+def hunt(cases: FilePath | None = None, **keywords: Unpack[HuntKeywords]) -> HuntReport:
+    """Ask a model generated messages, shrink those that it misfires on, and write a run folder."""
+    options = read_options(keywords, HuntKeywords.__annotations__)
+    if len(options.model) > 1:
+        raise InputError("a hunt follows one model's errors; name one")
+    if options.resume:
+        return _resume(options.resume, options, cases)
+    if not cases:
+        raise InputError("name the suite with --cases FILE, or a stopped hunt with --resume DIR")
+    source = Exam.load(read_path(cases, "the cases file"), options.overrides)
+    _orders(source)
+    exam, grader = Exam.of(with_cases(source.suite, ())), options.open_grader(source)
+    models = options.open_models(exam, options.model[0] if options.model else options.default_model(source))
+    skipped = sorted(set(_beyond(exam, models["answer"])))
+    plan = HuntPlan(options.seed or 0, options.calls or USUAL_CALLS, sorted(tested_skus(source.entries)), skipped)
+    manifest = plans.manifest_of(options, exam, models, _run_plan(options, exam, models), 0)
+    manifest = manifest._replace(gate=options.gate(MISFIRES_ONLY), remarks=[Facts("hunt_steered"), *manifest.remarks])
+    if plan.calls < (rounds := _max_rounds(exam, manifest.plan)):
+        raise InputError(f"with tools, one message may take {rounds} calls; raise --calls")
+    budget = _budget(options, manifest.gate, plan.calls)
+    out = claim(options.out, f"{exam.suite.name}-hunt")
+    with lock_folder(out):
+        plan.save(out)
+        run = OpenRun(*create_run(out, manifest, source.suite.paths, exam.suite), models, budget)
+        return _finish(plan, run, exam, grader, options)
+
+
+def _resume(folder: Path, options: Options, cases: FilePath | None) -> HuntReport:
+    """The folder's own copy of the catalog, prompt and settings is used, so later changes to the suite do no harm."""
+    stored, plan = open_run(folder), read_plan(folder)
+    if options.out or options.calls not in (None, plan.calls) or options.seed not in (None, plan.seed):
+        raise InputError("--resume finishes a hunt in its own folder, with its own --calls and --seed; drop them")
+    with lock_folder(folder):
+        exam = _saved_exam(stored)
+        options = plans.recall(options, stored.manifest.plan)
+        models = options.open_models(exam, options.model[0])
+        plans.check_plan(stored.manifest.plan, _run_plan(options, exam, models))
+        if any(exam.hashes[part] != stored.manifest.asked[part] for part in ("catalog", "prompt")):
+            raise InputError(f"{folder}: its catalog or prompt is not what the model was given; start a new hunt")
+        resumed = Run(folder, stored.manifest._replace(gate=options.gate(stored.manifest.gate)))
+        journal = resumed.read_journal()
+        budget = _budget(options, resumed.manifest.gate, plan.calls - _answered(journal))
+        return _finish(plan, OpenRun(resumed, journal, models, budget), exam, options.open_grader(exam), options)
+
+
+def _saved_exam(run: Run) -> Exam:
+    """A hunt that was killed before its first call has no case yet, which in any other suite is an error."""
+    return open_copy(run) if run.cases.stat().st_size else Exam.of(load_suite(run.cases, []))
+
+
+def _finish(plan: HuntPlan, run: OpenRun, exam: Exam, grader: Grader, options: Options) -> HuntReport:
+    catalog, tested = _orders(exam).catalog_to_order_from, set(plan.tested)
+    examiner = Examiner(run, exam.suite, grader, options.concurrency, options.progress, plan.calls)
+    untested = [sku for sku in catalog.items if sku not in tested]
+    rounds = _max_rounds(exam, run.run.manifest.plan)
+    try:
+        with closing(run.journal), closing(run.models["answer"]):
+            outcome = search(catalog, plan.seed, plan.calls, examiner, untested, plan.skipped, rounds)
+    except (KeyboardInterrupt, OSError) as error:
+        raise error from Unfinished([run.run])
+    if not run.run.cases.stat().st_size:
+        raise InputError(f"{exam.suite.paths.catalog}: no item can be named so that it is told from the others")
+    # From here on it is a run like any other, which is graded from its folder alone.
+    exam = open_copy(run.run)
+    finished = Run(run.run.folder, run.run.manifest._replace(hashes=exam.hashes, asked=exam.hashes))
+    finished.manifest.save(finished.folder)
+    (summary,) = execute([OpenRun(finished, run.journal, {})], grader.for_exam(exam), None, lambda done, total: None)
+    summary.stopped = examiner.stopped
+    report = HuntReport(Catch(plan, outcome, summary), choose_language(options.lang, exam.suite.settings))
+    write_reports(summary, report.lang)
+    hunt_report.write(report.catch, report.lang)
+    if report.sheet:
+        write_sheet(report.sheet, exam.examining(shown.case for shown in report.catch.misfires))
+    return report
+
+
+def _orders(exam: Exam) -> Orders:
+    if not isinstance(exam.task, Orders):
+        raise InputError(f"{exam.suite.paths.cases}: a hunt writes orders from a catalog, and this is no orders exam")
+    return exam.task
+
+
+def _run_plan(options: Options, exam: Exam, models: Models) -> Plan:
+    return plans.plan_of(options, models, "direct", bool(exam.suite.tools) or _orders(exam).has_roles)
+
+
+def _max_rounds(exam: Exam, plan: Plan) -> int:
+    return MAX_ROUNDS if plan.has_tools and _orders(exam).has_roles else 1
+
+
+def _beyond(exam: Exam, model: Model) -> Iterator[str]:
+    """The hazards that would never reach the model, or whose right answer its replies have no place for."""
+    for case, hazards in PARTS:
+        with suppress(InputError):
+            plans.check_carries(exam.examining([case]), model)
+            continue
+        yield from hazards
+    if not _orders(exam).shape.can_write(Order(("change", "cancel"))):
+        yield from REQUEST_HAZARDS
+
+
+def _answered(journal: Journal) -> int:
+    return sum(not call.is_missing for calls in journal.transcripts.values() for call in calls)
+
+
+def _budget(options: Options, gate: Gate, calls: int) -> Budget:
+    """The search keeps within its calls by itself. This holds too where a resumed one takes another way."""
+    return plans.spending(options._replace(max_calls=max(calls, 0)), gate)[0]
