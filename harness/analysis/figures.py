@@ -45,6 +45,24 @@ def by_tag(graded: GradedRun) -> dict[str, Counter[str]]:
     return tags
 
 
+class OriginRates(NamedTuple):
+    clean: Rate
+    misfires: Rate
+
+
+def by_origin(graded: GradedRun) -> dict[str, OriginRates]:
+    """Real and generated cases apart, since only the real ones speak for customers. Empty if none is generated."""
+    generated = {case.id for case in graded.exam.cases if case.is_generated}
+    parts: dict[str, list[Result]] = {"real": [], "generated": []}
+    for result in graded.results if generated else ():
+        parts["generated" if result.id in generated else "real"].append(result)
+    return {
+        origin: OriginRates(rate((one.id, one.status == "clean", 1) for one in results), misfires(results))
+        for origin, results in parts.items()
+        if results
+    }
+
+
 def outcome(result: Result) -> str:
     """The model's worst severity, or else the status."""
     return (result.findings and worst(result.findings)) or result.status

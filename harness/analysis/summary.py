@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from harness.analysis.figures import Figures
+from harness.analysis.figures import Figures, by_origin
 from harness.grading.attempts import GradedRun
 from harness.grading.key_audit import KeyAudit
 from harness.grading.self_test import SelfTest
@@ -37,6 +37,7 @@ class Summary:
         self.graded, self.audit, self.self_test, self.stopped = graded, audit, self_test, stopped
         self.manifest, self.gate = graded.run.manifest, graded.run.manifest.gate
         self.figures = Figures(graded.run, graded.journal, graded.results)
+        self.origins = by_origin(graded)
         self.known = {(*row, "")[:4] for row in self.gate.known or ()}
         self.findings = self._by_owner()
         task = graded.exam.task

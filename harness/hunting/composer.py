@@ -193,5 +193,4 @@ class Composer:
             found = [other for other in fitting if name.details[-1] in self.namer.traits_of(other)]
         elif "both" in names or "name-heading" in names or ("several-lines" in names and self.random.random() < 0.3):
             found = self.namer.namesakes(self.namer.kind(item))[:MAX_RELATIVES]
-        sold = [other for other in found if other != item and other.sku not in self.namer.unsold]
-        return [other for other in sold if self.namer.exact(other)]
+        return [other for other in found if self.stock.may_accompany(other, item)]

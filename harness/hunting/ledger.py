@@ -7,6 +7,7 @@ from typing import NamedTuple
 from harness.hunting.writer import Written
 from harness.records import Json
 
+MAX_UNGRADED = 30  # If none of so many replies can be graded, further calls would be wasted.
 USUAL_ROUNDS = 2  # with tools: one call that acts, and one that answers its result
 
 
@@ -64,9 +65,14 @@ class Ledger:
             self._turns += written.turns
             self.asked.setdefault(written.identity, written)
             self._verdicts[written.identity].append(verdict)
+        if len(self.asked) >= MAX_UNGRADED and not any(map(self.is_graded, self.asked.values())):
+            self._has_ended = True
 
     def verdicts(self, written: Written) -> list[Verdict]:
         return self._verdicts[written.identity]
+
+    def is_graded(self, written: Written) -> bool:
+        return any(verdict.kind or not verdict.unverified for verdict in self.verdicts(written))
 
     def misfires(self, written: Written) -> list[Verdict]:
         return [verdict for verdict in self.verdicts(written) if verdict.kind]

@@ -134,8 +134,9 @@ class Phrase:
 
     @property
     def details(self) -> str:
-        require(self.kind)
-        return " ".join(self.name.details)
+        details = " ".join(self.name.details)
+        require(self.kind and not re.search(self.wording.units["multipack"], details))  # "8개" would read as an amount
+        return details
 
     @property
     def rival_details(self) -> str:
@@ -205,6 +206,7 @@ class Phrase:
             template = self.wording.styles["line"][0] if amount.unit else lines["spelled_without_unit"]
         else:
             template = nth(self.wording.styles["line"] if amount.unit else lines["without_unit"], self.style.line)
+        require(quantity != 1 or amount.unit or template not in lines["plural_only"])
         # With no unit, a count could run into a size: "3 8 inch boards", "tape 48 x 3".
         runs_on = "{amount} {item}" in template and item[0].isdigit() and amount.text[-1].isdigit()
         require(not runs_on and (amount.unit or not re.search(r"\d$|\d ?x|\bx\b", item) or template.endswith("{item}")))

@@ -32,7 +32,7 @@ class Misfire(NamedTuple):
 
 class Tally(NamedTuple):
     name: str
-    tried: int  # distinct cases with this hazard
+    tried: int  # distinct cases with this hazard whose reply could be graded
     misfired: int
 
 
@@ -165,7 +165,7 @@ class _Search:
 
     def _outcome(self) -> Outcome:
         asked = self.ledger.asked.values()
-        tried = Counter(tag for written in asked for tag in written.tags)
+        tried = Counter(tag for written in asked if self.ledger.is_graded(written) for tag in written.tags)
         misfired = Counter(tag for written in asked if self.ledger.misfires(written) for tag in written.tags)
         shortest = sorted(self.shortest.values(), key=lambda written: written.length)
         return Outcome(

@@ -59,6 +59,7 @@ class Speech:
             + 2 * len(self._noise_words.intersection(words))
             + (len(name) > MAX_NAME_CHARS or len(words) > 4 or len(set(words)) < len(words))
             + bool(re.search(r"\s[-–]\s+\D", listed))  # a shelf and what is on it: "Sandwiches - cold"
+            + bool(re.search(r"[a-z]-[a-z]|[a-z]{14}", name))  # words run together to fit a column
             + 9 * (not family)
         )
 

@@ -82,6 +82,11 @@ class Stock:
             self._pools[needs] = [item for item in suitable if self._oddness[item.sku] <= limit]
         return self._pools[needs]
 
+    def may_accompany(self, other: Item, item: Item) -> bool:
+        """Whether it is for sale, and has a name that is certain and hardly odder."""
+        is_plain = self._oddness[other.sku] <= self._oddness[item.sku] + 1
+        return other != item and other.sku not in self.namer.unsold and is_plain and bool(self.namer.exact(other))
+
     def plainest(self) -> list[Item]:
         """The items with the shortest words, to stand in for those that a misfire does not depend on."""
 

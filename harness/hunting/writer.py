@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from harness.catalog.units import known_unit
 from harness.files import dumps
 from harness.hunting.hazards import FORM_SLOTS, HAZARDS, LARGE_QUANTITY, LONG_LIST, Slot
 from harness.hunting.meaning import Hazard, Line, Meaning, Unclear, in_slot, require
@@ -14,9 +15,8 @@ from harness.records import Json
 
 INTENT_OF_ASIDE = {"question-beside": "inquiry", "cancel-beside": "cancel"}
 # Spaces that can go without joining two numbers, or two English words.
-NEEDLESS_SPACE = re.compile(
-    r"(?<=[가-힣]) (?=\w)|(?<=\w) (?=[가-힣])|(?<=[^\W\d][,.]) |(?<![\w.])(\d+) (?!or |x |of |to )(?=[a-z])"
-)
+NEEDLESS_SPACE = re.compile(r"(?<=[가-힣]) (?=\w)|(?<=\w) (?=[가-힣])|(?<=[^\W\d][,.]) ")
+NUMBER_AND_WORD = re.compile(r"(?<![\w.])\d+ ([a-z]{3,}|kg)")
 
 
 def identity_of(case: Json) -> str:
@@ -166,7 +166,7 @@ class _Writer:
 
     def _retype(self, hazard: Hazard, case: Json, entry: Json) -> None:
         def retyped(text: str) -> str:
-            return text.upper() if hazard.name == "capitals" else NEEDLESS_SPACE.sub(r"\1", text)
+            return text.upper() if hazard.name == "capitals" else _run_together(text)
 
         if hazard.name == "capitals":
             require(self.wording.grammar["has_capitals"])
@@ -198,6 +198,11 @@ class _Writer:
             "large-quantity": any(phrase.meant.quantity >= LARGE_QUANTITY for phrase in certain),
         }
         return {name for name, holds in shapes.items() if holds}
+
+
+def _run_together(text: str) -> str:
+    text = NEEDLESS_SPACE.sub("", text)
+    return NUMBER_AND_WORD.sub(lambda found: found[0].replace(" ", "") if known_unit(found[1]) else found[0], text)
 
 
 def _entry(intent: str, lines: list[Json]) -> Json:

@@ -121,6 +121,8 @@ def figures(summary: Summary) -> Table:
         **{name: str(rate) for name, rate in rates(found).items() if rate.total},
         "Critical misfires": _tell_misfires(found.misfires),
     }
+    for origin, (clean, misfired) in summary.origins.items():
+        rows[say(f"{origin}_cases")] = say("origin_rates", clean=str(clean), part=misfired.part, total=misfired.total)
     if found.reviews_right.total or found.reviews_unread:
         rows["Reviewer's verdict right"] = f"{found.reviews_right}; {found.reviews_unread:,} unreadable"
     if turns := found.turns_to_settle:

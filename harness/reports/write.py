@@ -52,6 +52,8 @@ def summary_json(summary: Summary) -> Json:
         "usage": figures.usage._asdict(),
         "reused": figures.reused,
     }
+    for origin, (clean, misfires) in summary.origins.items():
+        record.setdefault("by_origin", {})[origin] = {"clean": clean.to_json(), "misfires": misfires.to_json()}
     if turns := figures.turns_to_settle:
         record["turns_to_settle"] = round(sum(turns) / len(turns), 2)
     if plan.repeat > 1:

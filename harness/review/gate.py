@@ -74,10 +74,11 @@ class ChangePreview:
         new = composed(
             exam.task.cite(change.entry, source) if source and isinstance(exam.task, Accepting) else change.entry
         )
-        exam.task.parse(new)  # Alone, so that the old entry cannot fill in what it lacks.
+        task = exam.task.for_case(change.case) if change.case else exam.task
+        task.parse(new)  # Alone, so that the old entry cannot fill in what it lacks.
         entry = {"id": id} | form_of(exam.task).merge(old, new | {"id": id})
         entry.pop("proposed", None)
-        exam.task.parse(entry)
+        task.parse(entry)
         if entry == old and not change.case:
             raise InputError(NO_CHANGE)
         return change._replace(entry=entry)

@@ -14,7 +14,7 @@ from harness.suite.cases import parse_case
 from harness.suite.contents import fingerprint
 from harness.suite.fields import as_text, misspelt
 from harness.suite.load import gathering
-from harness.tasks.form import Form, Row
+from harness.tasks.form import LATER_ANSWERS, Form, Row
 
 # Each column with its other headers. Those after a slash serve only if no column has one of the first.
 COLUMNS = {
@@ -57,7 +57,9 @@ def read_messages(path: Path, encoding: str | None, form: Form) -> tuple[list[Me
         with gathering(problems, f"{path}:{line}: "):
             if answered and not answers:
                 raise InputError("the message has no answer; fill it in, or delete the row")
-            message = Message(line, _case(fields), _entry(form, answers) if answers else None)
+            later = {"then": fields.pop(LATER_ANSWERS)} if LATER_ANSWERS in fields else {}
+            case = _case(fields)
+            message = Message(line, case, _entry(form, case, answers) | later if answers else None)
             if (first := messages.setdefault(message.case.id, message)).case != message.case:
                 raise InputError(f'the id "{first.case.id}" is also on line {first.line}; give each its own')
     if problems or not messages:
@@ -78,9 +80,9 @@ def _case(fields: Json) -> Case:
     return case._replace(id=id or own_id(case))
 
 
-def _entry(form: Form, rows: list[Row]) -> Json:
+def _entry(form: Form, case: Case, rows: list[Row]) -> Json:
     entry = form.from_rows(rows)
-    form.task.parse(entry)  # Here, the line can be named.
+    form.task.for_case(case).parse(entry)  # Here, the line can be named.
     return entry
 
 

@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from harness.files import dumps
 from harness.records import Case, Facts, FigureTable, Finding, Json, Message, Reply, Result, Severity, Text
@@ -114,6 +114,10 @@ class Task(ABC, Generic[Entry, Answer]):
     @abstractmethod
     def parse(self, entry: Json) -> Entry:
         """A key entry as the user wrote it. Raises InputError; the file and line are added for you."""
+
+    def for_case(self, case: Case) -> Self:
+        """The task as it would be if this case were in the suite, to parse its entry before it is."""
+        return self
 
     def prompt(self, case: Case) -> Message:
         return self.template.fill(case)

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cache, cached_property, partial
 from operator import attrgetter
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from harness.catalog.items import Catalog
 from harness.catalog.options import NO_OPTIONS
@@ -119,6 +119,11 @@ class Orders(
 
     def parse(self, entry: Json) -> Order:
         return parse_entry(entry, self.options, self.has_open_orders)
+
+    def for_case(self, case: Case) -> Self:
+        task = copy(self)
+        task.has_open_orders |= bool(case.open_order)
+        return task
 
     def tidy(self, entry: Order) -> Json:
         return self.options.renamed(entry.to_json())
