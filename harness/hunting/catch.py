@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from harness.analysis.summary import Summary, Verdict
-from harness.hunting.examiner import id_of
+from harness.hunting.examiner import id_of, was_asked
 from harness.hunting.plan import HuntPlan
 from harness.hunting.search import Misfire, Outcome
 from harness.records import Case, Facts, Finding, Reply
@@ -23,7 +23,7 @@ class Catch:
         self.plan, self.hazards, self.summary = plan, outcome.hazards, summary
         self.exam, self.folder = summary.graded.exam, summary.graded.run.folder
         self.calls = summary.figures.usage.calls
-        self.unverified = [result for result in summary.graded.results if result.status == "unverified"]
+        self.unverified = [one for one in summary.graded.results if one.status == "unverified" and was_asked(one)]
         self._results = {result.id: result for result in summary.graded.results}
         self.misfires = list(map(self._shown, outcome.misfires))
         is_open = summary.stopped or self.unverified or not summary.self_test.passed

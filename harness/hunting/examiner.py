@@ -26,6 +26,11 @@ def id_of(case: Json, asked_before: int = 0) -> str:
     return f"{id}-again-{asked_before}" if asked_before else id
 
 
+def was_asked(result: Result) -> bool:
+    """To its end. The calls may have stopped first."""
+    return all(finding.kind != "not_asked" for finding in result.findings)
+
+
 class Examiner:
     def __init__(
         self, run: OpenRun, suite: Suite, grader: Grader, concurrency: int | None, progress: OnProgress, calls: int
@@ -61,7 +66,7 @@ class Examiner:
         return len(self._run.journal.transcript(id, 1))
 
     def _verdict(self, result: Result) -> Verdict | None:
-        if self.stopped and any(finding.kind == "not_asked" for finding in result.findings):
+        if self.stopped and not was_asked(result):
             return None
         kind = next((finding.kind for finding in result.findings if finding.severity == "critical"), None)
         return Verdict(kind, result.status == "unverified", self._calls_for(result.id))

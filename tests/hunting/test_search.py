@@ -24,7 +24,7 @@ class Bot:
 
     def verdict(self, case, entry):
         lines = [line for line in entry["lines"] if line["verdict"] == "confirm"]
-        return Verdict("wrong_item", "something else") if self.weakness(case, lines) else Verdict(None)
+        return Verdict("wrong_item") if self.weakness(case, lines) else Verdict(None)
 
     @property
     def calls(self):
@@ -109,9 +109,7 @@ def test_each_cause_is_reported_once_and_asked_again(seed):
     outcome = hunt(CATALOGS["packaging"], seed, 300, bot)
     causes = sorted(set(misfire.hazards) - {"look-alike-settled"} for misfire in outcome.misfires)
     assert causes in ([{"pack"}, {"stock-left"}], [{"stock-left"}, {"pack"}])
-    assert {(one.kind, one.got, one.reproduced) for one in outcome.misfires} == {
-        ("wrong_item", "something else", (3, 3))
-    }
+    assert {(one.kind, one.reproduced, one.asked) for one in outcome.misfires} == {("wrong_item", 3, 3)}
 
 
 @pytest.mark.parametrize("name", ["one item", "one unit", "hundreds", "the third line"])
@@ -128,11 +126,11 @@ def test_a_misfire_that_does_not_come_again_says_so():
     def examine(batch):
         return [Verdict("guessed" if "typo" in case["tags"] and not repeat else None) for case, _, repeat in batch]
 
-    assert [misfire.reproduced for misfire in hunt(CATALOGS["bakery"], 0, 300, examine).misfires] == [(1, 3)]
+    assert [(one.reproduced, one.asked) for one in hunt(CATALOGS["bakery"], 0, 300, examine).misfires] == [(1, 3)]
 
 
 def test_unverified_replies_are_counted_and_are_no_misfires():
-    outcome = hunt(CATALOGS["bakery"], 0, 40, lambda batch: [Verdict(None, "?", True)] * len(batch))
+    outcome = hunt(CATALOGS["bakery"], 0, 40, lambda batch: [Verdict(None, True)] * len(batch))
     assert (outcome.misfires, outcome.unverified > 20) == ([], True)
 
 
