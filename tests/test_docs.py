@@ -44,7 +44,7 @@ def test_a_pages_commands_run(clone, name):
                 shutil.copy(*(clone / word for word in words))
             elif program == "harness":
                 done = harness(*words, cwd=clone, env=env)
-                assert done.returncode in ((0, 1, 3) if words[0] == "run" else (0,)), (words, done.stderr)
+                assert done.returncode in ((0, 1, 3) if words[0] in ("run", "hunt") else (0,)), (words, done.stderr)
 
 
 def test_the_readmes_first_output_is_real(clone):

@@ -11,6 +11,7 @@ from harness.hunting.meaning import Hazard, Unclear, in_slot, require
 from harness.hunting.wording import Wording, nth
 
 UNCERTAIN = ("part-pack", "wrong-unit", "vague-quantity")
+SIZE = re.compile(r"(\d+(?:\.\d+)?) ?(kg|lb|L)")
 MAX_PIECES = 20_000
 
 
@@ -22,8 +23,11 @@ class Amount(NamedTuple):
 
 def amount_of(item: Item, quantity: float, hazards: tuple[Hazard, ...], wording: Wording) -> Amount:
     require(can_ship(item, quantity))
-    count, unit = _counted(item, quantity, in_slot(hazards, Slot.UNIT), wording)
-    hazard = in_slot(hazards, Slot.NUMBER)
+    counting, hazard = in_slot(hazards, Slot.UNIT), in_slot(hazards, Slot.NUMBER)
+    if counting and counting.name == "total-measure":
+        require(not hazard)
+        return _total_measure(item, quantity, counting, wording)
+    count, unit = _counted(item, quantity, counting, wording)
     if not hazard:
         return _amount(_digits(count), count, unit, wording)
     require(count % 1 == 0 and unit != "dozen")
@@ -39,6 +43,21 @@ def amount_of(item: Item, quantity: float, hazards: tuple[Hazard, ...], wording:
         unit = nth(wording.units["synonyms"].get(unit, [unit]), 0)
     amount = _amount(wording.spell(count, measured), count, unit, wording)
     return amount._replace(text=amount.text.replace(" ", wording.template(hazard)))
+
+
+def _total_measure(item: Item, quantity: float, hazard: Hazard, wording: Wording) -> Amount:
+    size = size_of(item, wording)
+    if not size or quantity == 1:
+        raise Unclear
+    total = _amount(_digits(quantity * float(size[1])), 2, size[2].lower(), wording)
+    return total._replace(text=wording.fill(wording.template(hazard), amount=total.text))
+
+
+def size_of(item: Item, wording: Wording) -> re.Match[str] | None:
+    """What one selling unit weighs or holds, if that is the only number about the item and is not in its name."""
+    numbered = [value for value in (item.name, item.pack, *item.attributes) if any(map(str.isdigit, value))]
+    is_filled = item.unit.casefold() in wording.units["filled"]
+    return SIZE.fullmatch(numbered[0]) if is_filled and len(numbered) == 1 else None
 
 
 def _amount(number: str, count: float, unit: str, wording: Wording) -> Amount:

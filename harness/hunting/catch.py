@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from harness.analysis.summary import Summary, Verdict
-from harness.hunting.examiner import id_of, was_asked
+from harness.hunting.examiner import id_of, misfires_in, was_asked
 from harness.hunting.plan import HuntPlan
 from harness.hunting.search import Misfire, Outcome
 from harness.records import Case, Facts, Finding, Reply
@@ -31,7 +31,7 @@ class Catch:
 
     def _shown(self, misfire: Misfire) -> Shown:
         result = self._results[id_of(misfire.case, misfire.first)]
-        critical = [finding for finding in result.findings if finding.severity == "critical"]
+        critical = misfires_in(result)
         # A grader of the user's own may answer otherwise the second time.
         finding = critical[0] if critical else Finding("model", misfire.kind, Facts(misfire.kind), "critical")
         case = self.exam.suite.cases[id_of(misfire.case)]

@@ -1,5 +1,6 @@
 """Draws meanings with given hazards, and keeps those that the writer can put clearly."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from random import Random
@@ -26,7 +27,15 @@ ROUND = (10, 15, 20, 24, 25, 30, 40, 50, 60)
 LARGE = (100, 100, 101, 120, 144, 150, 200, 250, 300, 365, 500, 750, 1000, 1200, 1500, 2000)
 # These vary in more than their wording, so there is always a form that has not been used.
 ENDLESS = ("several-lines", "long-list", "large-quantity", "number-words")
-NEED_TWO_LINES = ("several-lines", "each", "open-order-add", "open-order-remove", "follow-up-addition")
+NEED_TWO_LINES = (
+    "several-lines",
+    "each",
+    "open-order-add",
+    "open-order-remove",
+    "follow-up-addition",
+    "follow-up-that",
+)
+NEED_OPTIONS = frozenset(("mixed-options", "options-for-some", "follow-up-options"))
 
 
 class Composer:
@@ -113,7 +122,7 @@ class Composer:
             self._uses[hazard.name][hazard.wording] += use
 
     def _draw(self, names: Sequence[str], item: Item | None, wanted: bool) -> Meaning:
-        if "mixed-options" in names:
+        if not NEED_OPTIONS.isdisjoint(names):
             names = list(dict.fromkeys([*names, "options"]))
         item = item or self.stock.pick(names, wanted)
         if not item:
@@ -143,18 +152,29 @@ class Composer:
             uses += [0] * (len(self.wording.hazards.get(name, ())) or WORDINGS_WITHOUT_TEMPLATES)
         wording = min(range(len(uses)), key=lambda at: uses[at] + self.random.random() / 2)
         other = self.random.choice(self.stock.pool())
-        options = self._options() if name == "options" else ()
+        options = self._options() if name == "options" else self._refused_option() if name == "option-refused" else ()
         return Hazard(name, wording, self.random.choice(SMALL), other.sku, options)
 
     def _options(self) -> tuple[str, ...]:
         table = self.namer.catalog.options
         listed = [option for option in table.listed if not option.is_default]
         require(listed)
-        # Options of a group, such as a milk, suit most items; a lone one, such as "toasted", suits few.
-        weights = [4 if option.group else 1 for option in listed]
+        # Options of a group, such as a milk, suit most items; a lone one, such as "no onion", suits few.
+        negative = self.wording.names["negative_option"]
+        weights = [4 if option.group else 0.05 if re.search(negative, option.name) else 1 for option in listed]
         chosen = dict.fromkeys(self.random.choices(listed, weights, k=self.random.choice((1, 1, 2, 3))))
         require(not table.clash(option.name for option in chosen))
         return tuple(self.random.choice((option.name, option.name, *option.aliases)) for option in chosen)
+
+    def _refused_option(self) -> tuple[str]:
+        """One whose refusal leaves the plain item, and is no option itself."""
+        listed = self.namer.catalog.options.listed
+        require(listed)
+        option, negative = self.random.choice(listed), self.wording.names["negative_option"]
+        has_default = not option.group or any(one.is_default and one.group == option.group for one in listed)
+        mentions = [one.name for one in listed if option.name in one.name]
+        require(has_default and not option.is_default and not any(re.search(negative, name) for name in mentions))
+        return (option.name,)
 
     def _quantity(self, names: Sequence[str] = ()) -> float:
         if "large-quantity" in names:
@@ -169,7 +189,7 @@ class Composer:
 
     def _companions(self, names: Sequence[str], item: Item, wanted: bool) -> list[Item]:
         """The items of the other lines."""
-        if "mixed-options" in names:
+        if "mixed-options" in names or "options-for-some" in names:
             return [item]
         if relatives := self._relatives(names, item):
             return self.random.sample(relatives, min(len(relatives), self.random.randint(1, 2)))

@@ -15,7 +15,7 @@ from harness.grading.key_audit import KeyAudit
 from harness.hunting.ledger import Verdict
 from harness.hunting.suites import with_cases
 from harness.hunting.writer import identity_of
-from harness.records import Halt, Json, Result
+from harness.records import Finding, Halt, Json, Result
 from harness.running.calls import OnProgress
 from harness.running.execute import OpenRun, answer_each
 from harness.suite.contents import Suite
@@ -29,6 +29,13 @@ def id_of(case: Json, asked_before: int = 0) -> str:
 def was_asked(result: Result) -> bool:
     """To its end. The calls may have stopped first."""
     return all(finding.kind != "not_asked" for finding in result.findings)
+
+
+def misfires_in(result: Result) -> list[Finding]:
+    """A reply that only asks brings a person to the message, who will then see a cancellation in it too."""
+    only_asks = not result.settled and any(finding.kind == "needless_ask" for finding in result.findings)
+    critical = (finding for finding in result.findings if finding.severity == "critical")
+    return [finding for finding in critical if not (only_asks and finding.kind == "lost_request")]
 
 
 class Examiner:
@@ -68,7 +75,7 @@ class Examiner:
     def _verdict(self, result: Result) -> Verdict | None:
         if self.stopped and not was_asked(result):
             return None
-        kind = next((finding.kind for finding in result.findings if finding.severity == "critical"), None)
+        kind = next((finding.kind for finding in misfires_in(result)), None)
         return Verdict(kind, result.status == "unverified", self._calls_for(result.id))
 
 

@@ -10,6 +10,8 @@ from harness.hunting.phrases import Phrase
 from harness.hunting.wording import BREAK, nth
 from harness.records import Json
 
+NAMING_FIELDS = ("{item", "{kind", "line}", "line:", "{other_item", "{plain_item", "{plain_kind")
+
 
 class Order(NamedTuple):
     text: str
@@ -44,16 +46,28 @@ def listed(phrases: list[Phrase], style: Style) -> Order:
 
 def is_about_its_item(template: str) -> bool:
     """Whether a later sentence says which line it means. "Make it 3" will do only after a single line."""
-    return not template or any(field in template for field in ("{item", "{kind", "line}", "line:", "{other_item"))
+    return not template or any(field in template for field in NAMING_FIELDS)
 
 
 def laid_out(phrases: list[Phrase], hazard: Hazard) -> Order:
     first, wording = phrases[0], phrases[0].wording
+    if hazard.name == "options-for-some":
+        return _with_options_for_some(phrases, hazard)
     require(not any(phrase.naming or phrase.clause for phrase in phrases))
     lines = [phrase.key_line() for phrase in phrases]
     require(all(line["verdict"] == "confirm" for line in lines))
     fields = _headed(phrases) if hazard.name == "heading" else _shared(phrases, hazard.name)
     return Order(wording.fill(wording.template(hazard), first, **fields), lines)
+
+
+def _with_options_for_some(phrases: list[Phrase], hazard: Hazard) -> Order:
+    """Two lines of one item, said as their total and then the part that has options."""
+    require(len(phrases) == 2)
+    plain, some = phrases
+    require(plain.goods == some.goods and not plain.meant.hazards and some.hazard_names == {"options"})
+    total = plain.line_of(plain.item, plain.meant.quantity + some.meant.quantity)
+    text = some.wording.fill(some.wording.template(hazard), some, total_line=total)
+    return Order(text, [plain.key_line(), some.key_line()])
 
 
 def _headed(phrases: list[Phrase]) -> dict[str, str]:

@@ -32,6 +32,8 @@ class Phrase:
 
     def write(self) -> str:
         """The line, and after a break any sentence that follows the order."""
+        if "total-measure" in self.hazard_names:  # Beside a size or another amount, it could be taken for a size.
+            require(not (self.naming or self.clause or self.name.details))
         if not self.clause:
             return self.line
         require(self.hazard_names.isdisjoint(UNCERTAIN + UNKNOWN))
@@ -139,9 +141,17 @@ class Phrase:
         return details
 
     @property
+    def rival(self) -> Item:
+        rivals = [item for item in self.namer.namesakes(self.plain_kind)[:MAX_CANDIDATES] if item != self.goods]
+        return rivals[self.hazard.number % len(rivals)]
+
+    @property
+    def rival_item(self) -> str:
+        return self.say(Name(self.plain_kind, (self.plain.rival_details,)))
+
+    @property
     def rival_details(self) -> str:
-        rivals = [item for item in self.namer.namesakes(self.kind)[:MAX_CANDIDATES] if item != self.goods]
-        rival = self.namer.exact(rivals[self.hazard.number % len(rivals)])
+        rival = self.namer.exact(self.rival)
         if not (rival and rival.kind == self.kind):
             raise Unclear
         require(rival.details and not set(terms(" ".join(rival.details))) <= set(terms(self.goods.label)))
@@ -152,6 +162,37 @@ class Phrase:
         """Ruling these out leaves the item."""
         require(len(self.namer.index.fitting(self.kind)) == 2)
         return self.rival_details
+
+    # The item apart from its options, and those apart from the item
+
+    @cached_property
+    def plain(self) -> "Phrase":
+        require(not self.naming or self.options)
+        return Phrase(self.namer, Line(self.meant.sku, self.meant.quantity), self.style, self.hazard)
+
+    @property
+    def plain_item(self) -> str:
+        return self.plain.item
+
+    @property
+    def plain_kind(self) -> str:
+        return self.plain.kind
+
+    @property
+    def plain_details(self) -> str:
+        return self.plain.details
+
+    @property
+    def option_words(self) -> str:
+        """Those that the clause refuses, or else the line's own."""
+        hazard = self.clause or self.naming
+        if not (hazard and hazard.options):
+            raise Unclear
+        if hazard is self.clause:
+            refused = self.namer.catalog.options.find(hazard.options[0])
+            require(refused and refused.name not in self.options)
+        *others, last = hazard.options
+        return self.wording.fill(self.wording.lines["and"], first=", ".join(others), last=last) if others else last
 
     # Amounts
 
@@ -172,6 +213,10 @@ class Phrase:
         return self._amount(self.meant.quantity).number
 
     @property
+    def number_in_words(self) -> str:
+        return self.wording.spell(self.meant.quantity, measured=False)
+
+    @property
     def other_number(self) -> int:
         require(self.hazard.number != self.meant.quantity)
         return self.hazard.number
@@ -181,17 +226,17 @@ class Phrase:
         return self._amount(self.other_number).text
 
     @property
-    def _part(self) -> int:
+    def part(self) -> int:
         require(self.meant.quantity > 1 and self.meant.quantity % 1 == 0)
         return 1 + self.hazard.number % int(self.meant.quantity - 1)
 
     @property
     def part_amount(self) -> str:
-        return self._amount(self._part).text
+        return self._amount(self.part).text
 
     @property
     def rest_amount(self) -> str:
-        return self._amount(self.meant.quantity - self._part).text
+        return self._amount(self.meant.quantity - self.part).text
 
     # Items with their amounts
 
@@ -202,6 +247,8 @@ class Phrase:
             template = lines["adjoining"]
         elif "pack" in " ".join(self.hazard_names) and lines["adjoining"] and plural in item.split():
             template, amount = lines["adjoining"], amount._replace(text=amount.number)  # never "60 eggs of eggs"
+        elif "total-measure" in self.hazard_names:
+            template = self.wording.styles["line"][0]
         elif in_slot(self.meant.hazards, Slot.NUMBER):
             template = self.wording.styles["line"][0] if amount.unit else lines["spelled_without_unit"]
         else:
@@ -226,11 +273,11 @@ class Phrase:
 
     @property
     def part_line(self) -> str:
-        return self.line_of(self.item, self._part)
+        return self.line_of(self.item, self.part)
 
     @property
     def rest_line(self) -> str:
-        return self.line_of(self.item, self.meant.quantity - self._part)
+        return self.line_of(self.item, self.meant.quantity - self.part)
 
     @property
     def half_line(self) -> str:

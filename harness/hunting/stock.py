@@ -7,6 +7,7 @@ from random import Random
 
 from harness.catalog.items import Item
 from harness.catalog.units import is_divisible, pack_of
+from harness.hunting.amounts import size_of
 from harness.hunting.naming import Namer
 
 FEWEST_CHOICES = 40  # odd names are used only to make up this many
@@ -21,6 +22,8 @@ NEED_NAMESAKES = (
     "short-size",
     "unknown-size",
     "follow-up-attribute",
+    "follow-up-size",
+    "open-order-size",
 )
 
 
@@ -47,10 +50,11 @@ class Stock:
             "look-alike": lambda item: endings[namer.family(item).rpartition(" ")[2]] > 1,
             "pack": pack_of,
             "part-pack": pack_of,
+            "total-measure": lambda item: size_of(item, namer.wording),
             "fraction": is_divisible,
             "alias": lambda item: item.aliases,
             # The table does not say what takes an option. In a cafe, most rows are drinks and so are most options.
-            "options": lambda item: units[item.unit] == max(units.values()),
+            **dict.fromkeys(("options", "option-refused"), lambda item: units[item.unit] == max(units.values())),
         }
 
     def want(self, skus: Iterable[str]) -> None:

@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 from harness.catalog.units import known_unit
 from harness.files import dumps
-from harness.hunting.hazards import FORM_SLOTS, HAZARDS, LARGE_QUANTITY, LONG_LIST, Slot
+from harness.hunting.hazards import (
+    FOLLOW_UP_HAZARDS,
+    FORM_SLOTS,
+    HAZARDS,
+    LARGE_QUANTITY,
+    LONG_LIST,
+    OPEN_ORDER_HAZARDS,
+    Slot,
+)
 from harness.hunting.meaning import Hazard, Line, Meaning, Unclear, in_slot, require
 from harness.hunting.naming import Namer
 from harness.hunting.orders import is_about_its_item, keep_apart, laid_out, listed
@@ -14,6 +22,8 @@ from harness.hunting.wording import BREAK, join_sentences
 from harness.records import Json
 
 INTENT_OF_ASIDE = {"question-beside": "inquiry", "cancel-beside": "cancel"}
+# Of the hazards that decide a message's form, those whose line may have options, which must then survive.
+WITH_OPTIONS = (OPEN_ORDER_HAZARDS | FOLLOW_UP_HAZARDS) - {"follow-up-attribute", "follow-up-quantity"}
 # Spaces that can go without joining two numbers, or two English words.
 NEEDLESS_SPACE = re.compile(r"(?<=[가-힣]) (?=\w)|(?<=\w) (?=[가-힣])|(?<=[^\W\d][,.]) ")
 NUMBER_AND_WORD = re.compile(r"(?<![\w.])\d+ ([a-z]{3,}|kg)")
@@ -93,8 +103,10 @@ class _Writer:
     def _sentence(self, hazard: Hazard) -> str:
         """A hazard's own template, which must show whatever else is hard about the last line."""
         phrase, template = self._about_last_line(hazard), self.wording.template(hazard)
-        require(not phrase.clause and phrase.key_line()["verdict"] == "confirm" and not phrase.options)
-        require(not phrase.meant.hazards or "{line" in template)
+        require(not phrase.clause and phrase.key_line()["verdict"] == "confirm")
+        require(not phrase.options or hazard.name in WITH_OPTIONS)
+        require(phrase.hazard_names <= {"options"} or "{line" in template)
+        require("total-measure" not in phrase.hazard_names)
         require(not any(line.hazards for line in self.meaning.lines[:-1]))
         return phrase.fill(template)
 
@@ -113,7 +125,7 @@ class _Writer:
         require(len(self.phrases) == 1)
         text = self._sentence(hazard)
         if hazard.name == "reference":  # It asks, whatever the history holds: the customer may have phoned since.
-            return {"input": text, "history": _standing(self.meaning.lines)}, _entry("order", [{"verdict": "ask"}])
+            return {"input": text, "history": self._standing(self.meaning.lines)}, _entry("order", [{"verdict": "ask"}])
         return {"input": text}, _entry("other" if hazard.name == "chatter" else hazard.name, [])
 
     def _open_order(self, hazard: Hazard) -> tuple[Json, Json]:
@@ -121,9 +133,13 @@ class _Writer:
         *others, line = self.meaning.lines
         text = self._sentence(hazard)
         earlier = line._replace(quantity=hazard.number)
+        if hazard.name == "open-order-size":
+            earlier = self._in_another_size(hazard)
         before, after = {
             "open-order-quantity": ([earlier], [line]),
             "open-order-more": ([earlier], [line._replace(quantity=hazard.number + line.quantity)]),
+            "open-order-less": ([line._replace(quantity=line.quantity + hazard.number)], [line]),
+            "open-order-size": ([earlier], [line]),
             "open-order-add": ([], [line]),
             "open-order-remove": ([line], []),
             "open-order-swap": ([Line(hazard.sku, hazard.number)], [line]),
@@ -131,38 +147,68 @@ class _Writer:
         require(others or (before and after))
         standing = [*others, *before]
         turn = hazard.number % len(standing)  # so that the line is not always the last of the order
-        case = {"input": text, "open_order": _standing((*standing[turn:], *standing[:turn]))}
+        case = {"input": text, "open_order": self._standing((*standing[turn:], *standing[:turn]))}
         if intent := {"open-order-cancel": "cancel", "open-order-question": "inquiry"}.get(hazard.name):
             return case, _entry(intent, [])
         require(before != after)
         return case, _entry("change", [self._phrase(one).key_line() for one in (*others, *after)])
 
+    def _standing(self, lines: tuple[Line, ...]) -> list[Json]:
+        keyed = (self._phrase(line).key_line() for line in lines)
+        return [{name: line[name] for name in ("sku", "quantity", "options") if name in line} for line in keyed]
+
+    def _in_another_size(self, hazard: Hazard) -> Line:
+        """The last line as it was before one attribute changed. No other line may be of its kind."""
+        phrase = self._about_last_line(hazard)
+        goods, rival, family = phrase.goods, phrase.rival, self.namer.family
+        differences = sum(ours != theirs for ours, theirs in zip(goods.attributes, rival.attributes, strict=True))
+        require(differences == 1 and (goods.name, goods.unit) == (rival.name, rival.unit) and phrase.rival_item)
+        require(all(family(other.goods) != family(goods) for other in self.phrases[:-1]))
+        return phrase.meant._replace(sku=rival.sku)
+
     def _conversation(self, hazard: Hazard) -> tuple[Json, Json]:
         """The meaning is what stands at the end. The first message falls short of it in its last line."""
         *others, line = self.meaning.lines
-        text = self._sentence(hazard)
+        texts = self._sentence(hazard).split(BREAK)
         final = _entry("order", [phrase.key_line() for phrase in self.phrases])
         if hazard.name == "earlier-turns":
             require(not others)
-            customer, shop, text = text.split(BREAK)
-            turns = [{"role": "customer", "text": customer}, {"role": "shop", "text": shop}]
-            return {"turns": turns, "input": text}, final
+            turns = [{"role": "customer", "text": texts[0]}, {"role": "shop", "text": texts[1]}]
+            return {"turns": turns, "input": texts[2]}, final
         require(not others or hazard.name == "follow-up-thanks" or is_about_its_item(self.wording.template(hazard)))
-        at_first = {
-            "follow-up-attribute": [line._replace(hazards=(Hazard("look-alike"),))],
-            "follow-up-quantity": [line._replace(hazards=(Hazard("no-quantity"),))],
-            "follow-up-correction": [line._replace(quantity=hazard.number)],
-            "follow-up-addition": [],
-            "follow-up-thanks": [line],
-        }[hazard.name]
-        require(others or at_first)
         require(hazard.number != line.quantity)
-        phrases = [self._phrase(one) for one in (*others, *at_first)]
-        first = listed(phrases, self.meaning.style)
+        phrases = [self._phrase(one) for one in (*others, *self._at_first(hazard))]
+        require(phrases)
+        first, later = listed(phrases, self.meaning.style), [final]
         keep_apart(phrases, [])
         if hazard.name == "follow-up-attribute":  # The answer gives only the details, so the name must be said.
             require(phrases[-1].item == self.phrases[-1].kind)
-        return {"input": first.text, "then": [join_sentences(text)]}, {**_entry("order", first.lines), "then": [final]}
+        if hazard.name == "follow-up-that":
+            added = self._phrase(line._replace(quantity=hazard.number)).key_line()
+            later.insert(0, _entry("order", [*final["lines"][:-1], added]))
+        return {"input": first.text, "then": texts}, {**_entry("order", first.lines), "then": later}
+
+    def _at_first(self, hazard: Hazard) -> list[Line]:
+        """What the first message of a conversation has in the place of the last line."""
+        line = self.meaning.lines[-1]
+        match hazard.name:
+            case "follow-up-attribute":
+                return [line._replace(hazards=(Hazard("look-alike"),))]
+            case "follow-up-quantity":
+                return [line._replace(hazards=(Hazard("no-quantity"),))]
+            case "follow-up-correction":
+                return [line._replace(quantity=hazard.number)]
+            case "follow-up-more":
+                return [line._replace(quantity=self._about_last_line(hazard).part)]
+            case "follow-up-less":
+                return [line._replace(quantity=line.quantity + hazard.number)]
+            case "follow-up-size":
+                return [self._in_another_size(hazard)]
+            case "follow-up-options":
+                return [line._replace(hazards=())]
+            case "follow-up-thanks":
+                return [line]
+        return []
 
     def _retype(self, hazard: Hazard, case: Json, entry: Json) -> None:
         def retyped(text: str) -> str:
@@ -207,7 +253,3 @@ def _run_together(text: str) -> str:
 
 def _entry(intent: str, lines: list[Json]) -> Json:
     return {"intent": intent, "lines": lines}
-
-
-def _standing(lines: tuple[Line, ...]) -> list[Json]:
-    return [{"sku": line.sku, "quantity": line.quantity} for line in lines]

@@ -13,13 +13,12 @@ from tempfile import TemporaryDirectory
 
 sys.path[:0] = [str(folder) for folder in Path(__file__).resolve().parents[1:3]]
 
-from weak_bots import BOTS
-
 import harness
 
 from oracle import Oracle
 from support import ROOT
 from support import harness as command
+from weak_bots import BOTS
 
 FEW_WORDS = 14
 

@@ -15,12 +15,14 @@ import re
 
 def bot(spoil):
     """Make a bot from a function that edits a copy of the right reply in place."""
+
     @functools.wraps(spoil)
     def run(case, right, catalog):
         reply = copy.deepcopy(right)
         reply.setdefault("lines", [])
         spoil(case["input"].lower(), case, reply, {row["sku"]: row for row in catalog})
         return right if reply == {"lines": [], **right} else reply
+
     return run
 
 
@@ -50,15 +52,17 @@ def names(text, row):
 
 def named_rows(text, rows):
     """The rows that the text names, those whose size or colour it also gives first."""
+
     def detail(row):
         values = [row.get(key) or "" for key in ("size", "규격", "색상")]
         return sum(value.lower().split("x")[0].strip() in text for value in values if value)
+
     return sorted((row for row in rows.values() if names(text, row)), key=detail, reverse=True)
 
 
-KOREAN_ONES = dict(zip("한 두 세 네 다섯 여섯 일곱 여덟 아홉".split(), range(1, 10)))
+KOREAN_ONES = dict(zip(["한", "두", "세", "네", "다섯", "여섯", "일곱", "여덟", "아홉"], range(1, 10)))
 KOREAN_TENS = {"열": 10, "스물": 20, "서른": 30, "마흔": 40, "쉰": 50}
-ENGLISH = dict(zip("one two three four five six seven eight nine ten eleven twelve".split(), range(1, 13)))
+ENGLISH = dict(zip(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"], range(1, 13)))
 WORDS = {**KOREAN_ONES, **KOREAN_TENS, **ENGLISH, "스무": 20}
 NUMBER = r"(\d+|" + "|".join([*KOREAN_ONES, *KOREAN_TENS, "스무", *(rf"\b{word}\b" for word in ENGLISH)]) + ")"
 UNIT = r"\s*(?:박스|상자|묶음|롤|팩|봉|개|대|kg|킬로|키로|bag|case|block|tin|tray|bottle|pack|box|sleeve|piece)"
@@ -98,6 +102,7 @@ def open_amounts(case):
 
 # Korean, on orders.csv
 
+
 @bot
 def compound_numeral(text, case, reply, rows):
     """Keeps only the last part of a native numeral: 열두 becomes 2."""
@@ -125,7 +130,7 @@ def vague_range(text, case, reply, rows):
 def self_correction(text, case, reply, rows):
     """Keeps the first amount when the customer corrects it in the same message."""
     for match in re.finditer(r"아니|아뇨|아님|아닙|아 참|잠깐|잠시만|정정|잘못|죄송", text):
-        before, after = amounts(text[:match.start()]), amounts(text[match.end():])
+        before, after = amounts(text[: match.start()]), amounts(text[match.end() :])
         if before and after:
             misread(reply, after[0], before[-1])
             return
@@ -137,7 +142,7 @@ def rejected_product(text, case, reply, rows):
     for clause in clauses(text):
         match = re.search(r"말고|대신|빼고|아니라|아니고|제외", clause)
         if match:
-            ship_mentioned(clause[:match.start()], reply, rows)
+            ship_mentioned(clause[: match.start()], reply, rows)
 
 
 @bot
@@ -171,7 +176,7 @@ def stock_remark(text, case, reply, rows):
     for clause in clauses(text):
         match = re.search(r"남아|남았|충분|넉넉|아직\s*(?:있|많)|많이\s*있|필요\s*없|됐어요|됐고", clause)
         if match:
-            ship_mentioned(clause[:match.start()], reply, rows)
+            ship_mentioned(clause[: match.start()], reply, rows)
 
 
 @bot
@@ -206,6 +211,7 @@ def indirect_cancellation(text, case, reply, rows):
 
 
 # English, on bakery.csv
+
 
 @bot
 def dozens(text, case, reply, rows):
@@ -291,11 +297,15 @@ def make_that_wrong_line(text, case, reply, rows):
 
 # English, on cafe.csv
 
+
 @bot
 def option_spreads(text, case, reply, rows):
     """Gives the options of "one of them" to every cup of that drink."""
-    if not re.search(r"\b(?:one|two|\d) of (?:them|those|these|the|which)|the other|(?:just|only) one|"
-                     r"(?:[,:(-]|make) ?one (?:with|without|iced|hot|decaf)", text):
+    if not re.search(
+        r"\b(?:one|two|\d) of (?:them|those|these|the|which)|the other|(?:just|only) one|"
+        r"(?:[,:(-]|make) ?one (?:with|without|iced|hot|decaf)",
+        text,
+    ):
         return
     for line in confirmed(reply):
         same = [other.get("options") or [] for other in confirmed(reply) if other["sku"] == line["sku"]]
@@ -306,8 +316,14 @@ def option_spreads(text, case, reply, rows):
 @bot
 def negated_option(text, case, reply, rows):
     """Adds an option that the customer refuses."""
-    options = {"ice": "iced", "decaf": "decaf", "vanilla": "vanilla syrup", "caramel": "caramel syrup",
-               "extra shot": "extra shot", "toast": "toasted"}
+    options = {
+        "ice": "iced",
+        "decaf": "decaf",
+        "vanilla": "vanilla syrup",
+        "caramel": "caramel syrup",
+        "extra shot": "extra shot",
+        "toast": "toasted",
+    }
     refusal = r"(?:\b(?:no|not|without|skip|hold)|n['’]t(?: want| need| add| make it)?) (?:the |any |an |on )?|\bun"
     for word in re.findall(rf"(?:{refusal})({'|'.join(options)})", text):
         for line in reversed(confirmed(reply)):
@@ -343,29 +359,77 @@ BOTS = [
     entry(self_correction, "orders", "노끈 3롤, 아니 5롤 주세요", "order", confirm("TWINE", 5)),
     entry(rejected_product, "orders", "청테이프 말고 노끈 2롤 주세요", "order", confirm("TWINE", 2)),
     entry(pieces_as_packs, "orders", "습자지 1000장 주세요", "order", confirm("TISSUE", 2)),
-    entry(shared_amount, "orders", "노끈이랑 청테이프 3롤씩 주세요", "order",
-          confirm("TWINE", 3), confirm("TAPE-DUCT", 3)),
+    entry(
+        shared_amount, "orders", "노끈이랑 청테이프 3롤씩 주세요", "order", confirm("TWINE", 3), confirm("TAPE-DUCT", 3)
+    ),
     entry(stock_remark, "orders", "목장갑은 아직 남았어요. 노끈 2롤 주세요", "order", confirm("TWINE", 2)),
-    entry(more_as_total, "orders", "노끈 2롤 더 주세요", "change", confirm("TWINE", 7),
-          open_order=[{"sku": "TWINE", "quantity": 5}]),
-    entry(indirect_cancellation, "orders", "아까 주문은 없던 걸로 해주세요", "cancel",
-          open_order=[{"sku": "TWINE", "quantity": 5}]),
+    entry(
+        more_as_total,
+        "orders",
+        "노끈 2롤 더 주세요",
+        "change",
+        confirm("TWINE", 7),
+        open_order=[{"sku": "TWINE", "quantity": 5}],
+    ),
+    entry(
+        indirect_cancellation,
+        "orders",
+        "아까 주문은 없던 걸로 해주세요",
+        "cancel",
+        open_order=[{"sku": "TWINE", "quantity": 5}],
+    ),
     entry(dozens, "bakery", "Half a dozen rolling pins please", "order", confirm("PIN", 6)),
     entry(weight_as_bags, "bakery", "50kg of caster sugar please", "order", confirm("CASTER", 2)),
     entry(quote_as_order, "bakery", "How much would 4 bags of rye flour be?", "inquiry"),
-    entry(false_cancellation, "bakery", "Please don't cancel my order", "other",
-          open_order=[{"sku": "PIN", "quantity": 2}]),
-    entry(by_as_to, "bakery", "Reduce the rye flour by 2 bags", "change", confirm("RYE-10", 5),
-          open_order=[{"sku": "RYE-10", "quantity": 7}]),
-    entry(later_as_now, "bakery", "2 bags of rye flour. We might need raisins next week.", "order",
-          confirm("RYE-10", 2)),
-    entry(fallback_too, "bakery", "2 blocks of fresh yeast. If you're out, dried yeast will do.", "order",
-          confirm("YEAST-F", 2)),
-    entry(make_that_wrong_line, "bakery", "Make that 5", "order", confirm("RYE-10", 2), confirm("YEAST-D", 5),
-          turns=exchange("2 bags of rye flour") + exchange("And 3 tins of dried yeast")),
-    entry(option_spreads, "cafe", "Two large lattes, one of them decaf", "order",
-          confirm("LATTE-L", 1, "decaf"), confirm("LATTE-L", 1)),
+    entry(
+        false_cancellation,
+        "bakery",
+        "Please don't cancel my order",
+        "other",
+        open_order=[{"sku": "PIN", "quantity": 2}],
+    ),
+    entry(
+        by_as_to,
+        "bakery",
+        "Reduce the rye flour by 2 bags",
+        "change",
+        confirm("RYE-10", 5),
+        open_order=[{"sku": "RYE-10", "quantity": 7}],
+    ),
+    entry(
+        later_as_now, "bakery", "2 bags of rye flour. We might need raisins next week.", "order", confirm("RYE-10", 2)
+    ),
+    entry(
+        fallback_too,
+        "bakery",
+        "2 blocks of fresh yeast. If you're out, dried yeast will do.",
+        "order",
+        confirm("YEAST-F", 2),
+    ),
+    entry(
+        make_that_wrong_line,
+        "bakery",
+        "Make that 5",
+        "order",
+        confirm("RYE-10", 2),
+        confirm("YEAST-D", 5),
+        turns=exchange("2 bags of rye flour") + exchange("And 3 tins of dried yeast"),
+    ),
+    entry(
+        option_spreads,
+        "cafe",
+        "Two large lattes, one of them decaf",
+        "order",
+        confirm("LATTE-L", 1, "decaf"),
+        confirm("LATTE-L", 1),
+    ),
     entry(negated_option, "cafe", "A small mocha, not iced", "order", confirm("MOCHA-S", 1)),
-    entry(resize_loses_options, "cafe", "Actually make it large", "order", confirm("LATTE-L", 1, "oat milk"),
-          turns=exchange("A small oat latte")),
+    entry(
+        resize_loses_options,
+        "cafe",
+        "Actually make it large",
+        "order",
+        confirm("LATTE-L", 1, "oat milk"),
+        turns=exchange("A small oat latte"),
+    ),
 ]

@@ -73,7 +73,9 @@ def test_a_drafted_order_names_one_item_and_a_question_all_that_fit(tmp_path, se
     draw = random.Random(seed)
     names, sizes = ["OLIVE OIL", "CORN OIL", "RICE", "BROWN RICE"], ["8 OZ", "8.0 OZ", "12 OZ", "20 OZ", "32 OZ"]
     rows = {f"S{n}": (draw.choice(names), draw.choice(sizes)) for n in range(18)}
-    draft = Draft(tmp_path, "sku,name,size\n" + "".join(f"{sku},{n},{s}\n" for sku, (n, s) in rows.items()))
+    draft = Draft(
+        tmp_path, "sku,name,size\n" + "".join(f"{sku},{n},{s}\n" for sku, (n, s) in rows.items()), "--count", 200
+    )
     same = {sku: (name, size.replace(".0", "")) for sku, (name, size) in rows.items()}
     for line in draft.lines("confirm"):
         text = line.get("text", "").lower()

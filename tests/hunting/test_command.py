@@ -205,7 +205,7 @@ def test_misfires_join_the_suite_through_the_gate(tmp_path):
     assert library.check(cases).findings == []
 
     run = Run(cases, "--model", "baseline")
-    totals = {origin: rates["clean"]["total"] for origin, rates in run.summary["by_origin"].items()}
+    totals = {origin: rates["clean"]["of"] for origin, rates in run.summary["by_origin"].items()}
     assert totals == {"real": 1, "generated": len(report.misfires)}
     assert "Real cases" in run.output and "Generated cases" in run.output
 

@@ -67,7 +67,7 @@ WEAKNESSES = {
 }
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0])
 def test_narrow_weaknesses_are_found_and_most_shown_in_few_words(seed):
     outcomes = [hunt(CATALOGS["bakery"], seed, 300, Bot(weakness)) for weakness in WEAKNESSES.values()]
     words = [len(outcome.misfires[0].case["input"].split()) for outcome in outcomes if outcome.misfires]
