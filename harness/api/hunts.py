@@ -23,6 +23,7 @@ from harness.models.base import Model
 from harness.records import Case, Facts, InputError, Json
 from harness.reports import hunt as hunt_report
 from harness.reports import terminal
+from harness.reports.commands import Typed
 from harness.reports.document import Block
 from harness.reports.wording import in_language
 from harness.reports.wording.choice import choose_language
@@ -53,11 +54,11 @@ PARTS = (
 class HuntReport:
     """`str(report)` is the terminal's text."""
 
-    def __init__(self, catch: Catch, lang: str) -> None:
-        self.catch, self.lang = catch, lang
+    def __init__(self, catch: Catch, lang: str, typed: Typed) -> None:
+        self.catch, self.lang, self.typed = catch, lang, typed
         self.folder, self.calls, self.verdict = catch.folder, catch.calls, catch.verdict
         self.exit_code = EXIT_CODES[catch.verdict]
-        self.sheet = catch.folder / "misfires.csv" if catch.misfires else None  # for `harness add`
+        self.sheet = catch.sheet
 
     @cached_property
     def misfires(self) -> list[Json]:
@@ -87,7 +88,8 @@ def hunt(cases: FilePath | None = None, **keywords: Unpack[HuntKeywords]) -> Hun
     source = Exam.load(read_path(cases, "the cases file"), options.overrides)
     _orders(source)
     exam, grader = Exam.of(with_cases(source.suite, ())), options.open_grader(source)
-    models = options.open_models(exam, options.model[0] if options.model else options.default_model(source))
+    options = options._replace(model=options.model or [options.default_model(source)])
+    models = options.open_models(exam, options.model[0])
     skipped = sorted(set(_beyond(exam, models["answer"])))
     plan = HuntPlan(options.seed or 0, options.calls or USUAL_CALLS, sorted(tested_skus(source.entries)), skipped)
     manifest = plans.manifest_of(options, exam, models, _run_plan(options, exam, models), 0)
@@ -130,11 +132,12 @@ def _finish(plan: HuntPlan, run: OpenRun, exam: Exam, grader: Grader, options: O
     examiner = Examiner(run, exam.suite, grader, options.concurrency, options.progress, plan.calls)
     untested = [sku for sku in catalog.items if sku not in tested]
     rounds = _max_rounds(exam, run.run.manifest.plan)
+    lang, typed = choose_language(options.lang, exam.suite.settings), plans.as_typed(options, options.model[0])
     try:
         with closing(run.journal), closing(run.models["answer"]):
             outcome = search(catalog, plan.seed, plan.calls, examiner, untested, plan.skipped, rounds)
     except (KeyboardInterrupt, OSError) as error:
-        raise error from Unfinished([run.run])
+        raise error from Unfinished([run.run], [typed], lang)
     if not run.run.cases.stat().st_size:
         raise InputError(f"{exam.suite.paths.catalog}: no item can be named so that it is told from the others")
     # From here on it is a run like any other, which is graded from its folder alone.
@@ -143,7 +146,7 @@ def _finish(plan: HuntPlan, run: OpenRun, exam: Exam, grader: Grader, options: O
     finished.manifest.save(finished.folder)
     (summary,) = execute([OpenRun(finished, run.journal, {})], grader.for_exam(exam), None, lambda done, total: None)
     summary.stopped = examiner.stopped
-    report = HuntReport(Catch(plan, outcome, summary), choose_language(options.lang, exam.suite.settings))
+    report = HuntReport(Catch(plan, outcome, summary), lang, typed)
     write_reports(summary, report.lang)
     hunt_report.write(report.catch, report.lang)
     if report.sheet:

@@ -14,7 +14,6 @@ from harness.api.hunts import USUAL_CALLS, hunt
 from harness.api.options import HuntKeywords
 from harness.cli import console, options
 from harness.cli.run import tell_interrupted, tell_missing
-from harness.reports.wording import in_language, say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,20 +33,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
+    console.speak(args.lang)
     try:
-        with console.Progress("calls") as progress:
+        with console.Progress("hunt_progress") as progress:
             report = hunt(args.cases, progress=progress, **options.keywords(args, HuntKeywords.__annotations__))
     except (KeyboardInterrupt, OSError) as error:
-        return tell_interrupted(error, args, "hunt")
-    summary = report.catch.summary
+        return tell_interrupted(error)
+    console.speak(report.lang)
     if args.json:
         console.show_json(report.to_json())
     else:
         console.show(report.blocks())
-    if report.sheet:
-        suite = options.suite_words(args) if args.cases else ["--cases", summary.graded.run.source.cases]
-        command = console.command_line("add", report.sheet, *suite, "--reason", "found by a hunt")
-        with in_language(report.lang):
-            (console.warn if args.json else console.say)(f"{say('hunt_add')}\n  {command}")
-    tell_missing([summary], args, "hunt")
+    tell_missing([report.catch.summary], [report.typed])
     return report.exit_code

@@ -26,6 +26,7 @@ class Catch:
         self.unverified = [one for one in summary.graded.results if one.status == "unverified" and was_asked(one)]
         self._results = {result.id: result for result in summary.graded.results}
         self.misfires = list(map(self._shown, outcome.misfires))
+        self.sheet = self.folder / "misfires.csv" if self.misfires else None  # for `harness add`
         is_open = summary.stopped or self.unverified or not summary.self_test.passed
         self.verdict: Verdict = "fail" if self.misfires else "inconclusive" if is_open else "pass"
 

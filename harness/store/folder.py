@@ -38,6 +38,10 @@ class Run(NamedTuple):
         here = self.folder.resolve()
         return Paths(*(Path(os.path.normpath(here / self.manifest.source[part])) for part in Paths._fields))
 
+    @property
+    def is_hunt(self) -> bool:
+        return (self.folder / HUNT_PLAN).exists()
+
     def settings(self) -> Json:
         """Those of its copy of the suite."""
         path = self.cases.with_suffix(".toml")

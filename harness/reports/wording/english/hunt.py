@@ -2,6 +2,7 @@
 
 PHRASES = {
     "hunt_title": "Hunt in {suite}: {model}, seed {seed}",
+    "hunt_progress": "{done:,} of at most {total:,} calls, {seconds:.0f} s",
     "hunt_found": "Misfires with {causes:cause|different causes}, found in {calls:call|calls}.",
     "hunt_found_nothing": "No misfire in {calls:call|calls}. Another seed, or more calls, may still find one.",
     "hunt_steered": "These messages were steered towards errors, so they give no rate for real customers.",

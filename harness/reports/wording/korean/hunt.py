@@ -2,6 +2,7 @@
 
 PHRASES = {
     "hunt_title": "{suite} 오주문 탐색: {model}, 시드 {seed}",
+    "hunt_progress": "호출 최대 {total:,}번 중 {done:,}번, {seconds:.0f}초",
     "hunt_found": "{calls:,}번 호출해 원인이 서로 다른 오주문 {causes:,}가지를 찾았습니다.",
     "hunt_found_nothing": "{calls:,}번 호출했지만 오주문이 없었습니다. 다른 시드에서는 나올 수도 있습니다.",
     "hunt_steered": "오류가 날 만한 쪽으로 골라 만든 메시지이므로, 실제 손님에게서의 오류율은 알 수 없습니다.",
