@@ -17,7 +17,7 @@ LAYERS = [
     {"__init__", "api"},
     {"reports", "review"},
     {"hunting"},
-    {"running", "analysis"},
+    {"running", "analysis", "intake"},
     {"grading"},
     {"tasks", "models", "store"},
     {"suite", "catalog", "reader"},

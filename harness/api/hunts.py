@@ -17,7 +17,6 @@ from harness.hunting.examiner import Examiner
 from harness.hunting.hazards import FOLLOW_UP_HAZARDS, OPEN_ORDER_HAZARDS, REQUEST_HAZARDS
 from harness.hunting.plan import HuntPlan, read_plan
 from harness.hunting.search import hunt as search
-from harness.hunting.sheet import write_sheet
 from harness.hunting.suites import with_cases
 from harness.models.base import Model
 from harness.records import Case, Facts, InputError, Json
@@ -27,7 +26,7 @@ from harness.reports.commands import Typed
 from harness.reports.document import Block
 from harness.reports.wording import in_language
 from harness.reports.wording.choice import choose_language
-from harness.reports.write import write_reports
+from harness.review.proposals import write_answered
 from harness.running.calls import Models
 from harness.running.execute import OpenRun, execute
 from harness.running.spending import Budget
@@ -100,7 +99,11 @@ def hunt(cases: FilePath | None = None, **keywords: Unpack[HuntKeywords]) -> Hun
     out = claim(options.out, f"{exam.suite.name}-hunt")
     with lock_folder(out):
         plan.save(out)
-        run = OpenRun(*create_run(out, manifest, source.suite.paths, exam.suite), models, budget)
+        run = OpenRun(
+            *create_run(out, plans.with_named_files(manifest, options, out), source.suite.paths, exam.suite),
+            models,
+            budget,
+        )
         return _finish(plan, run, exam, grader, options)
 
 
@@ -147,10 +150,9 @@ def _finish(plan: HuntPlan, run: OpenRun, exam: Exam, grader: Grader, options: O
     (summary,) = execute([OpenRun(finished, run.journal, {})], grader.for_exam(exam), None, lambda done, total: None)
     summary.stopped = examiner.stopped
     report = HuntReport(Catch(plan, outcome, summary), lang, typed)
-    write_reports(summary, report.lang)
     hunt_report.write(report.catch, report.lang)
     if report.sheet:
-        write_sheet(report.sheet, exam.examining(shown.case for shown in report.catch.misfires))
+        write_answered(report.sheet, exam.examining(shown.case for shown in report.catch.misfires))
     return report
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from harness.api.options import Options
-from harness.files import digest
+from harness.files import digest, way_to
 from harness.grading.exam import Exam, open_source
 from harness.models import ModelSpec
 from harness.models.base import Model
@@ -17,7 +17,7 @@ from harness.running.recall import RECALLED, must_be_named
 from harness.running.spending import Budget, Reuse
 from harness.store.folder import Run, open_run
 from harness.store.manifest import Gate, Manifest, Plan, new_origin, read_manifest
-from harness.suite.load import Overrides
+from harness.suite.load import NAMED_FILES, Overrides
 
 SEEN_BY_THE_MODEL = ("cases", "catalog", "prompt")
 
@@ -76,6 +76,11 @@ def manifest_of(options: Options, exam: Exam, models: Models, plan: Plan, orphan
             remarks.append(Facts("replayed_under_another", parts=changed))
     gate = options.gate(Gate())
     return Manifest(suite.name, plan, gate, exam.hashes, exam.hashes, source, remarks, new_origin(), orphans=orphans)
+
+
+def with_named_files(manifest: Manifest, options: Options, folder: Path) -> Manifest:
+    named = {part: way_to(path, folder) for part in NAMED_FILES if (path := getattr(options, part))}
+    return manifest._replace(source=manifest.source | named)
 
 
 def check_carries(exam: Exam, model: Model) -> None:

@@ -19,7 +19,7 @@ from harness.api.options import (
     read_options,
     read_path,
 )
-from harness.files import digest, read_text, way_to
+from harness.files import digest, read_text
 from harness.grading.answers import answer_at
 from harness.grading.attempts import GradedRun
 from harness.grading.exam import Exam, open_copy
@@ -41,7 +41,7 @@ from harness.store.folder import Run, claim, create_run, file_name, lock_folder,
 from harness.store.journal import Journal, digest_of
 from harness.store.manifest import Gate, Plan
 from harness.store.results import read_results
-from harness.suite.load import NAMED_FILES, Overrides
+from harness.suite.load import Overrides
 from harness.suite.settings import read_settings
 from harness.tasks.base import Acting
 from harness.tasks.judging import Judgeable
@@ -117,9 +117,9 @@ def run(cases: FilePath | None = None, **keywords: Unpack[RunKeywords]) -> Repor
             name = f"{number}-{file_name(manifest.plan.model)}-{pipeline}"
             folder = out if len(entrants) == 1 else claim(out / name, name)
             locks.enter_context(lock_folder(folder))
-            named = {part: way_to(path, folder) for part in NAMED_FILES if (path := getattr(options, part))}
-            source = manifest.source | named
-            created = create_run(folder, manifest._replace(source=source), exam.suite.paths, exam.suite)
+            created = create_run(
+                folder, plans.with_named_files(manifest, options, folder), exam.suite.paths, exam.suite
+            )
             runs.append(OpenRun(*created, cast, *spending))
         report = _finish(out, runs, grader, options, earlier)
     if len(runs) > 1:

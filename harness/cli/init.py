@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import fill
 
-from harness.api.options import SuiteKeywords, flag, read_options
+from harness.api.options import SuiteKeywords, read_options
 from harness.catalog.items import Catalog
 from harness.catalog.load import not_for_sale, open_sheet, to_catalog
 from harness.catalog.options import load_options
@@ -21,9 +21,10 @@ from harness.cli import console, options
 from harness.files import read_text, write_text
 from harness.grading.exam import Exam
 from harness.hunting.drafting import draft
-from harness.hunting.sheet import write_sheet
 from harness.hunting.suites import numbered, with_cases
 from harness.records import InputError, Json
+from harness.reports.commands import flag
+from harness.review.proposals import write_answered
 from harness.suite.contents import Paths, Suite
 from harness.suite.save import save_suite
 from harness.suite.settings import read_settings
@@ -108,7 +109,9 @@ def _fill_gaps(args: Namespace) -> int:
     _refuse(args, ["settings"], "cannot go with --cases, which has its own")
     exam = Exam.load(args.cases, read_options(options.keywords(args, SuiteKeywords.__annotations__)).overrides)
     _write_draft(args.folder, _drafted(args, exam, set()), with_sheet=True)
-    add = console.command_line("add", args.folder / SHEET, *options.suite_words(args), "--reason", "WHY")
+    add = console.command_line(
+        "add", args.folder / SHEET, *options.suite_words(args, "--catalog-encoding"), "--reason", "WHY"
+    )
     console.say(f"Read them, and then take them into your suite:\n  {add}")
     return 0
 
@@ -140,7 +143,7 @@ def _write_draft(folder: Path, suite: Suite, with_sheet: bool = False) -> None:
         settings = save_suite(suite, Path(scratch)).with_suffix(".toml")
         write_text(settings, [DRAFT_NOTICE, read_text(settings)])
         if with_sheet:
-            write_sheet(Path(scratch) / SHEET, Exam.of(suite))
+            write_answered(Path(scratch) / SHEET, Exam.of(suite))
         _copy(Path(scratch), folder)
     hazards = dict.fromkeys(tag for case in suite.cases.values() for tag in case.tags)
     console.say(f"Drafted {len(suite.cases):,} cases from templates, with their key, in {folder}. They try:")

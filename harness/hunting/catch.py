@@ -6,7 +6,7 @@ from harness.analysis.summary import Summary, Verdict
 from harness.hunting.examiner import id_of, misfires_in, was_asked
 from harness.hunting.plan import HuntPlan
 from harness.hunting.search import Misfire, Outcome
-from harness.records import Case, Facts, Finding, Reply
+from harness.records import Case, Facts, Finding, Reply, Result
 
 
 class Shown(NamedTuple):
@@ -14,6 +14,7 @@ class Shown(NamedTuple):
 
     misfire: Misfire
     case: Case
+    result: Result
     finding: Finding
     reply: Reply | None
 
@@ -36,4 +37,4 @@ class Catch:
         # A grader of the user's own may answer otherwise the second time.
         finding = critical[0] if critical else Finding("model", misfire.kind, Facts(misfire.kind), "critical")
         case = self.exam.suite.cases[id_of(misfire.case)]
-        return Shown(misfire, case, finding, self.summary.graded.answer(result, finding.turn))
+        return Shown(misfire, case, result, finding, self.summary.graded.answer(result, finding.turn))

@@ -10,18 +10,21 @@ from harness.grading.grader import read_reply
 from harness.hunting.catch import Catch, Shown
 from harness.records import Json
 from harness.reports import evidence, markdown
-from harness.reports.document import Badge, Block, Card, Heading, Paragraph, Table
-from harness.reports.wording import in_english, in_language, say, word
-from harness.reports.write import write_json
+from harness.reports.commands import command_line, suite_of
+from harness.reports.document import Badge, Block, Card, Heading, Paragraph, Point, Points, Table
+from harness.reports.wording import in_english, in_language, say
+from harness.reports.write import write_json, write_records
 from harness.tasks.base import Restating
 
 TERMINAL_MISFIRES = 10
 
 
 def write(catch: Catch, lang: str) -> None:
+    """In the place of a run's report, whose rates would mislead here."""
+    write_records(catch.summary)
     with in_language(lang):
         blocks = [*_findings(catch, len(catch.misfires)), _hazards(catch, only_misfired=False)]
-        write_text(catch.folder / "hunt.md", [markdown.render(_title(catch), blocks)])
+        write_text(catch.folder / "report.md", [markdown.render(_title(catch), blocks)])
     write_json(catch.folder / "hunt.json", to_json(catch))
 
 
@@ -29,7 +32,12 @@ def at_a_terminal(catch: Catch) -> Iterator[Block]:
     yield Heading(_title(catch))
     yield from _findings(catch, TERMINAL_MISFIRES)
     yield _hazards(catch, only_misfired=True)
-    yield Paragraph(say("hunt_saved", file=str(catch.folder / "hunt.md")))
+    yield Paragraph(say("hunt_saved", file=str(catch.folder / "report.md")))
+    if catch.sheet:
+        # To `add`, --encoding is the sheet's.
+        suite = ("--catalog-encoding" if one == "--encoding" else one for one in suite_of(catch.summary.graded.run))
+        command = command_line("add", catch.sheet, *suite, "--reason", "found by a hunt")
+        yield Points("", [Point(say("hunt_add"), command)])
 
 
 def _title(catch: Catch) -> str:
@@ -41,7 +49,7 @@ def _findings(catch: Catch, limit: int) -> Iterator[Block]:
     summary, causes = catch.summary, len(catch.misfires)
     outcome = say("hunt_found" if causes else "hunt_found_nothing", causes=causes, calls=catch.calls)
     yield Paragraph(outcome, Badge(catch.verdict.upper()))
-    yield from (Paragraph(word(remark)) for remark in summary.manifest.remarks)
+    yield from (Paragraph(evidence.remark(remark)) for remark in summary.manifest.remarks)
     if summary.stopped:
         yield Paragraph(say("hunt_stopped", why=summary.stopped.rstrip(".")))
     if catch.unverified:
@@ -60,8 +68,8 @@ def _findings(catch: Catch, limit: int) -> Iterator[Block]:
 
 
 def _card(catch: Catch, shown: Shown) -> Card:
-    misfire, case, finding, reply = shown
-    card = evidence.card(catch.exam, case, finding, None, reply)
+    misfire, case, result, finding, _ = shown
+    card = evidence.card(catch.exam, case, finding, None, evidence.replies(catch.summary.graded, result))
     again = say("hunt_reproduced", part=misfire.reproduced, total=misfire.asked)
     fields = [*card.fields, (say("hunt_hazards"), ", ".join(misfire.hazards)), (say("hunt_misfired"), again)]
     return card._replace(fields=fields)
@@ -99,7 +107,7 @@ def to_json(catch: Catch) -> Json:
 
 def _misfire_json(catch: Catch, shown: Shown) -> Json:
     """`expected` and `got` are of the turn that misfired, both in the form of a key's entry."""
-    misfire, case, finding, reply = shown
+    misfire, case, _, finding, reply = shown
     task, answer = catch.exam.task, read_reply(catch.exam.task, reply).answer
     return {
         **{name: value for name, value in case.to_json().items() if name not in ("tags", "origin")},

@@ -170,7 +170,8 @@ def figures(summary: Summary) -> Table:
         say("figure_misfires"): _tell_misfires(found.misfires),
     }
     for origin, (clean, misfired) in summary.origins.items():
-        rows[say(f"{origin}_cases")] = say("origin_rates", clean=tell_rate(clean), part=misfired.part, total=misfired.total)
+        told = say("origin_rates", clean=tell_rate(clean), part=misfired.part, total=misfired.total)
+        rows[say(f"{origin}_cases")] = told
     if found.reviews_right.total or found.reviews_unread:
         rows[say("figure_reviews")] = say("and_unread", rate=tell_rate(found.reviews_right), count=found.reviews_unread)
     if turns := found.turns_to_settle:

@@ -15,18 +15,24 @@ from harness.store.results import write_known, write_results
 MARKDOWN_FINDINGS = 50  # of each owner; CI summaries have a size limit
 
 
-def write_reports(summary: Summary, lang: str) -> None:
+def write_records(summary: Summary) -> None:
+    """What programs read."""
     folder = summary.graded.run.folder
     write_results(folder, summary.graded.results, in_english)
     write_known(folder, summary.knowable())
     with in_language("en"):
         write_text(folder / "junit.xml", junit.render(summary))
+    write_json(folder / "summary.json", summary_json(summary))
+
+
+def write_reports(summary: Summary, lang: str) -> None:
+    folder = summary.graded.run.folder
+    write_records(summary)
     with in_language(lang):
         document = run.document(summary, MARKDOWN_FINDINGS, brief=False)
         write_text(folder / "report.md", [markdown.render(run.title(summary), document)])
         write_text(folder / "summary.md", [markdown.render(run.title(summary), run.comment(summary))])
         write_text(folder / "report.html", page.render(summary))
-    write_json(folder / "summary.json", summary_json(summary))
 
 
 def summary_json(summary: Summary) -> Json:

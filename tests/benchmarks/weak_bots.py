@@ -60,9 +60,15 @@ def named_rows(text, rows):
     return sorted((row for row in rows.values() if names(text, row)), key=detail, reverse=True)
 
 
-KOREAN_ONES = dict(zip(["한", "두", "세", "네", "다섯", "여섯", "일곱", "여덟", "아홉"], range(1, 10)))
+KOREAN_ONES = dict(zip(["한", "두", "세", "네", "다섯", "여섯", "일곱", "여덟", "아홉"], range(1, 10), strict=False))
 KOREAN_TENS = {"열": 10, "스물": 20, "서른": 30, "마흔": 40, "쉰": 50}
-ENGLISH = dict(zip(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"], range(1, 13)))
+ENGLISH = dict(
+    zip(
+        ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"],
+        range(1, 13),
+        strict=False,
+    )
+)
 WORDS = {**KOREAN_ONES, **KOREAN_TENS, **ENGLISH, "스무": 20}
 NUMBER = r"(\d+|" + "|".join([*KOREAN_ONES, *KOREAN_TENS, "스무", *(rf"\b{word}\b" for word in ENGLISH)]) + ")"
 UNIT = r"\s*(?:박스|상자|묶음|롤|팩|봉|개|대|kg|킬로|키로|bag|case|block|tin|tray|bottle|pack|box|sleeve|piece)"

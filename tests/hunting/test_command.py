@@ -67,7 +67,7 @@ def test_a_weakness_is_found_shrunk_and_asked_again(tmp_path):
     assert first["got"]["lines"][0]["quantity"] == first["expected"]["lines"][0]["quantity"] + 1
     assert all(row["tried"] >= row["misfired"] and row["tried"] for row in found["hazards"])
     assert json.loads((out / "hunt.json").read_bytes()) == found
-    assert "no rate for real customers" in (out / "hunt.md").read_text("utf-8")
+    assert "no rate for real customers" in (out / "report.md").read_text("utf-8")
     assert library.load(out).verdict == library.regrade(out, out=tmp_path / "again").verdict == "fail"
 
 
@@ -250,7 +250,7 @@ def test_bad_usage_writes_nothing(tmp_path, arguments, told):
 
 def test_the_report_speaks_korean(tmp_path):
     report = library.hunt(BAKERY, model=bot(tmp_path / "hunt", sorry), lang="ko", out=tmp_path / "hunt")
-    assert "가장 짧은 메시지" in str(report) and "함정별 결과" in (report.folder / "hunt.md").read_text("utf-8")
+    assert "가장 짧은 메시지" in str(report) and "함정별 결과" in (report.folder / "report.md").read_text("utf-8")
     assert json.dumps(report.misfires, ensure_ascii=False).count("오주문") == 0
     assert all(f"hazard_{name}" in phrases(lang) for name in HAZARDS for lang in ("en", "ko"))
 

@@ -10,7 +10,7 @@ PHRASES = {
     "hunt_unverified": "{count:reply|replies} could not be graded. The commonest reason: {why}",
     "hunt_skipped": "Skipped, since the body, system prompt or reply has no place for them: {hazards:, }.",
     "hunt_shortest": "The shortest message for each cause",
-    "hunt_more": "… and {count:,} more, in hunt.md.",
+    "hunt_more": "… and {count:,} more, in report.md.",
     "hunt_reproduced": "{part:,} of {total:time|times} that it was asked",
     "hunt_table": "Hazards",
     "hunt_hazard": "hazard",

@@ -10,7 +10,7 @@ PHRASES = {
     "hunt_unverified": "답변 {count:,}건은 채점하지 못했습니다. 가장 흔한 이유: {why}",
     "hunt_skipped": "요청 본문, 시스템 프롬프트, 답변 형식에 담을 자리가 없어 건너뛴 함정: {hazards:, }.",
     "hunt_shortest": "원인별로 가장 짧은 메시지",
-    "hunt_more": "… 나머지 {count:,}가지는 hunt.md에 있습니다.",
+    "hunt_more": "… 나머지 {count:,}가지는 report.md에 있습니다.",
     "hunt_reproduced": "{total:,}번 물어 {part:,}번",
     "hunt_table": "함정별 결과",
     "hunt_hazard": "함정",
