@@ -37,7 +37,7 @@ def at_a_terminal(catch: Catch) -> Iterator[Block]:
         # To `add`, --encoding is the sheet's.
         suite = ("--catalog-encoding" if one == "--encoding" else one for one in suite_of(catch.summary.graded.run))
         command = command_line("add", catch.sheet, *suite, "--reason", "found by a hunt")
-        yield Points("", [Point(say("hunt_add"), command)])
+        yield Points(say("heading_next"), [Point(say("hunt_add"), command)])
 
 
 def _title(catch: Catch) -> str:
