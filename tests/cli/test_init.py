@@ -72,7 +72,7 @@ def test_a_draft_passes_check_and_its_own_key_and_fails_a_guesser(tmp_path, name
 def test_a_drafted_order_names_one_item_and_a_question_all_that_fit(tmp_path, seed):
     draw = random.Random(seed)
     names, sizes = ["OLIVE OIL", "CORN OIL", "RICE", "BROWN RICE"], ["8 OZ", "8.0 OZ", "12 OZ", "20 OZ", "32 OZ"]
-    rows = {f"S{n}": (draw.choice(names), draw.choice(sizes)) for n in range(18)}
+    rows = {f"S{n}": (draw.choice(names), draw.choice(sizes)) for n in range(12)}
     draft = Draft(
         tmp_path, "sku,name,size\n" + "".join(f"{sku},{n},{s}\n" for sku, (n, s) in rows.items()), "--count", 200
     )

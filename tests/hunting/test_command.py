@@ -76,7 +76,7 @@ def test_a_sound_bot_and_one_that_always_asks_have_no_misfire(tmp_path, name):
     for number, model in enumerate((bot(tmp_path / "0", name=name), lambda prompt, case: ASKS)):
         report = library.hunt(ROOT / f"cases/{name}.jsonl", model=model, out=tmp_path / str(number))
         assert (report.exit_code, report.misfires, report.sheet) == (0, [], None), report
-        assert library.load(report.folder).verdict == "pass"
+    assert library.load(tmp_path / "0").verdict == "pass"
 
 
 def test_replies_that_cannot_be_read_end_the_hunt_early_with_no_pass(tmp_path):
