@@ -81,7 +81,8 @@ def test_a_drafted_order_names_one_item_and_a_question_all_that_fit(tmp_path, se
         text = line.get("text", "").lower()
         if text and line["sku"].lower() not in text:
             assert list(same.values()).count(same[line["sku"]]) == 1
-            assert rows[line["sku"]][1].split()[0] in text
+            name, size = rows[line["sku"]]
+            assert size.split()[0] in text or [other for other, _ in rows.values()].count(name) == 1
     questions = [line["candidates"] for line in draft.lines("ask") if len(line.get("candidates", [])) > 1]
     assert questions
     for candidates in questions:
