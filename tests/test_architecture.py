@@ -15,6 +15,7 @@ LAYERS = [
     {"cli"},
     {"__init__", "api"},
     {"reports", "review"},
+    {"hunting"},
     {"running", "analysis", "intake"},
     {"grading"},
     {"tasks", "models", "store"},

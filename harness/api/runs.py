@@ -19,7 +19,7 @@ from harness.api.options import (
     read_options,
     read_path,
 )
-from harness.files import digest, read_text, way_to
+from harness.files import digest, read_text
 from harness.grading.answers import answer_at
 from harness.grading.attempts import GradedRun
 from harness.grading.exam import Exam, open_copy
@@ -39,9 +39,9 @@ from harness.running.execute import OpenRun, execute
 from harness.running.pipelines import PIPELINES
 from harness.store.folder import Run, claim, create_run, file_name, lock_folder, open_run, shard_problems
 from harness.store.journal import Journal, digest_of
-from harness.store.manifest import Gate, Manifest, Plan
+from harness.store.manifest import Gate, Plan
 from harness.store.results import read_results
-from harness.suite.load import NAMED_FILES, Overrides
+from harness.suite.load import Overrides
 from harness.suite.settings import read_settings
 from harness.tasks.base import Acting
 from harness.tasks.judging import Judgeable
@@ -117,8 +117,8 @@ def run(cases: FilePath | None = None, **keywords: Unpack[RunKeywords]) -> Repor
             name = f"{number}-{file_name(manifest.plan.model)}-{pipeline}"
             folder = out if len(entrants) == 1 else claim(out / name, name)
             locks.enter_context(lock_folder(folder))
-            named = {part: path for part in NAMED_FILES if (path := getattr(options, part))}
-            created = create_run(folder, _naming(manifest, named, folder), exam.suite.paths, exam.suite)
+            located = plans.with_named_files(manifest, options, folder)
+            created = create_run(folder, located, exam.suite.paths, exam.suite)
             runs.append(OpenRun(*created, cast, *spending))
         report = _finish(out, runs, grader, options, earlier)
     if len(runs) > 1:
@@ -163,7 +163,7 @@ def regrade(folder: FilePath, **keywords: Unpack[RegradeKeywords]) -> Report:
     source = old.source._replace(key=options.key or old.source.key, catalog=options.catalog or old.source.catalog)
     earlier = _open_earlier(options, exam)
     out = claim(options.out, f"{manifest.suite}-regraded")
-    manifest = _naming(manifest, old.named | ({"options": options.options} if options.options else {}), out)
+    manifest = plans.with_named_files(manifest, options, out, old)
     with lock_folder(out):
         return _finish(
             out, [OpenRun(*create_run(out, manifest, source, exam.suite, [journal]), models)], grader, options, earlier
@@ -191,7 +191,7 @@ def merge(*folders: FilePath, **keywords: Unpack[GateKeywords]) -> Report:
     journals, grader = [_journal_of(shard, exam) for shard in shards], options.open_grader(exam)
     earlier = _open_earlier(options, exam)
     out = claim(options.out, f"{manifest.suite}-merged")
-    manifest = _naming(manifest, first.named, out)
+    manifest = plans.with_named_files(manifest, options, out, first)
     with lock_folder(out):
         return _finish(
             out, [OpenRun(*create_run(out, manifest, first.source, exam.suite, journals), {})], grader, options, earlier
@@ -228,11 +228,6 @@ def _recorded_reasons(record: Json) -> list[Facts]:
     if list(map(in_english, facts)) == record["reasons"]:
         return facts
     return [Facts("verbatim", text=reason) for reason in record["reasons"]]
-
-
-def _naming(manifest: Manifest, files: dict[str, Path], folder: Path) -> Manifest:
-    """With the way from a new run folder to each file that a flag named."""
-    return manifest._replace(source=manifest.source | {part: way_to(path, folder) for part, path in files.items()})
 
 
 def _open(folder: FilePath) -> Run:
@@ -272,6 +267,8 @@ def _resume(folder: Path, cases: Path | None, options: Options) -> Report:
     if options.out or len(options.model) > 1 or len(options.pipeline) > 1:
         raise InputError("--resume finishes one run in its own folder; drop --out, --dry-run and further models")
     stored = open_run(folder)
+    if stored.is_hunt:
+        raise InputError(f"{folder}: is the folder of a hunt; finish it with `harness hunt --resume {folder}`")
     plan = stored.manifest.plan
     with lock_folder(folder):
         exam = open_copy(stored)

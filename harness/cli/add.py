@@ -157,10 +157,7 @@ def _propose(args: Namespace, exam: Exam, cases: list[Case], sheet: Path) -> int
 
 def _repeated_flags(args: Namespace) -> list[object]:
     """Those that the sheet must be added with too."""
-    words: list[object] = ["--cases", args.cases]
-    for name, value in options.keywords(args, SuiteKeywords.__annotations__).items():
-        words += ["--catalog-encoding" if name == "encoding" else f"--{name}", value]
-    return words + ["--keep-personal"] * args.keep_personal
+    return options.suite_words(args, "--catalog-encoding") + ["--keep-personal"] * args.keep_personal
 
 
 def _ask(args: Namespace, exam: Exam, cases: list[Case], journal: Path) -> list[Reply]:

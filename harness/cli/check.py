@@ -7,7 +7,10 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from itertools import count
+from pathlib import Path
 
+from harness.analysis.check import Check
 from harness.api.checks import check
 from harness.api.options import CheckKeywords
 from harness.cli import console, options
@@ -31,8 +34,18 @@ def main(args: Namespace) -> int:
         console.show_json(report.to_json())
     else:
         console.show(report.blocks())
+        _tell_how_to_draft(args, report.outcome)
     if report.folder:
         console.warn(say("replies_are_saved", folder=str(report.folder)))
     if report.folder and args.second_reader:
         console.warn(say("to_rule_on_the_second_reader", command=console.command_line("review", report.folder)))
     return report.exit_code
+
+
+def _tell_how_to_draft(args: Namespace, outcome: Check) -> None:
+    """Only an exam with a catalog can be drafted. An entry with no case is no gap that a draft could fill."""
+    suite = outcome.exam.suite
+    if suite.catalog and any(gap["topic"] != "orphans" for gap in outcome.untested):
+        places = (Path("drafts", f"{suite.name}-{number}") for number in count(1))
+        folder = next(place for place in places if not place.exists())
+        console.say(f"{say('draft_for_gaps')}\n  {console.command_line('init', folder, *options.suite_words(args))}")

@@ -78,7 +78,8 @@ def show_json(value: object) -> None:
 class Progress:
     """A line that rewrites itself on a terminal, and one every half minute in a log."""
 
-    def __init__(self) -> None:
+    def __init__(self, topic: str = "progress") -> None:
+        self.topic = topic
         self.live = sys.stderr.isatty()
         self.started = self.shown = time.monotonic()
 
@@ -86,7 +87,7 @@ class Progress:
         now = time.monotonic()
         if now - self.shown >= (0.5 if self.live else 30):
             self.shown = now
-            line = wording.say("progress", done=done, total=total, seconds=now - self.started)
+            line = wording.say(self.topic, done=done, total=total, seconds=now - self.started)
             _write(sys.stderr, f"\r{line}" if self.live else f"{line}\n")
 
     def __enter__(self) -> "Progress":

@@ -9,6 +9,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 
+from harness.analysis.summary import Summary
 from harness.api import runs
 from harness.api.options import RunKeywords
 from harness.cli import console, options
@@ -53,19 +54,28 @@ def present(args: Namespace, make: Callable[[console.Progress], runs.Report]) ->
         with console.Progress() as progress:
             report = make(progress)
     except (KeyboardInterrupt, OSError) as error:
-        if not isinstance(unfinished := error.__cause__, runs.Unfinished):
-            raise
-        console.speak(unfinished.lang)
-        why = say("could_not_save", error=error.strerror) if isinstance(error, OSError) else say("interrupted")
-        _tell_resume(why, unfinished.runs, unfinished.typed)
-        return 3 if isinstance(error, OSError) else 130
+        return tell_interrupted(error)
     console.speak(report.lang)
     console.show(report.blocks())
-    stopped = report.summaries[0].stopped
-    if stopped or any(summary.figures.failed_calls for summary in report.summaries):
-        why = say("stopped", why=stopped.rstrip(".")) if stopped else say("some_calls_failed")
-        _tell_resume(why, [summary.graded.run for summary in report.summaries], report.typed)
+    tell_missing(report.summaries, report.typed)
     return report.exit_code
+
+
+def tell_interrupted(error: KeyboardInterrupt | OSError) -> int:
+    """Returns the exit code. An error that left nothing to resume is raised again."""
+    if not isinstance(unfinished := error.__cause__, runs.Unfinished):
+        raise error
+    console.speak(unfinished.lang)
+    why = say("could_not_save", error=error.strerror) if isinstance(error, OSError) else say("interrupted")
+    _tell_resume(why, unfinished.runs, unfinished.typed)
+    return 3 if isinstance(error, OSError) else 130
+
+
+def tell_missing(summaries: Sequence[Summary], typed: Sequence[commands.Typed]) -> None:
+    stopped = summaries[0].stopped
+    if stopped or any(summary.figures.failed_calls for summary in summaries):
+        why = say("stopped", why=stopped.rstrip(".")) if stopped else say("some_calls_failed")
+        _tell_resume(why, [summary.graded.run for summary in summaries], typed)
 
 
 def _tell_resume(why: str, unfinished: Sequence[Run], typed: Sequence[commands.Typed]) -> None:

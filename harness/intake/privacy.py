@@ -32,6 +32,8 @@ class Privacy:
         return bool(NAMED_AFTER_A_PARTY.search(file_name)) or self._masker.is_personal(file_name)
 
     def mask(self, message: Message) -> Message:
+        if message.case.is_generated:  # No person wrote it, and its numbers are part of the test.
+            return message
         answers = [[self._row(row) for row in rows] for rows in message.answers]
         return message._replace(case=self._case(message.case), answers=answers)
 

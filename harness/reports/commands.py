@@ -31,7 +31,7 @@ def command_line(*words: object) -> str:
 
 
 def resume(run: Run, typed: Typed) -> str:
-    return command_line("run", "--resume", run.folder, *_named_again(run, typed))
+    return command_line("hunt" if run.is_hunt else "run", "--resume", run.folder, *_named_again(run, typed))
 
 
 def rerun(run: Run, typed: Typed) -> str:

@@ -161,6 +161,9 @@ def figures(summary: Summary) -> Table:
         **{name: word(rate.facts()) for name, rate in rates(found).items() if rate.total},
         say("figure_misfires"): _tell_misfires(found.misfires),
     }
+    for origin, (clean, misfired) in summary.origins.items():
+        told = say("origin_rates", clean=clean.facts(), part=misfired.part, total=misfired.total)
+        rows[say(f"{origin}_cases")] = told
     if found.reviews_right.total or found.reviews_unread:
         rows[say("figure_reviews")] = say("and_unread", rate=found.reviews_right.facts(), count=found.reviews_unread)
     if turns := found.turns_to_settle:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from harness.catalog.table import as_text_cell, write_table
 from harness.files import dumps
-from harness.grading.exam import Exam
+from harness.grading.exam import Exam, entry_at
 from harness.grading.grader import read_reply
 from harness.intake.cells import write_turns
 from harness.records import Case, Facts, Reply
@@ -29,14 +29,32 @@ def write_proposals(path: Path, exam: Exam, cases: Sequence[Case], replies: Sequ
     form, rest = form_of(exam.task), iter(replies)
     proposals = [_for_case(form, case, [next(rest) for _ in case.script()]) for case in cases]
     rows = [row for proposal in sorted(proposals, key=lambda proposal: proposal.doubt) for row in proposal.rows]
-    header = ["id", *IF_USED[:2], "message", *form.columns, "check", "checked", *IF_USED[2:]]
-    header = [name for name in header if name not in IF_USED or any(row.get(name) for row in rows)]
-    write_table(path, [header, *([as_text_cell(row.get(name, "")) for name in header] for row in rows)])
+    _write(path, [*form.columns, "check", "checked"], rows)
     return sum(proposal.doubt <= REMARK for proposal in proposals)
 
 
+def write_answered(path: Path, exam: Exam) -> None:
+    """The examined cases with their entries. The sheet has no `checked` column, so it is approved whole."""
+    form, rows = form_of(exam.task), list[Row]()
+    for case in exam.cases:
+        entry = exam.suite.key[case.id].value
+        rows += _rows(case, [form.to_rows(entry_at(entry, turn.number)) for turn in exam.turns(case)])
+    _write(path, list(form.columns), rows)
+
+
+def _write(path: Path, answer_columns: list[str], rows: list[Row]) -> None:
+    header = ["id", *IF_USED[:2], "message", *answer_columns, *IF_USED[2:]]
+    header = [name for name in header if name not in IF_USED or any(row.get(name) for row in rows)]
+    write_table(path, [header, *([as_text_cell(row.get(name, "")) for name in header] for row in rows)])
+
+
 def _for_case(form: Form, case: Case, replies: list[Reply]) -> Proposal:
-    """Every row names its case, so that the sheet can be sorted."""
+    turns = [_for_turn(form, *pair) for pair in zip(case.script(), replies, strict=True)]
+    return Proposal(min(turn.doubt for turn in turns), _rows(case, [turn.rows for turn in turns]))
+
+
+def _rows(case: Case, answers: list[list[Row]]) -> list[Row]:
+    """`answers` are the rows of each turn. Every row names its case, so that the sheet can be sorted."""
     context = {name: value for name, value in case.to_json().items() if name not in IN_COLUMNS}
     shared = {
         "id": case.id,
@@ -45,13 +63,11 @@ def _for_case(form: Form, case: Case, replies: list[Reply]) -> Proposal:
         "note": case.note,
         "context": dumps(context) if context else "",
     }
-    turns = [_for_turn(form, *pair) for pair in zip(case.script(), replies, strict=True)]
-    rows = [
-        shared | row | {"script turn": str(number) if case.then else ""}
-        for number, turn in enumerate(turns, 1)
-        for row in turn.rows
+    return [
+        shared | row | {"message": turn.input, "script turn": str(number) if case.then else ""}
+        for number, (turn, rows) in enumerate(zip(case.script(), answers, strict=True), 1)
+        for row in rows
     ]
-    return Proposal(min(turn.doubt for turn in turns), rows)
 
 
 def _for_turn(form: Form, case: Case, reply: Reply) -> Proposal:
@@ -59,8 +75,8 @@ def _for_turn(form: Form, case: Case, reply: Reply) -> Proposal:
     answer, _, gaps = read_reply(task, reply)
     if gaps or not isinstance(task, Proposing) or (entry := task.propose(answer)) is None:
         why = gaps[0].facts if gaps else Facts("no_sound_entry")
-        return Proposal(NO_PROPOSAL, [{"message": case.input, "check": word(Facts("no_proposal", why=why))}])
+        return Proposal(NO_PROPOSAL, [{"check": word(Facts("no_proposal", why=why))}])
     findings = task.audit(case, task.parse(entry)).findings if isinstance(task, Auditing) else ()
-    rows = [cells | {"message": case.input} for cells in form.to_rows(entry)]
+    rows = form.to_rows(entry)
     rows[0]["check"] = "; ".join(word(finding.facts) for finding in findings)
     return Proposal(REMARK if findings else UNSURE if form.is_unsure(entry) else SURE, rows)

@@ -17,6 +17,8 @@ from harness.suite.load import NAMED_FILES
 from harness.suite.save import save_suite
 from harness.suite.settings import read_settings
 
+HUNT_PLAN = "hunt-plan.json"  # only a hunt's folder has it
+
 
 class Run(NamedTuple):
     folder: Path
@@ -36,6 +38,10 @@ class Run(NamedTuple):
         """Where the suite lay when the run was made."""
         here = self.folder.resolve()
         return Paths(*(Path(os.path.normpath(here / self.manifest.source[part])) for part in Paths._fields))
+
+    @property
+    def is_hunt(self) -> bool:
+        return (self.folder / HUNT_PLAN).exists()
 
     def settings(self) -> Json:
         """Those of its copy of the suite."""
