@@ -112,7 +112,7 @@ def test_answers_that_ship_the_same_goods_agree_on_an_open_order(tmp_path):
     assert "2 of 2 models" in queue(*runs)[0]["detail"]
     assert rule(*runs, "--accept", "more", "--answer", "change; KNIFE 6") == [("critical", "clean")]
     assert entry(cases, "more")["lines"] == order(("KNIFE", 6))["lines"]
-    assert "KNIFE × 2" in harness("review", *runs, "--model-wrong", "more").stdout
+    assert "(KNIFE) × 2" in harness("review", *runs, "--model-wrong", "more").stdout
 
 
 def test_a_runs_options_are_remembered(samples):

@@ -91,6 +91,10 @@ MESSAGES = {
     "정답지 파일이 다릅니다. --cases 옵션으로 고칠 시험지를 지정하세요",
     'such as "SKU-1 2 box; ask SKU-2|SKU-3 5" or "inquiry", or the entry as JSON': '예: "상품코드1 2 박스; '
     'ask 상품코드2|상품코드3 5", 문의라면 "inquiry", 또는 JSON',
+    'one for each turn with "->" between, or nothing for a turn that stays; each ': '차례마다 "->"로 나눠 적고, '
+    "그대로 둘 차례는 비우세요. ",
+    '; for the whole order as it should stand, begin with "change;"': ". 바뀐 뒤의 주문 전체를 적으려면 "
+    '"change;"로 시작하세요',
     "as a model should reply, or the entry as JSON": "봇이 답해야 할 그대로, 또는 JSON",
 }
 LINES = re.compile(r"(?<=\.csv|\.tsv|xlsx), lines? ([\d, ]*\d)(?: and ([\d,]+) more)?:")  # of a catalog
