@@ -58,7 +58,7 @@ def test_every_phrase_is_used():
         first, _, rest = topic.partition("_")
         return topic in words or any(map(is_used, rests - {topic})) or (first in words and rest in words)
 
-    assert [topic for topic in ENGLISH if not is_used(topic)] == []
+    assert [topic for topic in ENGLISH if not is_used(topic.replace("-", "_"))] == []
     assert not is_used("title_of_nothing_at_all")
 
 
