@@ -41,7 +41,7 @@ PHRASES = {
     "run_cases": "{cases:,}문항",
     "run_repeats": "{cases:,}문항 × {repeats}회 반복",
     "run_shard": "{total}개로 나눈 것 중 {part}번째",
-    "own_grader": "직접 만든 채점기({grader})로 채점했습니다.",
+    "own_grader": "따로 만든 채점기({grader})로 채점했습니다.",
     "same_vendor": "심사 모델과 시험을 본 모델이 같은 회사({vendor}) 것이라, 같은 실수를 함께 놓칠 수 있습니다.",
     "regraded_after": "{parts:, ;이/가} 바뀐 뒤, 저장해 둔 답변을 다시 채점했습니다.",
     "term_catalog": "상품 목록",
@@ -81,13 +81,13 @@ PHRASES = {
     "어느 쪽이 맞는지 묻습니다.",
     "do_look_at_doubts": "의심되는 항목을 살펴보고 어느 쪽이 맞는지 정해 주세요.",
     "do_restore_cases": "없어진 문항을 되살리거나, 그 문항의 정답을 정답지에서 지우세요.",
-    "do_mend_own_grader": "채점기를 만든 담당자에게 채점기 오류를 보여 주고 고쳐 달라고 하세요. 내장 채점기를 써도 "
+    "do_mend_own_grader": "채점기를 만든 담당자에게 채점기 오류를 보여 주고 고쳐 달라고 하세요. 기본 채점기를 써도 "
     "됩니다.",
     "do_mend_settings": "'채점기 오류'마다 적힌 대로 조치하세요. 대부분 설정 파일({file})에 한 줄을 넣으면 됩니다.",
     "do_check_the_grader": "채점기가 점검에서 무엇을 틀렸는지, 또는 왜 점검할 것이 없는지 확인하세요.",
     "do_regrade": "그런 다음 저장된 답변을 다시 채점하세요. 모델을 다시 부르지 않아 비용이 들지 않습니다.",
     "do_regrade_built_in": "그런 다음 저장된 답변을 다시 채점하세요. 모델을 다시 부르지 않아 비용이 들지 않습니다. "
-    "직접 만든 채점기를 계속 쓰려면 builtin 자리에 그 이름을 넣으세요.",
+    "따로 만든 채점기를 계속 쓰려면 builtin 자리에 그 이름을 넣으세요.",
     "do_regrade_today": "저장된 답변을 지금 기준으로 다시 채점하세요.",
     "do_name_your_bot": "--model 옵션으로 우리 가게 봇을 지정해서 다시 시험하세요.",
     "do_run_it_all": "전체 문항으로 시험하세요. 나눠서 봤다면 `harness merge`로 합치면 됩니다.",
@@ -256,7 +256,7 @@ PHRASES = {
     "--help`에 있습니다.",
     "nothing_to_accept": "받아들일 수정안이 없습니다. 근거만으로 답이 정해지는 정답지 오류는 남아 있지 않습니다.",
     "to_regrade": "\n모델을 부르지 않고 저장된 답변을 다시 채점하려면:",
-    "that_uses_the_built_in": "이 명령은 내장 채점기를 씁니다. 직접 만든 채점기를 계속 쓰려면 builtin 자리에 그 "
+    "that_uses_the_built_in": "이 명령은 기본 채점기를 씁니다. 따로 만든 채점기를 계속 쓰려면 builtin 자리에 그 "
     "이름을 넣으세요.",
     "dry_run_of": "미리 보기: {suite}에서 바뀔 내용 {count:,}건",
     "ruling_key": "정답을 고칩니다",
@@ -339,7 +339,7 @@ PHRASES = {
     "title_graded_missed": "채점기가 누락으로 판정함",
     "title_graded_harmless": "채점기가 경미한 오류로 판정함",
     # Titles: the key's
-    "title_ambiguous_item": "여러 상품이 해당되는데 정답지가 하나로 정함",
+    "title_ambiguous_item": "여러 상품이 해당되는데 정답지에는 하나만 적힘",
     "title_bare_reference": "손님이 말하지 않은 상품을 정답지가 정함",
     "title_unknown_sku": "상품 목록에 없는 상품이 정답지에 있음",
     "title_contradicted_item": "정답지의 상품이 손님 말과 다름",
@@ -368,8 +368,8 @@ PHRASES = {
     "title_label_spelling": "같은 답을 정답지가 다르게 적음",
     "title_contradictory_entry": "정답지가 같은 값을 넣으라고도, 빼라고도 함",
     # Titles: the grader's
-    "title_form_changes_grade": "같은 답인데 적은 모양에 따라 채점이 달라짐",
-    "title_graders_disagree": "내장 채점기가 틀렸다고 본 답을 통과시킴",
+    "title_form_changes_grade": "같은 답인데 답변 형식에 따라 채점이 달라짐",
+    "title_graders_disagree": "기본 채점기가 틀렸다고 본 답을 통과시킴",
     "title_grader_crash": "채점기가 채점 도중 멈춤",
     "title_missed_fault": "틀린 답을 채점기가 놓침",
     "title_over_blocked": "맞는 답을 채점기가 틀렸다고 함",

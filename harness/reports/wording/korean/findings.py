@@ -40,7 +40,7 @@ PHRASES = {
     "left_behind": "{file} 파일은 어느 시험에도 속하지 않아 쓰지 않았습니다. 이 시험에 쓰려면 이름을 바꾸세요: {name}",
     "replayed_under_another": "이 답변들은 {parts:, ;이/가} 지금과 다를 때 받은 것이라, 지금 것이 어떤지는 알 수 "
     "없습니다.",
-    "replayed": "모델을 부르지 않고, 파일에 저장된 답변을 읽었습니다.",
+    "replayed": "봇에게 다시 묻지 않고, 파일에 저장된 답변을 읽었습니다.",
     "baseline": "baseline은 언어 모델이 아니라, 정해진 규칙대로 읽는 내장 기준 프로그램입니다.",
     # The provider
     "not_asked": "이 문항을 묻기 전에 시험이 멈췄습니다. 이어서 실행하세요",
@@ -56,7 +56,7 @@ PHRASES = {
     "over_blocked": "맞는 답({probe})인데 {mistake}: {reply}",
     "grader_said": "채점기 판정은 '{grade:term}'입니다",
     "grader_raised": "채점기에서 오류가 났습니다: {error}",
-    "graders_disagree": "내장 채점기는 틀렸다고 보는 답을 통과시켰습니다: {ours}",
+    "graders_disagree": "기본 채점기는 틀렸다고 보는 답을 통과시켰습니다: {ours}",
     "form_changes_grade": "이 답은 {as_written:으로/로} 채점하고, 같은 내용을 깔끔하게 적은 답은 {as_meant:으로/로} "
     "채점합니다",
     "graded": "{grade:term}({why})",

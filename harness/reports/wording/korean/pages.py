@@ -5,14 +5,14 @@ PHRASES = {
     "page_self_test": "자체 점검: {test}.",
     "page_by_outcome": "결과별",
     "page_by_worst": "답변마다 가장 심한 오류를 기준으로 셌습니다.",
-    "page_by_tag": "태그별",
+    "page_by_tag": "문항 유형별",
     "page_untagged": "(태그 없음)",
     "page_no_tags": '문항에 태그("tags")를 붙이면 어디에서 오류가 많은지 볼 수 있습니다.',
     "page_worst_tags": "태그 {total:,}개 중 결과가 나쁜 {count:,}개입니다.",
     "page_clean_of": "{total:,}건 중 {part:,}건 정상",
     # The list of cases
     "page_cases": "전체 문항",
-    "page_own_pipeline": "직접 만든 프로그램이 답했으므로, 여기 보이는 프롬프트를 쓰지 않았을 수 있습니다.",
+    "page_own_pipeline": "따로 만든 프로그램이 답했으므로, 여기 보이는 프롬프트를 쓰지 않았을 수 있습니다.",
     "page_left_out": "답변 {total:,}건 중 {count:,}건만 실었습니다. "
     "정답지·채점기 오류를 먼저, 그다음은 심한 순서입니다. 빠진 것: {counts:, }. "
     "전체는 같은 폴더의 results.jsonl에 있습니다.",
