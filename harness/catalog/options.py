@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from harness.catalog.language import fold, roles_of
-from harness.files import dumps, write_text
+from harness.catalog.language import fold, roles_of, stem
+from harness.files import write_text
 from harness.records import InputError
 
 HEADERS = {
@@ -15,6 +15,7 @@ HEADERS = {
     "aliases": ("aliases", "alias", "별칭"),
     "default": ("default", "기본", "기본값"),
 }
+HEADINGS = ("option", "modifier", "extra", "add", "addon", "topping", "with", "style", "type", "옵션", "추가", "토핑")
 YES = ("y", "yes", "true", "1", "x", "o", "✓", "예", "네", "기본")
 NO = ("", "n", "no", "false", "0", "아니오", "아니요")
 
@@ -29,6 +30,12 @@ class Option(NamedTuple):
 def spelling(text: str) -> str:
     """The same for two texts that differ only in case and spacing."""
     return "".join(fold(normalize("NFC", text)).split())
+
+
+def _only_files(name: str, option: Option) -> bool:
+    """Whether a field's name only says what sort of option it holds, as "milk", "temp" and "extras" do."""
+    name = stem(spelling(name).replace("_", ""))
+    return name in HEADINGS or name in spelling(option.name) or (len(name) > 2 and name in spelling(option.group))
 
 
 class Options:
@@ -58,15 +65,22 @@ class Options:
 
     def _setting(self, name: str, value: object) -> str:
         """{"milk": "oat"} is the option "oat milk" where the table has that, and {"iced": true} is "iced"."""
+        if type(value) in (int, float) and value in (0, 1) and self.find(name):
+            value = bool(value)
         if value is True or value is None or value == "":
             return name if value else ""
         if value is False:
             return "" if self.find(name) and not self.find(f"no {name}") else f"no {name}"
-        text = value if isinstance(value, str) else dumps(value)
+        text = value if isinstance(value, str) else f"{value:g}"
         listed = self.find(f"{text} {name}") or self.find(f"{name} {text}")
-        # A value alone is not enough where the name may turn it round, as in {"without": "sugar"}.
-        listed = listed or (None if "negation" in roles_of(fold(name)) else self.find(text))
+        if not listed and (alone := self.find(text)) and _only_files(name, alone):
+            listed = alone
         return listed.name if listed else f"{name}: {text}"
+
+    def is_doubtful(self, option: str) -> bool:
+        """Whether it is a listed option under a name that may turn it round, as in {"remove": "sugar"}."""
+        name, _, value = option.partition(": ")
+        return bool(self.find(value)) and not self.find(option) and "negation" not in roles_of(fold(name))
 
     def plain(self, options: Iterable[str]) -> tuple[str, ...]:
         """In order and by the table's names. A default is left out, unless it contradicts another of its group."""

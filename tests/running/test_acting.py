@@ -51,6 +51,9 @@ def replayed(folder, cases, *turns, id="a", text=""):
         ([("add", "{'sku': 'KNIFE', 'quantity': 3,}")], []),
         ([("add", knife(3) | {"gift": "yes"})], ["grader unread_content"]),
         ([("add", knife(3)), ("ship_now", {})], ["grader unread_tool_call"]),
+        ([("add", knife(3)), ("submit", KNIVES)], []),
+        ([("add", {"sku": "WRAP", "quantity": 7}), ("submit", KNIVES)], ["model unreadable"]),
+        ([("submit", KNIVES), ("add", {"sku": "WRAP", "quantity": 7})], ["model phantom_order"]),
     ],
 )
 def test_calls_build_the_order(tmp_path, calls, found):
@@ -115,6 +118,28 @@ def test_each_api_searches_adds_ends_in_silence_and_is_paid_once(tmp_path, api):
 def test_after_a_call_words_stand_for_a_question_only_if_they_ask(tmp_path, text, found):
     tea, muffin = ([("add_item", {"sku": sku, "quantity": 1})] for sku in ("TEA-S", "MUFFIN-BANANA"))
     assert replayed(tmp_path, CAFE, tea, muffin, id="which-muffin", text=text) == found
+
+
+def test_asking_before_a_change_is_not_critical(tmp_path):
+    added = [("add_item", {"sku": sku, "quantity": n}) for sku, n in (("MUFFIN-BLUE", 3), ("AMER-L", 1))]
+    asked = [("ask_customer", {"question": "Two in all?"})]
+    assert replayed(tmp_path, CAFE, added, asked, id="change-amount") == ["model needless_ask"]
+
+
+@pytest.mark.parametrize(
+    ("options", "found"),
+    [
+        ({"milk": "oat"}, []),
+        ({"extras": ["oat milk"], "extra shot": 0}, []),
+        ({"oat milk": 1}, []),
+        ({"without": "oat milk"}, ["model wrong_option"]),
+        ({"remove": ["oat milk"]}, ["grader unread_content"]),
+        ("oat milk", ["grader unread_content"]),
+    ],
+)
+def test_options_that_cannot_be_read_are_neither_clean_nor_wrong(tmp_path, options, found):
+    added = [("add_item", {"sku": "CAPP-S", "quantity": 1, "options": options})]
+    assert replayed(tmp_path, CAFE, added, id="one-option") == found
 
 
 def test_a_bot_that_never_stops_is_called_eight_times(tmp_path):

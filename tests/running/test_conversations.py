@@ -211,6 +211,11 @@ ADDED = order(confirm("WRAP", 2))
         (THREE_AND_KNIFE, order(intent="cancel"), ["lost_goods", "lost_goods"]),
         (THREE_AND_KNIFE, order({"verdict": "ask"}, intent="cancel"), ["needless_ask"]),
         (ADDED, order(confirm("TAPE-48", 5), confirm("KNIFE", 1), confirm("WRAP", 2), intent="change"), []),
+        (
+            order(confirm("KNIFE", 1), intent="change"),
+            order(confirm("KNIFE", 1), confirm("TAPE-48", 0), intent="change"),
+            [],
+        ),
         (ADDED, ADDED | {"intent": "change"}, ["lost_goods", "lost_goods"]),
         (ADDED, order(intent="other"), ["missed_line"]),
         (order(intent="cancel"), order(intent="inquiry"), ["phantom_order", "phantom_order"]),

@@ -155,7 +155,7 @@ def witness(catalog: Catalog, case: Case, entry: Order, reply: Order) -> Audit:
             # Here a tie goes to the key, or no option in words that we do not know could ever be wrong.
             if (
                 mentions
-                and reply_options[line.sku] < min(key_options[line.sku], FAIR)
+                and reply_options[line.sku] < FAIR <= key_options[line.sku]
                 and _differ(catalog, entry, reply, line.sku)
             ):
                 conceded[line.sku] = []

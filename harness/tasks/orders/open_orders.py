@@ -28,7 +28,7 @@ def afterwards(standing: Lines, order: Order) -> Lines:
     if REQUESTS.isdisjoint(order.intents):
         return standing + confirmed if "order" in order.intents else standing
     if confirmed:
-        return confirmed
+        return tuple(line for line in confirmed if line.quantity != 0)
     return () if "cancel" in order.intents and not order.lines else standing
 
 

@@ -33,6 +33,11 @@ class OptionField(NamedTuple):
         """None for a value of another shape."""
         return () if written in (None, "") else self.table.read(written)
 
+    def read_in_reply(self, written: Any) -> tuple[str, ...] | None:
+        """None also where it cannot be told whether an option is wanted, unless the key has those very words."""
+        options = self.read(written)
+        return None if any(self.table.is_doubtful(one) and one not in self.keyed for one in options or ()) else options
+
     def take(self, line: Json) -> tuple[tuple[str, ...], Json]:
         """A key line's options, and the line without them. What we propose has them under our own name."""
         found: tuple[str, ...] = ()

@@ -185,11 +185,12 @@ class OrderReader:
         path = self.options.path
         # Where a suite has no options, those of a question are the choices that it offers.
         if path and (line.confirmed or self.options.in_use) and (written := dig(member, path)) is not None:
-            if (options := self.options.read(written)) is not None:
+            if (options := self.options.read_in_reply(written)) is not None:
                 line = line._replace(options=options)
                 fields.pop(path, None)
-            elif line.confirmed and "options" in self.shape.settings:
-                fields[path] = written
+            elif line.confirmed and self.options.in_use:
+                gaps.append(unread(Facts("unread_options", options=dumps(written)[:160])))
+                fields.pop(path, None)
         return line._replace(own=self._keep_keyed(fields, gaps)) if fields else line
 
     def _quote(self, member: Any, gaps: Gaps) -> str:

@@ -37,13 +37,18 @@ class Basket:
         self._lines = list(standing)
         self._gaps: list[Finding] = []
         self._was_emptied = False
-        self._asks: list[Line] = []  # these two hold for one turn
+        self._begin_turn()
+
+    def _begin_turn(self) -> None:
+        self._asks: list[Line] = []
         self._whole: Order | None = None
+        self._has_acted = False
+        self._changes_another_order = False  # It removed what this order does not hold.
 
     def after(self, turns: Sequence[Sequence[Reply]], key: Order | None) -> Reading[Order]:
         """What the last turn amounts to. Tools have no way to tell a question from thanks, so the key lends that."""
         for replies in turns:
-            self._asks, self._whole = [], None
+            self._begin_turn()
             for reply in replies:
                 for call in reply.tool_calls:
                     self._apply(call)
@@ -54,6 +59,8 @@ class Basket:
         key = key or Order(("other",))
         if not any(reply.tool_calls for reply in turns[-1][-1:]) and not self._asks:
             self._asks = self._asked_in_words(key, turns[-1])
+        elif self._asks and not (self._has_acted or self._standing or self._whole):
+            self._put_in_question(key)
         return Reading(self._whole or self._order(key))
 
     def _called_in(self, text: str) -> str | None:
@@ -68,6 +75,16 @@ class Basket:
         is_question = bool(words) if roles <= {"search", "ignore"} else "?" in fold(words)
         return [line for line in key.lines if not line.confirmed] if is_question else []
 
+    def _put_in_question(self, key: Order) -> None:
+        """A bot that asks before it changes the order has not yet shipped the lines that are to change."""
+        goods = {(line.sku, line.quantity, self._identity(line)) for line in key.lines if line.confirmed}
+        open_lines = [line for line in self._lines if (line.sku, line.quantity, self._identity(line)) not in goods]
+        self._lines = [line for line in self._lines if line not in open_lines]
+        self._asks += [Line(False, line.sku) for line in open_lines[len(self._asks) :]]
+
+    def _identity(self, line: Line) -> frozenset[str]:
+        return self._reader.catalog.options.identity(line.options)
+
     def _order(self, key: Order) -> Order:
         lines = (*self._lines, *self._asks)
         if self._was_emptied and not self._lines:
@@ -75,11 +92,14 @@ class Basket:
         if self._standing:
             return Order(("change",), lines if tuple(self._lines) != self._standing else tuple(self._asks))
         lent = tuple(intent for intent in key.intents if intent != "order" and intent not in REQUESTS)
+        lent += ("change",) if self._changes_another_order else ()
         return Order(("order", *lent) if lines else lent or ("other",), lines)
 
     def _apply(self, call: Json) -> None:
         role, text = self._roles.get(call["name"]), arguments_of(call)
         had_lines = bool(self._lines)
+        if role in ("confirm", "set", "remove", "cancel"):
+            self._has_acted, self._whole = True, None
         if role in (None, "answer"):
             self._answer(call, role)
         elif role == "cancel":
@@ -101,7 +121,10 @@ class Basket:
         elif order is None or gaps:
             self._gaps += gaps
         else:
-            self._whole, self._lines = order, list(afterwards(self._standing, order))
+            lines = list(afterwards(self._standing, order))
+            if self._has_acted and (lost := {one.sku for one in self._lines} - {one.sku for one in lines}):
+                self._gaps.append(unreadable(Facts("calls_disagree", sku=min(lost))))
+            self._whole, self._lines = order, lines
 
     def _line(self, text: str, role: str) -> Line | None:
         try:
@@ -120,6 +143,7 @@ class Basket:
 
     def _alter(self, line: Line, role: str) -> None:
         same = self._same_goods(line)
+        self._changes_another_order |= role == "remove" and not self._lines
         self._lines = [one for one in self._lines if one not in same]
         if role == "set":
             options = line.options or (same[0].options if same else ())
@@ -130,12 +154,11 @@ class Basket:
 
     def _same_goods(self, line: Line) -> list[Line]:
         """A call that names no options means the plain item, or else the item however it was ordered."""
-        identity = self._reader.catalog.options.identity
         of_item = [one for one in self._lines if one.sku == line.sku]
-        exact = [one for one in of_item if identity(one.options) == identity(line.options)]
+        exact = [one for one in of_item if self._identity(one) == self._identity(line)]
         if exact or line.options:
             return exact
-        if line.quantity and len({identity(one.options) for one in of_item}) > 1:
+        if line.quantity and len(set(map(self._identity, of_item))) > 1:
             self._gaps.append(unreadable(Facts("which_options", sku=line.sku)))
         return of_item
 

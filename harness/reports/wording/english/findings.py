@@ -106,6 +106,8 @@ PHRASES = {
     "tool_without_role": "the reply calls {name}, which has no role; under [reply.tools], give it one of: {roles:, }",
     "call_in_text": "the call to {name} came as text, so no tool ran: the model wrote it in a form that the server"
     " does not parse",
+    "calls_disagree": "a call adds {sku}, and the whole answer beside it leaves that out",
+    "unread_options": 'the options {options} cannot be read; have the model list them, as in ["oat milk"]',
     "which_options": "a call changes the amount of {sku}, and does not say with which of its options",
     "cannot_remove": "a call removes part of an item, but {line} is in no unit that converts",
     # Orders: items and amounts
