@@ -77,13 +77,13 @@ def vocabulary() -> dict[str, Roles]:
     return words
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def roles_of(word: str) -> Roles:
     words = vocabulary()
     return words.get(word) or words.get(stem(word)) or {}
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def synonyms(word: str) -> list[str]:
     """All the words for a colour, a grade of size or an origin, in any language; none for any other word."""
     roles = roles_of(word)

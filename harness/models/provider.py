@@ -121,6 +121,9 @@ class Provider(Remote):
         finish = self.finishes.get(reason or "")
         if reason in self.calling:
             finish = "stop" if completion.tool_calls else "failed"
+        limit = self.options.max_tokens
+        if completion.tool_calls and finish == "stop" and limit and (completion.output_tokens or 0) >= limit:
+            finish = "length"  # Ollama's imitations give the reason for a call also where the limit cut off the next.
         if finish == "stop" or (finish is None and empty):
             return "stop", f"the reply is empty; if the model thinks first, {self.cut_fix}" if empty else ""
         ending = f'finish reason "{self.secrets.quote(reason)}"' if reason else "no finish reason"

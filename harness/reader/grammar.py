@@ -80,8 +80,8 @@ Reading = tuple[PlainLine, Words, Word | None]  # with every item that fits as a
 class Grammar:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self._words = lru_cache(maxsize=20_000)(self._read_words)
-        self._lines = lru_cache(maxsize=4096)(self._read_lines)
+        self._words = lru_cache(maxsize=4096)(self._read_words)
+        self._lines = lru_cache(maxsize=1024)(self._read_lines)
         self._readings = lru_cache(maxsize=4096)(self._find_readings)
         self._postings = lru_cache(maxsize=4096)(self._find_postings)
         self._fit = lru_cache(maxsize=4096)(self._find_fit)

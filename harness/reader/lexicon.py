@@ -78,7 +78,7 @@ class Lexicon:
         self.cell = cache(read_cell)
         self.name = cache(self._name)
         self.posted = lru_cache(maxsize=4096)(self._posted)
-        self.size = lru_cache(maxsize=4096)(self._size)
+        self.size = lru_cache(maxsize=1024)(self._size)
         self.sizes_of = lru_cache(maxsize=4096)(self._sizes_of)
         self._postings: dict[Hashable, list[str]] = defaultdict(list)
         self.words: dict[str, None] = {}
@@ -132,7 +132,7 @@ class Lexicon:
         return Name(words, "".join(word for word in words if not _is_variant(word)) or "".join(words) or name)
 
     def _posted(self, *keys: Hashable) -> Skus:
-        return NONE.union(*(self._postings.get(key, ()) for key in keys))
+        return NONE.union(*(self._postings.get(key, ()) for key in keys)) or NONE  # Empty sets take room too.
 
     def unit(self, word: str) -> Unit | None:
         return known_unit(word) or self.units.get(word)

@@ -50,9 +50,9 @@ class Tokenizer:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self._options = OptionPhrases(lexicon, lexicon.options) if lexicon.options.listed else None
-        self._chunk = lru_cache(maxsize=20_000)(self._read_chunk)
+        self._chunk = lru_cache(maxsize=4096)(self._read_chunk)
         self._word = lru_cache(maxsize=20_000)(self._read_word)
-        self._amount = lru_cache(maxsize=4096)(self._read_amount)
+        self._amount = lru_cache(maxsize=1024)(self._read_amount)
 
     def __call__(self, text: str, aliases: dict[str, str] | None = None) -> list[Token]:
         words = [*self._words("\n" + text, aliases or {}), *[EDGE] * LONGEST_PHRASE]

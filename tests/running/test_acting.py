@@ -148,6 +148,12 @@ def test_a_bot_that_never_stops_is_called_eight_times(tmp_path):
     assert (run.code, len(server.calls), run.kinds("a")) == (1, 8, [("model", "wrong_quantity")])
 
 
+def test_calls_that_use_every_token_allowed_may_be_cut(tmp_path):
+    with StubServer(lambda call: calling(call.path, [("add", knife(3))])) as server:
+        run = Run(exam(tmp_path), "--model", "openai:m", "--base-url", server.url, "--max-tokens", 10)
+    assert (run.code, run.kinds("a")) == (3, [("provider", "cut_off")])
+
+
 def test_a_bad_tool_file_is_refused_before_any_call(tmp_path):
     cases = exam(tmp_path)
     cases.with_suffix(".tools.json").write_text('[{"type": "function", "function": {"name": "add item"}}]')
