@@ -14,10 +14,12 @@ if TYPE_CHECKING:
     from harness.api.checks import CheckReport, check
     from harness.api.comparisons import ComparisonReport, compare
     from harness.api.hunts import HuntReport, hunt
-    from harness.api.runs import Report, dry_run, load, merge, regrade, run
+    from harness.api.runs import Report, dry_run, run
+    from harness.api.saved_runs import load, merge, regrade
 
 _MODULES = {
-    "runs": ("Report", "dry_run", "load", "merge", "regrade", "run"),
+    "runs": ("Report", "dry_run", "run"),
+    "saved_runs": ("load", "merge", "regrade"),
     "checks": ("CheckReport", "check"),
     "comparisons": ("ComparisonReport", "compare"),
     "hunts": ("HuntReport", "hunt"),

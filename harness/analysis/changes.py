@@ -1,5 +1,6 @@
 """What got worse and better since an earlier run. A case counts only if both runs were set the very same task."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,28 +53,24 @@ class EarlierRun:
     """The little of it that is needed. It is read before any call, so that a wrong folder costs nothing."""
 
     def __init__(self, folder: Path, exam: Exam) -> None:
-        """`exam` is the one about to be sat. Raises InputError."""
+        """`exam` is that of the new run. Raises InputError."""
         try:
             run = open_run(folder)
-            self.outcomes = _outcomes(by_case(read_results(folder)))
+            self.outcomes = _outcomes(read_results(folder))
             self.verdict, self.outline = read_verdict(folder), ExamOutline.of(open_copy(run))
         except InputError as error:
             raise InputError(*(f"--against {problem}" for problem in error.args)) from None
         self.folder, self.manifest = folder, run.manifest
         if self.outcomes.keys() != self.outline.cases.keys():
             raise InputError(f"--against {folder}: its results do not fit its cases; `harness regrade` it")
-        if run.manifest.suite != exam.suite.name and not any(
-            self.outline.cases[id][0] == question
-            for id, (question, _) in ExamOutline.of(exam).cases.items()
-            if id in self.outcomes
-        ):
+        if run.manifest.suite != exam.suite.name and not _share_a_case(self.outline, ExamOutline.of(exam)):
             raise InputError(
                 f'--against {folder}: a run of "{run.manifest.suite}", which has no case in common with '
                 f'"{exam.suite.name}"; name an earlier run of this suite'
             )
 
     def changes(self, graded: GradedRun) -> Changes:
-        outline, now = ExamOutline.of(graded.exam), _outcomes(by_case(graded.results))
+        outline, now = ExamOutline.of(graded.exam), _outcomes(graded.results)
         # The worst of more repeats is worse by chance alone, so only those that both runs have are compared.
         repeats = min(self.manifest.plan.repeat, graded.run.manifest.plan.repeat)
         is_same_grader = self.manifest.plan.grader == graded.run.manifest.plan.grader
@@ -85,8 +82,9 @@ class EarlierRun:
         for moves in groups.values():
             moves.sort(key=lambda move: OUTCOMES.index(move.after or "clean"))
         apart = {why: groups[why] for why in NOT_COMPARED if groups[why]}
-        counted = groups["worse"], groups["better"], len(groups["same"]), apart
-        return Changes(self.folder.as_posix(), self.verdict, *counted, self._differences(graded, outline))
+        worse, better, same = groups["worse"], groups["better"], len(groups["same"])
+        differs = self._differences(graded, outline)
+        return Changes(self.folder.as_posix(), self.verdict, worse, better, same, apart, differs)
 
     def _differences(self, graded: GradedRun, outline: ExamOutline) -> list[str]:
         then, now = self.manifest, graded.run.manifest
@@ -101,8 +99,12 @@ class EarlierRun:
         return [part for part, differs in differing.items() if differs]
 
 
-def _outcomes(attempts: dict[str, list[Result]]) -> dict[str, list[str]]:
-    return {id: list(map(outcome, results)) for id, results in attempts.items()}
+def _share_a_case(then: ExamOutline, now: ExamOutline) -> bool:
+    return any(id in then.cases and then.cases[id].question == case.question for id, case in now.cases.items())
+
+
+def _outcomes(results: Iterable[Result]) -> dict[str, list[str]]:
+    return {id: list(map(outcome, attempts)) for id, attempts in by_case(results).items()}
 
 
 def _worst(outcomes: list[str]) -> str | None:
@@ -113,10 +115,12 @@ def _group(move: Move, then: ExamOutline, now: ExamOutline, is_same_grader: bool
     id, before, after = move
     if not (before and after):
         return "new" if after else "absent"
-    if then.cases[id] != now.cases[id]:
-        return "case_differs" if then.cases[id][0] != now.cases[id][0] else "key_differs"
+    if why := then.cases[id].difference(now.cases[id]):
+        return why
     if not is_same_grader:
         return "grader_differs"
     if "unverified" in (before, after):
         return "unverified"
-    return "same" if before == after else "worse" if OUTCOMES.index(after) < OUTCOMES.index(before) else "better"
+    if before == after:
+        return "same"
+    return "worse" if OUTCOMES.index(after) < OUTCOMES.index(before) else "better"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from harness.analysis.figures import Figures, by_case, outcome
 from harness.grading.attempts import GradedRun
 from harness.grading.exam import Exam, open_copy
-from harness.records import SEVERITIES, Facts, InputError, Json, Result, Severity
+from harness.records import SEVERITIES, Facts, InputError, Json, Result, Severity, is_proven
 from harness.stats import ALPHA, cases_to_decide, holm, sign_test
 from harness.store.folder import Run, open_run
 from harness.store.journal import Journal
@@ -23,25 +23,34 @@ LEFT_OUT = ("missing", "case_differs", "key_differs", "grader_differs", "unverif
 FOLDERS_OF_A_FILE = re.compile(r"(?<=:)(?!//)[^:]*/(?=[^/]+\.(jsonl|py)\b)")  # in a model's name; they say little
 
 
+class CaseHashes(NamedTuple):
+    question: int  # of what the model saw
+    entry: int  # of what it was graded against
+
+    def difference(self, other: "CaseHashes") -> str | None:
+        """Why two runs' outcomes on the case cannot be compared, if so."""
+        if self.question != other.question:
+            return "case_differs"
+        return "key_differs" if self.entry != other.entry else None
+
+
 class ExamOutline(NamedTuple):
     """The little of an exam that a comparison needs."""
 
     severity: dict[str, Severity]
-    cases: dict[str, tuple[int, int]]  # a hash of what the model saw, and one of its entry
+    cases: dict[str, CaseHashes]
 
     @classmethod
     def of(cls, exam: Exam) -> "ExamOutline":
-        meanings = {case.id: hash(exam.meaning(case)) for case in exam.cases if case.id in exam.entries}
-        return cls(
-            exam.task.severity, {case.id: (hash(fingerprint(case)), meanings.get(case.id, 0)) for case in exam.cases}
-        )
+        entries = {case.id: hash(exam.meaning(case)) for case in exam.cases if case.id in exam.entries}
+        cases = {case.id: CaseHashes(hash(fingerprint(case)), entries.get(case.id, 0)) for case in exam.cases}
+        return cls(exam.task.severity, cases)
 
 
 class CaseRecord(NamedTuple):
     """How one run did on one case."""
 
-    question: int  # a hash of what the model saw
-    answer: int  # a hash of what it was graded against
+    hashes: CaseHashes
     clean: tuple[bool | None, ...]  # for each repeat; None: unverified
     outcomes: tuple[str, ...]
 
@@ -55,12 +64,11 @@ class ComparedRun:
         self.name, self.folder, self.manifest, self.verdict = name, run.folder, run.manifest, verdict
         self.figures = Figures(run, journal, results)
         self.severity = outline.severity
-        self.disputed = any(f.certainty == "proven" for result in results for f in result.findings)
+        self.has_proven_errors = any(is_proven(result.findings) for result in results if result.findings)
         self.records = dict(_records(run, by_case(results), outline))
 
     def to_json(self) -> Json:
         figures, plan = self.figures, self.manifest.plan
-        drafted = figures.drafts_fixed.total or figures.drafts_kept.total
         rates = ("clean", "misfires", "settled", "drafts_fixed", "drafts_kept", "reviews_right")
         return {
             "name": self.name,
@@ -74,8 +82,8 @@ class ComparedRun:
             "unverified": figures.statuses["unverified"],
             "severities": {level: figures.outcomes[level] for level in SEVERITIES},
             "calls": figures.usage.calls,
-            "drafts_fixed": figures.drafts_fixed.part if drafted else None,
-            "drafts_kept": figures.drafts_kept.part if drafted else None,
+            "drafts_fixed": figures.drafts_fixed.part if figures.has_drafts else None,
+            "drafts_kept": figures.drafts_kept.part if figures.has_drafts else None,
             "reviews_unread": figures.reviews_unread,
             "rates": {name: rate.to_json() for name in rates if (rate := getattr(figures, name)).total},
             "usage": figures.usage._asdict(),
@@ -86,19 +94,18 @@ Naming = Callable[[ComparedRun], str]
 
 
 def _records(run: Run, attempts: dict[str, list[Result]], outline: ExamOutline) -> Iterator[tuple[str, CaseRecord]]:
-    for id, (question, entry) in outline.cases.items():
+    for id, hashes in outline.cases.items():
         if len(results := attempts[id]) != run.manifest.plan.repeat:
             raise InputError(f'{run.folder}: its results do not fit case "{id}"; `harness regrade` it')
         clean = tuple(None if result.status == "unverified" else result.status == "clean" for result in results)
-        yield id, CaseRecord(question, entry, clean, tuple(map(outcome, results)))
+        yield id, CaseRecord(hashes, clean, tuple(map(outcome, results)))
 
 
 def open_compared(folders: Sequence[Path]) -> list[ComparedRun]:
     """Each exam is read once, and let go before any replies are: a large run cannot afford both."""
     runs = [open_run(folder) for folder in folders]
-    outlines = {
-        version: ExamOutline.of(open_copy(run)) for version, run in {_version(run): run for run in runs}.items()
-    }
+    one_of_each = {_version(run): run for run in runs}
+    outlines = {version: ExamOutline.of(open_copy(run)) for version, run in one_of_each.items()}
     return [
         ComparedRun(
             name, run, run.read_journal(), read_results(run.folder), outlines[_version(run)], read_verdict(run.folder)
@@ -164,15 +171,17 @@ class Pair:
         ours, theirs = self.first.records.get(id), self.second.records.get(id)
         if ours is None or theirs is None:
             return "missing"
-        if ours.question != theirs.question:
-            return "case_differs"
-        if ours.answer != theirs.answer:
-            return "key_differs"
+        if why := ours.hashes.difference(theirs.hashes):
+            return why
         if self.first.manifest.plan.grader != self.second.manifest.plan.grader:
             return "grader_differs"
         # Shares of unequal numbers of repeats would favour one of two equal models, so repeats are paired too.
         leads = [a - b for a, b in zip(ours.clean, theirs.clean, strict=False) if a is not None and b is not None]
-        return "unverified" if not leads else WON if sum(leads) > 0 else LOST if sum(leads) < 0 else TIED
+        if not leads:
+            return "unverified"
+        if sum(leads) == 0:
+            return TIED
+        return WON if sum(leads) > 0 else LOST
 
     def lead(self, run: ComparedRun) -> int:
         """How many more cases `run` won than it lost."""
@@ -227,11 +236,14 @@ class Comparison:
         undecided = self.lead > 0 and not self.winner
         return cases_to_decide(pair.wins, pair.losses, pair.paired, self.alpha) if undecided else None
 
+    def _flipped(self) -> Iterable[str]:
+        return dict.fromkeys(id for pair in self.pairs for result in (WON, LOST) for id in pair.cases[result])
+
     @cached_property
     def flips(self) -> dict[ComparedRun, list[str]]:
         """The cases on which each run is `better`."""
         flips: dict[ComparedRun, list[str]] = {run: [] for run in self.runs}
-        for id in dict.fromkeys(id for pair in self.pairs for result in (WON, LOST) for id in pair.cases[result]):
+        for id in self._flipped():
             for run in self.better(id):
                 flips[run].append(id)
         return flips
@@ -242,10 +254,12 @@ class Comparison:
         The runs take turns among the flips, so that a list that is cut short shows each one's side.
         """
         in_turns = (id for id in chain(*zip_longest(*self.flips.values())) if id is not None)
-        flipped = [id for pair in self.pairs for result in (WON, LOST) for id in pair.cases[result]]
         left_out = [id for pair in self.pairs for ids in pair.left_out.values() for id in ids]
         flawed = [id for run in self.runs for id, record in run.records.items() if not all(record.clean)]
-        return list(dict.fromkeys([*in_turns, *flipped, *left_out, *flawed, *self.runs[0].records]))
+        return list(dict.fromkeys([*in_turns, *self._flipped(), *left_out, *flawed, *self.runs[0].records]))
+
+    def is_always_clean(self, id: str) -> bool:
+        return all(id in run.records and all(run.records[id].clean) for run in self.runs)
 
     def better(self, id: str) -> list[ComparedRun]:
         """The runs that beat another on this case, and lose it to none."""
@@ -256,8 +270,10 @@ class Comparison:
 
     def cautions(self, name: Naming) -> Iterator[Facts]:
         """Where the run in the lead is worse: a count of clean cases must not hide it."""
+        if self.lead <= 0:
+            return
         leader = self.leader
-        for pair in self.pairs_of(leader) if self.lead > 0 else ():
+        for pair in self.pairs_of(leader):
             rival = pair.rival(leader)
             misfires = {
                 "more_misfires_on_shared_cases": (pair.misfires(leader), pair.misfires(rival)),
@@ -274,7 +290,7 @@ class Comparison:
 
     def caveats(self, name: Naming) -> Iterator[Facts]:
         """What else, besides the models and pipelines on trial, shaped the result."""
-        if disputed := tuple(name(run) for run in self.runs if run.disputed):
+        if disputed := tuple(name(run) for run in self.runs if run.has_proven_errors):
             yield Facts("runs_with_proven_errors", runs=disputed)
         first = self.runs[0]
         for run in self.runs[1:]:

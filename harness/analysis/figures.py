@@ -61,14 +61,12 @@ class OriginRates(NamedTuple):
 def by_origin(graded: GradedRun) -> dict[str, OriginRates]:
     """Real and generated cases apart, since only the real ones speak for customers. Empty if none is generated."""
     generated = {case.id for case in graded.exam.cases if case.is_generated}
+    if not generated:
+        return {}
     parts: dict[str, list[Result]] = {"real": [], "generated": []}
-    for result in graded.results if generated else ():
+    for result in graded.results:
         parts["generated" if result.id in generated else "real"].append(result)
-    return {
-        origin: OriginRates(rate((one.id, one.status == "clean", 1) for one in results), misfires(results))
-        for origin, results in parts.items()
-        if results
-    }
+    return {origin: OriginRates(clean(results), misfires(results)) for origin, results in parts.items() if results}
 
 
 def outcome(result: Result) -> str:
@@ -119,7 +117,7 @@ def usage(run: Run, journal: Journal, first: Result, *steps: Step) -> Usage:
 
 class Figures:
     def __init__(self, run: Run, journal: Journal, results: Sequence[Result]) -> None:
-        verified = [result for result in results if result.status != "unverified"]
+        is_repeated = run.manifest.plan.repeat > 1
         self.attempts = len(results)
         self.statuses = Counter(result.status for result in results)
         self.outcomes = Counter(map(outcome, results))
@@ -127,25 +125,32 @@ class Figures:
         self.clean = clean(results)
         self.settled = settled(results)
         self.misfires = misfires(results)
-        self.unstable = unstable(results) if run.manifest.plan.repeat > 1 else {}
+        self.held = sum(result.held is not None for result in results)
+
+        self.unstable = unstable(results) if is_repeated else {}
+        repeated = by_case(results) if is_repeated else {}
+        self.always_clean = rate((id, all(r.status == "clean" for r in some), 1) for id, some in repeated.items())
+
+        turns = [result.settled_at for result in results if result.settled_at and result.status != "unverified"]
+        self.settled_conversations = len(turns)
+        self.turns_to_settle = sum(turns) / len(turns) if turns else None  # on average
+
         drafted = [result for result in results if result.draft_right is not None]
+        self.has_drafts = bool(drafted)
         self.drafts_fixed = rate((r.id, r.status == "clean", not r.draft_right) for r in drafted)
         self.drafts_kept = rate((r.id, r.status == "clean", bool(r.draft_right)) for r in drafted)
         reviewed = [result for result in drafted if result.review_right is not None]
         self.reviews_right = rate((r.id, bool(r.review_right), 1) for r in reviewed)
         self.drafts_caught = rate((r.id, bool(r.review_right), not r.draft_right) for r in reviewed)
         self.drafts_approved = rate((r.id, bool(r.review_right), bool(r.draft_right)) for r in reviewed)
-        self.reviews_unread = sum(bool(reply_to(journal.transcript(r.id, r.repeat), "review")) for r in drafted) - len(
-            reviewed
-        )
+        reviews = sum(bool(reply_to(journal.transcript(r.id, r.repeat), "review")) for r in drafted)
+        self.reviews_unread = reviews - len(reviewed)
+
         self.judge_agrees = rate((r.id, r.judged == "agrees", r.judged != "unchecked") for r in results if r.judged)
+        self.unchecked = sum(result.judged == "unchecked" for result in results)
+
         self.failed_calls = sum(call.is_missing for calls in journal.transcripts.values() for call in calls)
         self.reused = sum(call.reply.reused for calls in journal.transcripts.values() for call in calls)
-        self.turns_to_settle = [result.settled_at for result in verified if result.settled_at]
-        repeated = by_case(results).items() if run.manifest.plan.repeat > 1 else ()
-        self.always_clean = rate((id, all(one.status == "clean" for one in some), 1) for id, some in repeated)
-        self.unchecked = sum(result.judged == "unchecked" for result in results)
-        self.held = sum(result.held is not None for result in results)
         self.usage = usage(run, journal, results[0], *ANSWERING)
         self.judge_usage = usage(run, journal, results[0], "judge")
         self.second_usage = usage(run, journal, results[0], "second_reader")

@@ -18,6 +18,10 @@ Verdict = Literal["pass", "fail", "inconclusive"]
 EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 
+def worst_verdict(verdicts: Iterable[Verdict]) -> Verdict:
+    return min(verdicts, key=("fail", "inconclusive", "pass").index)
+
+
 class CaseFinding(NamedTuple):
     """A finding, counted once for its case however many repeats show it."""
 
@@ -43,12 +47,13 @@ class Summary:
         self.origins = by_origin(graded)
         self.changes: Changes | None = None  # since the run named with --against
         self.is_partial = bool(self.manifest.plan.only or self.manifest.plan.tag or self.manifest.plan.shard)
-        self.known = {(*row, "")[:4] for row in self.gate.known or ()}
+        self.known = {(*row, "")[:4] for row in self.gate.known or ()}  # Old rows lack the value.
         self.findings = self._by_owner()
+        self.owners = [owner for owner in OWNERS if owner != "provider" or self.findings[owner]]  # worth showing
         task = graded.exam.task
         self.tables = task.tables(graded.answers()) if isinstance(task, Tabulating) else ()
         self.shortfalls = dict(self._shortfalls())
-        failures, doubts = [*self._errors(), *self.shortfalls.values()], list(self._doubts())
+        failures, doubts = [*self._failures(), *self.shortfalls.values()], list(self._doubts())
         self.verdict: Verdict = "fail" if failures else "inconclusive" if doubts else "pass"
         is_excused = any(one.known for one in self.findings["model"])
         self.reasons = failures + doubts or [Facts("passed_but_known" if is_excused else "passed", level=self._level)]
@@ -65,6 +70,9 @@ class Summary:
 
     def errors(self, owner: Owner) -> list[CaseFinding]:
         return [one for one in self.findings[owner] if one.finding.certainty != "suspected"]
+
+    def suspected(self, owner: Owner) -> int:
+        return sum(one.finding.certainty == "suspected" for one in self.findings[owner])
 
     def knowable(self) -> set[tuple[str, str, str, str]]:
         """What `--known` can excuse in a later run."""
@@ -94,7 +102,7 @@ class Summary:
     def _level(self) -> Facts:
         return Facts("rated" if self.gate.fail_on == "critical" else "rated_or_worse", level=self.gate.fail_on)
 
-    def _errors(self) -> Iterator[Facts]:
+    def _failures(self) -> Iterator[Facts]:
         if failing := [one.finding for one in self.findings["model"] if self.fails(one.result, one.finding)]:
             yield Facts("model_failed", count=len(failing), level=self._level, kinds=_tally(failing, "kind_count"))
             valueless = {tuple(row) for row in self.gate.known or () if len(row) == 3}

@@ -57,10 +57,9 @@ class CheckReport:
         return check_report.to_json(self.outcome)
 
     def blocks(self) -> list[Block]:
+        suite = suite_flags(self.outcome.exam.suite.paths, self._overrides)
         with in_language(self.lang):
-            return list(
-                check_report.document(self.outcome, suite_flags(self.outcome.exam.suite.paths, self._overrides))
-            )
+            return list(check_report.document(self.outcome, suite))
 
     def __repr__(self) -> str:
         return terminal.render(self.blocks(), colour=False)
@@ -71,10 +70,10 @@ def check(cases: FilePath, **keywords: Unpack[CheckKeywords]) -> CheckReport:
     options = read_options(keywords, CheckKeywords.__annotations__)
     exam = Exam.load(read_path(cases, "the cases file"), options.overrides)
     audit, grader = KeyAudit(exam), options.open_grader(exam)
-    folder, judge, second = (
-        _ask_advisers(audit, options) if options.judge or options.second_reader else (None, None, None)
-    )
-    outcome = Check(audit, grader, judge, second, lent_key=bool(options.key))
+    folder = judge = second = None
+    if options.judge or options.second_reader:
+        folder, judge, second = _ask_advisers(audit, options)
+    outcome = Check(audit, grader, judge, second, is_key_named=bool(options.key))
     return CheckReport(outcome, folder, choose_language(options.lang, exam.suite.settings), options.overrides)
 
 
@@ -92,10 +91,8 @@ def _ask_advisers(audit: KeyAudit, options: Options) -> tuple[Path, SelfTest | N
         if "judge" in models and isinstance(task, Judgeable):
             judge = examine_judge(audit, task, lambda prompts: ask("judge", prompts))
         if "second_reader" in models:
-            replies = ask(
-                "second_reader",
-                [(one.case, exam.blind_task.messages(one.case)) for case in exam.cases for one in exam.turns(case)],
-            )
+            turns = (turn for case in exam.cases for turn in exam.turns(case))
+            replies = ask("second_reader", [(turn.case, exam.blind_task.messages(turn.case)) for turn in turns])
             second = read_again(audit, models["second_reader"].name, replies)
             disputes = (
                 SavedDispute(id, exam.version_of(id), one.findings[0], one.fix) for id, one in second.disputes.items()

@@ -58,8 +58,9 @@ def compare(
     paths = [read_path(one, "a run folder") for group in groups for one in group]
     if len(paths) < 2:
         raise InputError("name two or more run folders, such as `harness compare reports/old reports/new`")
-    named, outcome = read_options({"lang": lang}).lang, Comparison(open_compared(paths))
-    lang = choose_language(named, open_run(paths[0]).settings())
+    options = read_options({"lang": lang})
+    outcome = Comparison(open_compared(paths))
+    lang = choose_language(options.lang, open_run(paths[0]).settings())
     return ComparisonReport(outcome, claim(read_path(out, "--out"), "comparison") if out else None, lang, reopen)
 
 

@@ -1,23 +1,21 @@
 """The keywords that every function takes, which are the command line's flags, and what they turn into."""
 
-import json
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple, TypedDict
 
+from harness.api.values import READERS, as_path, parse_parameter
 from harness.grading.exam import Exam
 from harness.grading.grader import Grader
 from harness.models import ADAPTERS, ModelSpec, is_data, name_of_function, open_model, options_beside
 from harness.models.base import CallOptions, Model
-from harness.records import BUILT_IN, LANGUAGES, SEVERITIES, InputError, Json, Severity, Step, hint
+from harness.records import BUILT_IN, InputError, Json, Severity, Step, hint
 from harness.reports.commands import flag
 from harness.running.calls import Models, OnProgress
 from harness.store.manifest import Gate
 from harness.store.results import read_known
 from harness.suite.load import Overrides
-from harness.tasks import TASKS
 from harness.tasks.base import Disputable, HasBaseline
 from harness.tasks.judging import Judgeable
 
@@ -162,9 +160,8 @@ class Options(NamedTuple):
         return None if self.grader is None or self.grader == BUILT_IN else PureWindowsPath(self.grader).name
 
     def gate(self, earlier: Gate) -> Gate:
-        given: Json = {name: getattr(self, name) for name in Gate._fields} | {
-            "known": self.known and read_known(self.known)
-        }
+        given: Json = {name: getattr(self, name) for name in Gate._fields}
+        given["known"] = read_known(self.known) if self.known else None
         return earlier._replace(**{name: value for name, value in given.items() if value is not None})
 
     def open_grader(self, exam: Exam) -> Grader:
@@ -183,8 +180,9 @@ class Options(NamedTuple):
             raise InputError(f"no model is named; pass --model, set HARNESS_MODEL, or set model in {file} ({usages})")
         if not is_data(spec):
             raise InputError(f"{file}: a suite cannot name a command, plug-in or URL; pass it with --model")
-        replayed = spec.removeprefix("replay:")
-        return spec if replayed == spec else f"replay:{(file.parent / replayed).as_posix()}"
+        if spec.startswith("replay:"):  # Its file is named from the suite's folder.
+            return f"replay:{(file.parent / spec.removeprefix('replay:')).as_posix()}"
+        return spec
 
     def open_models(self, exam: Exam, examined: ModelSpec | None) -> Models:
         """The model for each step."""
@@ -193,7 +191,7 @@ class Options(NamedTuple):
             raise InputError("--second-reader sets another answer against the key, which this task does not allow")
         if self.judge and not isinstance(task, Judgeable):
             raise InputError("this task has no rules for a --judge")
-        params = dict(map(_parameter, self.param)) if self.param else None
+        params = dict(map(parse_parameter, self.param)) if self.param else None
         baseline = task.baseline if isinstance(task, HasBaseline) else None
         calls = CallOptions(
             baseline,
@@ -228,7 +226,7 @@ def read_options(keywords: Mapping[str, Any], allowed: Iterable[str] = Options._
             if name not in allowed:
                 raise ValueError(f"is no option here; {hint(name, allowed)}")
             if value is not None:
-                given[name] = _READERS[name](value)
+                given[name] = READERS[name](value)
         except (ValueError, TypeError) as error:
             problems.append(f"{flag(name)} {error}")
     if problems:
@@ -239,118 +237,6 @@ def read_options(keywords: Mapping[str, Any], allowed: Iterable[str] = Options._
 def read_path(value: Any, what: str) -> Path:
     """A path that is an argument, and not a keyword. Raises InputError."""
     try:
-        return _path(value)
+        return as_path(value)
     except ValueError as error:
         raise InputError(f"{what} {error}") from None
-
-
-def _path(value: Any) -> Path:
-    if not isinstance(value, str | os.PathLike):
-        raise ValueError(f"must be a path, not {type(value).__name__}")
-    return Path(value)
-
-
-def _text(value: Any) -> str:
-    if not isinstance(value, str):
-        raise ValueError(f"must be text, not {type(value).__name__}")
-    return value
-
-
-def _function(value: Any) -> Any:
-    if not callable(value):
-        raise ValueError(f"must be a function, not {type(value).__name__}")
-    return value
-
-
-def _text_or_function(value: Any) -> Any:
-    if not (isinstance(value, str) or callable(value)):
-        raise ValueError(f"must be text or a function, not {type(value).__name__}")
-    return value
-
-
-def _number(kind: type[int] | type[float], low: float, high: float, written: object) -> float:
-    try:
-        if low <= (value := kind(str(written))) <= high:
-            return value
-    except ValueError:
-        pass
-    raise ValueError(f"must be a {'whole ' * (kind is int)}number from {low:,} to {high:,}")
-
-
-def _one_of(choices: Iterable[str], value: str) -> str:
-    if value not in choices:
-        raise ValueError(f'cannot be "{value}"; {hint(value, choices)}')
-    return value
-
-
-def _listed(value: Any) -> list[Any]:
-    if isinstance(value, Set):
-        return sorted(value, key=str)  # A resumed run must be given the same order.
-    return list(value) if isinstance(value, list | tuple) else [value]
-
-
-def _some(read: Callable[[Any], object], value: Any) -> list[object]:
-    """An empty list must not stand for the default, which is every case, or a model that the caller did not name."""
-    if not (values := _listed(value)):
-        raise ValueError("is empty; name one or more, or leave it out")
-    return list(map(read, values))
-
-
-def _texts(value: Any) -> list[str]:
-    return list(map(str, _listed(value)))
-
-
-def _shard(value: Any) -> list[int]:
-    part, _, total = "/".join(_texts(value)).partition("/")
-    if not (part.isdecimal() and total.isdecimal() and 1 <= int(part) <= int(total)):
-        raise ValueError("must be I/N with I from 1 to N, such as 1/4")
-    return [int(part), int(total)]
-
-
-def _prices(value: Any) -> list[float]:
-    prices = [_number(float, 0, 10**9, price) for price in ",".join(_texts(value)).split(",")]
-    if len(prices) not in (2, 3):
-        raise ValueError("must be two or three prices, such as 2.5,10 or 2.5,10,0.25")
-    return [*prices, prices[0]][:3]
-
-
-def _parameters(value: Any) -> list[str]:
-    return [f"{name}={json.dumps(value[name])}" for name in value] if isinstance(value, Mapping) else _texts(value)
-
-
-def _parameter(text: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not (name and equals):
-        raise InputError("--param must be KEY=VALUE, such as seed=7")
-    try:
-        return name, json.loads(value, parse_constant=str)
-    except ValueError:
-        return name, value
-
-
-_READERS: dict[str, Callable[[Any], object]] = {
-    **dict.fromkeys(("key", "catalog", "options", "prompt", "system", "tools", "settings"), _path),
-    **dict.fromkeys(("resume", "out", "known", "against"), _path),
-    **dict.fromkeys(("pipeline", "only", "tag"), partial(_some, str)),
-    **dict.fromkeys(("encoding", "base_url", "body"), _text),
-    **dict.fromkeys(("reviewer", "judge", "second_reader", "grader"), _text_or_function),
-    **dict.fromkeys(("min_settled", "max_missed", "temperature"), partial(_number, float, 0, 100)),
-    "model": partial(_some, _text_or_function),
-    "progress": _function,
-    "reuse": lambda folders: list(map(_path, _listed(folders))),
-    "max_calls": partial(_number, int, 0, 10**9),
-    "max_cost": partial(_number, float, 0, 10**9),
-    "calls": partial(_number, int, 1, 10**6),
-    "seed": partial(_number, int, 0, 10**18),
-    "task": partial(_one_of, TASKS),
-    "lang": partial(_one_of, LANGUAGES),
-    "fail_on": partial(_one_of, SEVERITIES),
-    "repeat": partial(_number, int, 1, 1000),
-    "max_tokens": partial(_number, int, 1, 10**7),
-    "concurrency": partial(_number, int, 1, 1024),
-    "timeout": partial(_number, float, 0.001, 86400),
-    "retries": partial(_number, int, 0, 100),
-    "shard": _shard,
-    "prices": _prices,
-    "param": _parameters,
-}

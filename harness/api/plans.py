@@ -1,26 +1,22 @@
-"""What decides a run's replies: recording it for a new run, and holding a resumed run to it."""
+"""From the options to what a run records and may spend."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from harness.api.options import Options
 from harness.files import digest, way_to
-from harness.grading.exam import Exam, open_source
+from harness.grading.exam import Exam
 from harness.models import ModelSpec
 from harness.models.base import Model
 from harness.models.secrets import concealed, holds_secret
 from harness.records import BUILT_IN, Facts, InputError, Text
-from harness.reports.commands import Typed, flag
+from harness.reports.commands import GivenFlags
 from harness.running.calls import Models
-from harness.running.recall import RECALLED, must_be_named
 from harness.running.spending import Budget, Reuse
 from harness.store.folder import Run, open_run
 from harness.store.manifest import Gate, Manifest, Plan, new_origin, read_manifest
-from harness.suite.load import NAMED_FILES, Overrides
-from harness.suite.save import key_hash
-
-SEEN_BY_THE_MODEL = ("cases", "catalog", "prompt")
+from harness.suite.load import NAMED_FILES
+from harness.tasks.base import Acting
 
 
 def split_at_commas(values: Sequence[str] | None, exam: Exam) -> list[str] | None:
@@ -29,7 +25,11 @@ def split_at_commas(values: Sequence[str] | None, exam: Exam) -> list[str] | Non
     return [part.strip() for some in parts for part in some] or None
 
 
-def plan_of(options: Options, models: Models, pipeline: str, has_tools: bool) -> Plan:
+def has_tools(exam: Exam) -> bool:
+    return bool(exam.suite.tools) or (isinstance(exam.task, Acting) and exam.task.has_roles)
+
+
+def plan_of(options: Options, exam: Exam, models: Models, pipeline: str) -> Plan:
     model = models["answer"]
     plan = Plan(
         model.name,
@@ -45,7 +45,7 @@ def plan_of(options: Options, models: Models, pipeline: str, has_tools: bool) ->
         body=options.body and digest([options.body]),
         own_catalog=model.own_catalog,
         vendor=model.vendor,
-        has_tools=model.takes_tools and has_tools,
+        has_tools=model.takes_tools and has_tools(exam),
     )
     return with_advisers(plan, options, models)
 
@@ -63,14 +63,15 @@ def with_advisers(plan: Plan, options: Options, models: Models) -> Plan:
     return plan
 
 
-def manifest_of(options: Options, exam: Exam, models: Models, plan: Plan, orphans: int) -> Manifest:
+def manifest_of(options: Options, exam: Exam, models: Models, pipeline: str, orphans: int = 0) -> Manifest:
+    plan = plan_of(options, exam, models, pipeline)
     suite, model = exam.suite, models["answer"]
     source = {
         "overrides": options.overrides.settings,
         "catalog_settings": {"catalog": suite.settings.get("catalog", {}), "encoding": suite.settings.get("encoding")},
         "servers": {step: one.server for step, one in models.items() if one.server},
     }
-    remarks: list[Text] = [*filter(None, [model.remark]), *suite.remarks]
+    remarks: list[Text] = [model.remark, *suite.remarks] if model.remark else list(suite.remarks)
     if model.made_by and (model.made_by / "run.json").is_file():
         asked = read_manifest(model.made_by).asked
         if changed := tuple(Facts(part) for part in ("prompt", "catalog") if asked[part] != exam.hashes[part]):
@@ -99,10 +100,14 @@ def check_carries(exam: Exam, model: Model) -> None:
             )
 
 
-def spending(options: Options, gate: Gate) -> tuple[Budget, Reuse]:
+def budget_of(options: Options, gate: Gate) -> Budget:
     if options.max_cost is not None and not gate.prices:
         raise InputError("--max-cost needs --prices")
-    return Budget(options.max_calls, options.max_cost, gate.prices or ()), Reuse(list(map(open_run, options.reuse)))
+    return Budget(options.max_calls, options.max_cost, gate.prices or ())
+
+
+def reuse_of(options: Options) -> Reuse:
+    return Reuse(list(map(open_run, options.reuse)))
 
 
 def require_grader(stored: Plan, options: Options) -> None:
@@ -113,54 +118,12 @@ def require_grader(stored: Plan, options: Options) -> None:
         )
 
 
-def as_typed(options: Options, model: ModelSpec | None) -> Typed:
+def given_flags(options: Options, model: ModelSpec | None) -> GivenFlags:
     """For a command that repeats this one. A function, or what may hold a secret, is left blank."""
     given = options._asdict() | {"model": model}
-    typed: dict[str, list[str]] = {"base_url": []}  # If it is not given, it is in the environment.
+    flags: dict[str, list[str]] = {"base_url": []}  # If it is not given, it is in the environment.
     for name in ("model", "reviewer", "judge", "second_reader", "base_url", "body", "grader", "param", "known"):
         if value := given[name]:
-            texts = ("" if callable(one) else str(one) for one in (value if isinstance(value, list) else [value]))
-            typed[name] = ["" if holds_secret(text) else text for text in texts]
-    return typed
-
-
-def recall(options: Options, stored: Plan) -> Options:
-    """The options, with what the run folder can supply in the place of what was not named again."""
-    needed = [name for name in must_be_named(stored) if name != "base_url"]  # It may be in the environment.
-    if not options.model and (model := os.environ.get("HARNESS_MODEL") if "model" in needed else stored.model):
-        options = options._replace(model=[model])
-    if missing := [flag(name) for name in needed if not getattr(options, name)]:
-        raise InputError(f"name {' and '.join(missing)} again: a run folder is data, and cannot choose code or a URL")
-    return options._replace(**{name: getattr(stored, name) for name in RECALLED if getattr(options, name) is None})
-
-
-def check_plan(stored: Plan, now: Plan) -> None:
-    if stored.base_url and not now.base_url:
-        raise InputError("name --base-url again: a run folder is data, and cannot choose a URL")
-    if problems := [
-        f"{flag(name)} has changed ({was} before, {value} now); resume as before, or start a new run"
-        for name, was, value in zip(Plan._fields, stored, now, strict=True)
-        if was != value and name not in ("own_catalog", "vendor", "judge_vendor")
-    ]:
-        raise InputError(*problems)
-
-
-def check_suite(run: Run, copy: Exam, cases: Path | None, options: Options) -> None:
-    """Neither the run's copy, nor the suite that it came from, nor files named now may differ from what was asked."""
-    plan = run.manifest.plan
-    whole = Exam.load(run.cases, Overrides(plain_cases=run.manifest.plain_cases)) if plan.only or plan.tag else copy
-    if changed := _changed(run.manifest.asked, whole, SEEN_BY_THE_MODEL):
-        raise InputError(f"{run.folder}: its {changed} is not what the model was given; start a new run")
-    has_moved = cases is None and not run.source.cases.exists()
-    source = open_source(run, run.cases if has_moved else cases, options.overrides).select(plan.only, plan.tag, None)
-    # A key mended since is for `regrade`. Release 0.1 gave the rulings in a narrowed copy other hashes.
-    has_new_key = options.key and key_hash(copy.suite, "basis") != key_hash(source.suite, "basis")
-    if changed := _changed(copy.hashes, source, SEEN_BY_THE_MODEL) or ("key" if has_new_key else ""):
-        raise InputError(
-            f"the {changed} has changed since this run began; start a new run, "
-            f"or finish this one as it was with --cases {run.cases}"
-        )
-
-
-def _changed(hashes: dict[str, str], exam: Exam, parts: tuple[str, ...]) -> str:
-    return " and ".join(part for part in parts if exam.hashes[part] != hashes[part])
+            values = value if isinstance(value, list) else [value]
+            flags[name] = ["" if callable(one) or holds_secret(str(one)) else str(one) for one in values]
+    return flags

@@ -44,5 +44,5 @@ def main(args: Namespace) -> int:
         console.show_json(report.to_json())
     else:
         console.show(report.blocks())
-    tell_missing([report.catch.summary], [report.typed])
+    tell_missing([report.outcome.summary], [report.flags])
     return report.exit_code

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from harness.api.options import GateKeywords
-from harness.api.runs import merge
+from harness.api.saved_runs import merge
 from harness.cli import options
 from harness.cli.run import present
 

@@ -9,7 +9,7 @@ example:
 from argparse import ArgumentParser, Namespace
 
 from harness.api.options import RegradeKeywords
-from harness.api.runs import regrade
+from harness.api.saved_runs import regrade
 from harness.cli import options
 from harness.cli.run import present
 

@@ -57,7 +57,7 @@ def present(args: Namespace, make: Callable[[console.Progress], runs.Report]) ->
         return tell_interrupted(error)
     console.speak(report.lang)
     console.show(report.blocks())
-    tell_missing(report.summaries, report.typed)
+    tell_missing(report.summaries, report.flags)
     return report.exit_code
 
 
@@ -67,18 +67,18 @@ def tell_interrupted(error: KeyboardInterrupt | OSError) -> int:
         raise error
     console.speak(unfinished.lang)
     why = say("could_not_save", error=error.strerror) if isinstance(error, OSError) else say("interrupted")
-    _tell_resume(why, unfinished.runs, unfinished.typed)
+    _tell_resume(why, unfinished.runs, unfinished.flags)
     return 3 if isinstance(error, OSError) else 130
 
 
-def tell_missing(summaries: Sequence[Summary], typed: Sequence[commands.Typed]) -> None:
+def tell_missing(summaries: Sequence[Summary], flags: Sequence[commands.GivenFlags]) -> None:
     stopped = summaries[0].stopped
     if stopped or any(summary.figures.failed_calls for summary in summaries):
         why = say("stopped", why=stopped.rstrip(".")) if stopped else say("some_calls_failed")
-        _tell_resume(why, [summary.graded.run for summary in summaries], typed)
+        _tell_resume(why, [summary.graded.run for summary in summaries], flags)
 
 
-def _tell_resume(why: str, unfinished: Sequence[Run], typed: Sequence[commands.Typed]) -> None:
+def _tell_resume(why: str, unfinished: Sequence[Run], flags: Sequence[commands.GivenFlags]) -> None:
     console.warn(f"\n{why}\n{say('to_resume')}")
-    for run, words in zip(unfinished, typed, strict=True):
+    for run, words in zip(unfinished, flags, strict=True):
         console.warn(f"  {commands.resume(run, words)}")

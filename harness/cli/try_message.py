@@ -18,7 +18,7 @@ from harness.grading.answers import from_replies
 from harness.grading.exam import Exam, Turn
 from harness.grading.grader import read_reply
 from harness.records import Case, InputError
-from harness.reports.evidence import trial
+from harness.reports.try_message import document
 from harness.reports.wording import say
 from harness.running.conversation import Conversation
 from harness.running.pipelines import direct
@@ -49,7 +49,7 @@ def main(args: Namespace) -> int:
             turn, last = Turn(len(talk.replies), case, None), talk.replies[-1][-1]
             reply, gaps = from_replies(exam.task, turn, talk.replies, model.takes_tools)
             reading = Reading(None, gaps=gaps) if gaps else read_reply(exam.task, reply)
-            console.show(trial(exam, case, model, talk.replies[-1], reading))
+            console.show(document(exam, case, model, talk.replies[-1], reading))
             if not (is_chat and last.finish != "failed" and (message := _next_message())):
                 return 3 if reading.gaps else 0
             case = case._replace(then=(message, "")).script()[1]

@@ -32,10 +32,10 @@ def amount_of(item: Item, quantity: float, hazards: tuple[Hazard, ...], wording:
         return _amount(_digits(count), count, unit, wording)
     require(count % 1 == 0 and unit != "dozen")
     if hazard.name == "vague-quantity":
-        require(not in_slot(hazards, Slot.UNIT))
+        require(not counting)
         number = wording.fill(wording.template(hazard), low=_digits(count), high=_digits(count + 1 + count // 5))
         return _amount(number, count + 1, unit, wording)
-    measured = is_measure(unit)
+    measured = _is_measure(unit)
     if hazard.name == "dozens":
         require(not measured and _digits(count) in wording.numbers["dozens"])
         return _amount(wording.numbers["dozens"][_digits(count)], count, unit, wording)
@@ -77,9 +77,9 @@ def _counted(item: Item, quantity: float, hazard: Hazard | None, wording: Wordin
         foreign = wording.template(hazard)
         require(item.unit and selling_quantity(item, 1, foreign) is None and quantity < 10)
         return quantity, foreign
-    per_pack, inner = contents(item, wording)
+    per_pack, inner = _contents(item, wording)
     count = quantity * per_pack + (per_pack // 2 if hazard.name == "part-pack" else 0)
-    require(count <= MAX_PIECES and quantity % 1 == 0 and not is_measure(unit))
+    require(count <= MAX_PIECES and quantity % 1 == 0 and not _is_measure(unit))
     return count, inner
 
 
@@ -91,7 +91,7 @@ def selling_unit(item: Item, wording: Wording) -> str:
     return unit
 
 
-def contents(item: Item, wording: Wording) -> tuple[int, str]:
+def _contents(item: Item, wording: Wording) -> tuple[int, str]:
     """How many of what one selling unit holds."""
     pack = pack_of(item)
     if not (pack and item.unit and pack.count > 1 and pack.count % 1 == 0):
@@ -101,7 +101,7 @@ def contents(item: Item, wording: Wording) -> tuple[int, str]:
     return int(pack.count), stem(inner) if wording.plural(stem(inner)) == inner else inner
 
 
-def is_measure(unit: str) -> bool:
+def _is_measure(unit: str) -> bool:
     known = known_unit(unit)
     return known is not None and known.kind == "measure"
 

@@ -43,4 +43,6 @@ def _particulars(meaning: Meaning, plainest: Sequence[str]) -> set[tuple[str, ob
     found: set[tuple[str, object]] = {pair for pair in zip(Style._fields, meaning.style, strict=True) if pair[1]}
     found |= {("quantity", line.quantity) for line in lines if line.quantity != PLAIN_QUANTITY}
     found |= {("item", line.sku) for line in lines if line.sku not in plainest[: len(lines)]}
-    return found | ({("lines", len(lines))} if len(lines) > 1 else set())
+    if len(lines) > 1:
+        found.add(("lines", len(lines)))
+    return found

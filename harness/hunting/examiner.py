@@ -1,6 +1,6 @@
 """Putting a hunt's cases to the model, through a run whose suite grows as the search goes.
 
-The seed and the verdicts decide each step, and a case's id follows from its words. So a resumed hunt starts from the
+The seed and the grades decide each step, and a case's id follows from its words. So a resumed hunt starts from the
 beginning, finds each reply in the journal, and pays only from where it stopped.
 """
 
@@ -12,7 +12,7 @@ from harness.grading.attempts import Gradebook
 from harness.grading.exam import Exam
 from harness.grading.grader import Grader
 from harness.grading.key_audit import KeyAudit
-from harness.hunting.ledger import Verdict
+from harness.hunting.call_log import Grade
 from harness.hunting.suites import with_cases
 from harness.hunting.writer import identity_of
 from harness.records import Finding, Halt, Json, Result
@@ -48,18 +48,18 @@ class Examiner:
         self._saved_cases, self._saved_entries = set(suite.cases), set(suite.key)
         self.stopped: str | None = None  # why the calls ended early
 
-    def __call__(self, batch: list[tuple[Json, Json, int]]) -> list[Verdict | None]:
+    def __call__(self, batch: list[tuple[Json, Json, int]]) -> list[Grade | None]:
         generated = ((id_of(case, asked_before), case, entry) for case, entry, asked_before in batch)
         exam = Exam.of(with_cases(self._suite, generated))
         self._save(exam.suite)
-        grades = Gradebook(self._run.run, self._run.journal, self._grader.for_exam(exam), KeyAudit(exam))
+        gradebook = Gradebook(self._run.run, self._run.journal, self._grader.for_exam(exam), KeyAudit(exam))
         try:
-            for _ in answer_each(grades, self._run, self._concurrency):
+            for _ in answer_each(gradebook, self._run, self._concurrency):
                 self._progress(self._spent + sum(map(self._calls_for, exam.suite.cases)), self._calls)
         except Halt as halt:
             self.stopped = str(halt)
         self._spent += sum(map(self._calls_for, exam.suite.cases))
-        return [self._verdict(grades.result(case, 1)) for case in exam.cases]
+        return [self._grade(gradebook.result(case, 1)) for case in exam.cases]
 
     def _save(self, suite: Suite) -> None:
         """Before any call, and the entries before their cases, so that a kill leaves a run that opens."""
@@ -72,11 +72,11 @@ class Examiner:
     def _calls_for(self, id: str) -> int:
         return len(self._run.journal.transcript(id, 1))
 
-    def _verdict(self, result: Result) -> Verdict | None:
+    def _grade(self, result: Result) -> Grade | None:
         if self.stopped and not was_asked(result):
             return None
         kind = next((finding.kind for finding in misfires_in(result)), None)
-        return Verdict(kind, result.status == "unverified", self._calls_for(result.id))
+        return Grade(kind, result.status == "unverified", self._calls_for(result.id))
 
 
 def _append(path: Path, lines: Sequence[str]) -> None:

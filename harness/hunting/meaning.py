@@ -46,9 +46,6 @@ class Meaning(NamedTuple):
     def all_hazards(self) -> list[Hazard]:
         return [*self.hazards, *(hazard for line in self.lines for hazard in line.hazards)]
 
-    def with_line(self, at: int, line: Line) -> "Meaning":
-        return self._replace(lines=(*self.lines[:at], line, *self.lines[at + 1 :]))
-
 
 def in_slot(hazards: tuple[Hazard, ...], *slots: Slot) -> Hazard | None:
     """The one hazard that takes up these slots, if any does."""

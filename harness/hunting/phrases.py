@@ -89,7 +89,7 @@ class Phrase:
         if hazard.name == "look-alike":
             return self._vague_name
         if hazard.name == "alias":
-            return _pick(self.namer.aliases(self.goods), hazard)
+            return nth(self.namer.aliases(self.goods), hazard.wording)
         if hazard.name == "typo":
             return self.name._replace(kind=nth(self.namer.misspellings(self.name.kind), hazard.wording))
         if hazard.name == "full-name":
@@ -97,15 +97,16 @@ class Phrase:
             require(len(details) > len(self.name.details))
             return self.name._replace(details=details)
         if hazard.name == "unknown-size":
-            unknown = self.namer.unknown_size(self.name, step=1 + hazard.wording)
-            return _pick([unknown] if unknown else [], hazard)
+            if unknown := self.namer.unknown_size(self.name, step=1 + hazard.wording):
+                return unknown
+            raise Unclear
         stranger = self.wording.template(hazard)
         require(not any(map(self.namer.index.fitting, stranger.split())))
         return Name(stranger)
 
     @cached_property
     def _vague_name(self) -> Name:
-        return _pick(self.namer.vague(self.goods), self.naming or self.hazard)
+        return nth(self.namer.vague(self.goods), (self.naming or self.hazard).wording)
 
     @property
     def name(self) -> Name:
@@ -245,7 +246,7 @@ class Phrase:
         plural = self.wording.plural(amount.unit)
         if amount.unit == "dozen":
             template = lines["adjoining"]
-        elif "pack" in " ".join(self.hazard_names) and lines["adjoining"] and plural in item.split():
+        elif self.hazard_names & {"pack", "part-pack"} and lines["adjoining"] and plural in item.split():
             template, amount = lines["adjoining"], amount._replace(text=amount.number)  # never "60 eggs of eggs"
         elif "total-measure" in self.hazard_names:
             template = self.wording.styles["line"][0]
@@ -322,8 +323,3 @@ class Phrase:
     @property
     def price(self) -> int:
         return 4 + self.hazard.number * 7 % 45
-
-
-def _pick(names: list[Name], hazard: Hazard) -> Name:
-    require(names)
-    return names[hazard.wording % len(names)]

@@ -1,4 +1,4 @@
-"""The hunt: ask widely, shrink what misfires, and look around it. The seed and the verdicts decide every step."""
+"""The hunt: ask widely, shrink what misfires, and look around it. The seed and the grades decide every step."""
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator
@@ -6,9 +6,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from harness.catalog.items import Catalog
+from harness.hunting.call_log import CallLog, Examine
 from harness.hunting.causes import Cause, cause_of, explains
 from harness.hunting.composer import Composer
-from harness.hunting.ledger import Examine, Ledger
 from harness.hunting.shrinking import simplifications
 from harness.hunting.writer import Written
 from harness.records import Json
@@ -30,20 +30,20 @@ class Misfire(NamedTuple):
     first: int  # how often it had been asked before it first did
 
 
-class Tally(NamedTuple):
+class HazardTally(NamedTuple):
     name: str
     tried: int  # distinct cases with this hazard whose reply could be graded
     misfired: int
 
 
-class Outcome(NamedTuple):
+class SearchResult(NamedTuple):
     calls: int
     misfires: list[Misfire]  # one for each cause, shortest first
-    hazards: list[Tally]  # all that the catalog can carry
-    unverified: int  # verdicts
+    hazards: list[HazardTally]  # all that the catalog can carry
+    unverified: int  # grades
 
 
-def hunt(
+def search(
     catalog: Catalog,
     seed: int,
     calls: int,
@@ -51,30 +51,30 @@ def hunt(
     untested_skus: Iterable[str] = (),
     without_hazards: Collection[str] = (),
     max_rounds: int = 1,
-) -> Outcome:
+) -> SearchResult:
     composer = Composer(catalog, seed, without=without_hazards)
     untested, ranked = set(untested_skus), [item.sku for item in composer.stock.ranked]
     composer.stock.want(sorted(ranked, key=lambda sku: sku not in untested))
-    return _Search(composer, Ledger(examine, calls, max_rounds)).run()
+    return _Search(composer, CallLog(examine, calls, max_rounds)).run()
 
 
 class _Search:
-    def __init__(self, composer: Composer, ledger: Ledger) -> None:
-        self.composer, self.ledger, self.calls = composer, ledger, ledger.left
+    def __init__(self, composer: Composer, log: CallLog) -> None:
+        self.composer, self.log, self.calls = composer, log, log.left
         self.plainest = [item.sku for item in composer.stock.plainest()]
         self.pending: list[Written] = []  # misfires that nothing found so far explains
         self.shrunk: list[Written] = []
         self.shortest: dict[Cause, Written] = {}
 
-    def run(self) -> Outcome:
+    def run(self) -> SearchResult:
         mixes = self.composer.mixes()
         self._explore(self.composer.cover(room=self.calls // 2))
         self._explore(takewhile(lambda _: self.composer.stock.wanted, mixes))
-        self._settle()
-        onward = self._onward(mixes)
-        while self._ask_batch(onward):
-            self._settle()
-        return self._outcome()
+        self._shrink_pending()
+        rest = self._with_neighbours(mixes)
+        while self._ask_batch(rest):
+            self._shrink_pending()
+        return self._result()
 
     def _explore(self, cases: Iterator[Written]) -> None:
         while self._ask_batch(cases):
@@ -83,18 +83,18 @@ class _Search:
     def _ask_batch(self, cases: Iterator[Written]) -> bool:
         """False when the cases have run out, or only the reserve is left."""
         reserve = min(CALLS_PER_MISFIRE * (1 + len(self.pending)), int(self.calls * RESERVED_SHARE))
-        room = min(BATCH, self.ledger.left - reserve)
+        room = min(BATCH, self.log.left - reserve)
         batch = []
         while room > 0 and (written := next(cases, None)):
-            if not self.ledger.verdicts(written):  # Shrinking may have come by it already.
+            if not self.log.grades(written):  # Shrinking may have come by it already.
                 batch.append(written)
                 room -= written.turns
-        spent = self.ledger.spent
-        self.ledger.ask(batch)
-        self.pending += filter(self.ledger.misfires, batch)
-        return self.ledger.spent > spent
+        spent = self.log.spent
+        self.log.ask(batch)
+        self.pending += filter(self.log.misfires, batch)
+        return self.log.spent > spent
 
-    def _onward(self, mixes: Iterator[Written]) -> Iterator[Written]:
+    def _with_neighbours(self, mixes: Iterator[Written]) -> Iterator[Written]:
         """Once something has gone wrong, every other case is near it. The rest still look for other causes."""
         for written in mixes:
             yield written
@@ -111,11 +111,11 @@ class _Search:
         sku = random.choice(misfire.meaning.lines).sku
         return self.composer.compose([other], self.composer.namer.catalog.items[sku])
 
-    def _settle(self) -> None:
+    def _shrink_pending(self) -> None:
         """Shrinks each new misfire, the shortest first, and asks again about each new cause."""
         for misfire in sorted(self.pending, key=lambda written: written.length):
             if not any(self._explains(known, misfire) for known in self.shrunk):
-                self._report(misfire, can_shrink=self.ledger.left > REPEATS * misfire.turns)
+                self._record(misfire, can_shrink=self.log.left > REPEATS * misfire.turns)
         self.pending = []
 
     def _explains(self, known: Written, misfire: Written) -> bool:
@@ -123,7 +123,7 @@ class _Search:
         is_alike = has_hazards or self._kind(known) == self._kind(misfire)
         return is_alike and explains(known.meaning, misfire.meaning, self.plainest)
 
-    def _report(self, misfire: Written, can_shrink: bool) -> None:
+    def _record(self, misfire: Written, can_shrink: bool) -> None:
         kind = self._kind(misfire)
         if can_shrink:
             misfire = self._shrink(misfire)
@@ -136,10 +136,10 @@ class _Search:
         if cause not in self.shortest or misfire.length < self.shortest[cause].length:
             self.shortest = {known: case for known, case in self.shortest.items() if not cause.includes(known)}
             self.shortest[cause] = misfire
-            self.ledger.ask([misfire] * (1 + REPEATS - len(self.ledger.verdicts(misfire))))
+            self.log.ask([misfire] * (1 + REPEATS - len(self.log.grades(misfire))))
 
     def _shrink(self, misfire: Written) -> Written:
-        floor = max(self.ledger.left - MAX_SHRINKING_CALLS, REPEATS * misfire.turns)
+        floor = max(self.log.left - MAX_SHRINKING_CALLS, REPEATS * misfire.turns)
         tried: set[Hashable] = set()
         while simpler := self._simpler(misfire, tried, floor):
             misfire = simpler
@@ -151,35 +151,39 @@ class _Search:
             written = None if step in tried or meaning == misfire.meaning else self.composer.write(meaning)
             if not written:
                 continue
-            if written.length[0] > misfire.length[0] and meaning.all_hazards and _same_hazards(written, misfire):
+            keeps_hazards = 0 < len(meaning.all_hazards) == len(misfire.meaning.all_hazards)
+            if keeps_hazards and written.length[0] > misfire.length[0]:
                 continue  # plainer, but no shorter and no nearer to the cause
-            if not self.ledger.verdicts(written) and self.ledger.left - written.turns >= floor:
-                self.ledger.ask([written])
+            if not self.log.grades(written) and self.log.left - written.turns >= floor:
+                self.log.ask([written])
             tried.add(step)
-            if self.ledger.misfires(written):
+            if self.log.misfires(written):
                 return written
         return None
 
     def _kind(self, misfire: Written) -> str:
-        return self.ledger.misfires(misfire)[0].kind or ""
+        return self.log.misfires(misfire)[0].kind or ""
 
-    def _outcome(self) -> Outcome:
-        asked = self.ledger.asked.values()
-        tried = Counter(tag for written in asked if self.ledger.is_graded(written) for tag in written.tags)
-        misfired = Counter(tag for written in asked if self.ledger.misfires(written) for tag in written.tags)
+    def _result(self) -> SearchResult:
+        asked = self.log.asked.values()
+        tried = Counter(tag for written in asked if self.log.is_graded(written) for tag in written.tags)
+        misfired = Counter(tag for written in asked if self.log.misfires(written) for tag in written.tags)
         shortest = sorted(self.shortest.values(), key=lambda written: written.length)
-        return Outcome(
-            calls=self.ledger.spent,
+        return SearchResult(
+            calls=self.log.spent,
             misfires=list(map(self._misfire, shortest)),
-            hazards=[Tally(name, tried[name], misfired[name]) for name in self.composer.available],
-            unverified=sum(verdict.unverified for written in asked for verdict in self.ledger.verdicts(written)),
+            hazards=[HazardTally(name, tried[name], misfired[name]) for name in self.composer.available],
+            unverified=sum(grade.unverified for written in asked for grade in self.log.grades(written)),
         )
 
     def _misfire(self, written: Written) -> Misfire:
-        verdicts, misfires = self.ledger.verdicts(written), self.ledger.misfires(written)
-        counts = len(verdicts), len(misfires), verdicts.index(misfires[0])
-        return Misfire(written.case, written.entry, self._kind(written), written.tags, *counts)
-
-
-def _same_hazards(one: Written, other: Written) -> bool:
-    return len(one.meaning.all_hazards) == len(other.meaning.all_hazards)
+        grades, misfires = self.log.grades(written), self.log.misfires(written)
+        return Misfire(
+            written.case,
+            written.entry,
+            self._kind(written),
+            written.tags,
+            asked=len(grades),
+            reproduced=len(misfires),
+            first=grades.index(misfires[0]),
+        )

@@ -6,10 +6,11 @@ from harness.hunting.meaning import Hazard, Line, Meaning, Style
 
 PLAIN_QUANTITY = 2
 
-Step = tuple[Hashable, Meaning]  # what was simplified, so that a step which cured the misfire is not tried again
+# With the name of the step, so that one which cured the misfire is not tried again.
+Simplification = tuple[Hashable, Meaning]
 
 
-def simplifications(meaning: Meaning, plainest: Sequence[str]) -> Iterator[Step]:
+def simplifications(meaning: Meaning, plainest: Sequence[str]) -> Iterator[Simplification]:
     """The boldest come first, since each costs a call. `plainest` are the SKUs with the shortest names."""
     yield from _fewer_lines(meaning)
     yield "style and quantities", _plain_quantities(meaning)._replace(style=Style())
@@ -23,11 +24,12 @@ def simplifications(meaning: Meaning, plainest: Sequence[str]) -> Iterator[Step]
         yield part, meaning._replace(style=meaning.style._replace(**{part: 0}))
     for hazard in meaning.all_hazards:
         yield ("wording", hazard.name), _replacing(meaning, hazard, hazard._replace(wording=0))
-        for option in hazard.options[:-1] and hazard.options:
-            yield ("option", option), _replacing(meaning, hazard, hazard._replace(options=(option,)))
+        if len(hazard.options) > 1:
+            for option in hazard.options:
+                yield ("option", option), _replacing(meaning, hazard, hazard._replace(options=(option,)))
 
 
-def _fewer_lines(meaning: Meaning) -> Iterator[Step]:
+def _fewer_lines(meaning: Meaning) -> Iterator[Simplification]:
     lines, half = meaning.lines, len(meaning.lines) // 2
     if not half:
         return
@@ -38,7 +40,7 @@ def _fewer_lines(meaning: Meaning) -> Iterator[Step]:
         yield ("drop", lines[at].sku), meaning._replace(lines=lines[:at] + lines[at + 1 :])
 
 
-def _fewer_hazards(meaning: Meaning) -> Iterator[Step]:
+def _fewer_hazards(meaning: Meaning) -> Iterator[Simplification]:
     bare = tuple(Line(line.sku, line.quantity) for line in meaning.lines)
     yield "hazards", meaning._replace(lines=bare, hazards=())
     for hazard in meaning.all_hazards:

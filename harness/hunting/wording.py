@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from string import Formatter
+from typing import TypeVar
 
 from harness.catalog.items import Catalog
 from harness.catalog.language import fold, is_hangul
@@ -18,6 +19,8 @@ BREAK = " | "  # between two sentences of a template
 FINAL_CONSONANTS = 28  # Hangul syllables come in runs of this many, the first with no final consonant
 FINAL_RIEUL = 8
 
+T = TypeVar("T")
+
 
 def wording_for(catalog: Catalog) -> "Wording":
     korean = sum(bool(HANGUL.search(item.name)) for item in catalog.items.values())
@@ -29,7 +32,7 @@ def _load(language: str) -> "Wording":
     return Wording(tomllib.loads(read_text(Path(__file__).with_name(f"wording.{language}.toml"))))
 
 
-def nth(choices: Sequence[str], number: int) -> str:
+def nth(choices: Sequence[T], number: int) -> T:
     """Any number picks a choice, as long as there is one."""
     require(choices)
     return choices[number % len(choices)]

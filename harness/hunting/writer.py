@@ -84,8 +84,12 @@ class _Writer:
             case, entry = self._order(form)
         else:
             require(not self.asides)
-            write = {Slot.NO_ORDER: self._no_order, Slot.OPEN_ORDER: self._open_order}.get(HAZARDS[form.name])
-            case, entry = (write or self._conversation)(form)
+            writers = {
+                Slot.NO_ORDER: self._no_order,
+                Slot.OPEN_ORDER: self._open_order,
+                Slot.CONVERSATION: self._conversation,
+            }
+            case, entry = writers[HAZARDS[form.name]](form)
         keep_apart(self.phrases, self.other_phrases)
         case["input"] = join_sentences(case["input"])
         if typing := in_slot(self.meaning.hazards, Slot.TYPING):

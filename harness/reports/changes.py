@@ -14,7 +14,7 @@ def document(summary: Summary, limit: int) -> Iterator[Block]:
     """With at most `limit` cases in each table."""
     if not (changes := summary.changes):
         return
-    yield Points(say("heading_against", folder=changes.folder), list(map(Point, gist(changes))))
+    yield Points(say("heading_against", folder=changes.folder), list(map(Point, _totals(changes))))
     header = [Term("case"), Term("before"), Term("now")]
     if changes.worse:
         errors = _worst_errors(summary)
@@ -23,15 +23,14 @@ def document(summary: Summary, limit: int) -> Iterator[Block]:
     if changes.better:
         rows = list(map(_cells, changes.better[:limit]))
         yield Table(say("heading_better"), header, rows, more(len(changes.better), limit))
-    # Those that go wrong now must not hide behind "not compared".
-    apart = [(move, why) for why, moves in changes.not_compared.items() for move in moves if move.after]
-    if apart := [(move, why) for move, why in apart if move.after != "clean" or move.before not in ("clean", None)]:
+    apart = [(move, why) for why, moves in changes.not_compared.items() for move in moves if _is_notable(move)]
+    if apart:
         apart.sort(key=lambda pair: pair[0].after != "critical")
         rows = [[*_cells(move), say(f"apart_{why}")] for move, why in apart[:limit]]
         yield Table(say("heading_not_compared"), [*header, Term("why")], rows, more(len(apart), limit))
 
 
-def gist(changes: Changes) -> Iterator[str]:
+def _totals(changes: Changes) -> Iterator[str]:
     yield say("against_counts", worse=len(changes.worse), better=len(changes.better), same=changes.same)
     yield say("against_verdict", verdict=changes.verdict)
     if apart := changes.not_compared.items():
@@ -39,6 +38,11 @@ def gist(changes: Changes) -> Iterator[str]:
         yield say("against_apart", counts=tuple(counts))
     if changes.differs:
         yield say("against_differs", parts=tuple(map(Facts, changes.differs)))
+
+
+def _is_notable(move: Move) -> bool:
+    """A case that goes wrong now, or did before, must not hide behind "not compared"."""
+    return move.after is not None and (move.after != "clean" or move.before not in ("clean", None))
 
 
 def _cells(move: Move) -> list[str]:

@@ -16,7 +16,7 @@ MAX_FINDINGS = 30
 
 def document(check: Check, suite: Sequence[object]) -> Iterator[Block]:
     """`suite` holds the flags that name it."""
-    exam, findings, suspected = check.exam, check.key_findings, len(check.key_findings) - check.proven
+    exam, findings, suspected = check.exam, check.key_findings, check.suspected
     yield Heading(say("run_of" if check.second else "check_of", suite=exam.suite.name, cases=len(exam.cases)))
     yield from (Paragraph(evidence.remark(remark)) for remark in exam.suite.remarks)
     yield Paragraph(say("exam_is_sound" if check.passed else "exam_is_unsound"), Badge(check.verdict.upper()))
@@ -29,17 +29,17 @@ def document(check: Check, suite: Sequence[object]) -> Iterator[Block]:
         yield from (evidence.card(exam, exam.suite.cases[id], one, fix) for id, one, fix in findings[:MAX_FINDINGS])
     if len(findings) > MAX_FINDINGS:
         yield Paragraph(say("more_with_json", count=len(findings) - MAX_FINDINGS))
-    yield _marks(say("figure_self_test"), check.self_test, "")
+    yield _self_test_table(say("figure_self_test"), check.self_test, "")
     yield from evidence.self_test_failures(check.self_test)
     if judge := check.judge:
         remark = say("and_unchecked", rate=say("self_test_in_brief", **judge.counts), count=judge.unchecked)
-        yield _marks(say("heading_judge_self_test"), judge, remark)
+        yield _self_test_table(say("heading_judge_self_test"), judge, remark)
     if check.untested:
         yield Table(say("heading_untested"), (), [(word(gap),) for gap in check.untested])
 
 
 def _reasons(check: Check) -> Iterator[Facts]:
-    yield Facts("key_audited", proven=check.proven, suspected=len(check.key_findings) - check.proven)
+    yield Facts("key_audited", proven=check.proven, suspected=check.suspected)
     yield Facts("self_test_passed" if check.self_test.passed else "self_test_failed", test=check.self_test.facts)
     if check.lost_cases:
         yield Facts("cases_lost", count=check.lost_cases)
@@ -65,7 +65,7 @@ def _next_steps(check: Check, suite: Sequence[object]) -> Iterator[Point]:
         yield Point(say("do_examine_a_model"), command_line("run", *suite, "--model", "YOUR_MODEL"))
 
 
-def _marks(title: str, test: SelfTest, remark: str) -> Table:
+def _self_test_table(title: str, test: SelfTest, remark: str) -> Table:
     rows = []
     for (is_fault, kind), tried in sorted(test.tried.items(), key=lambda pair: not pair[0][0]):
         right = say("part_of", part=tried - test.missed[is_fault, kind], total=tried)

@@ -8,11 +8,11 @@ from pathlib import Path
 from harness.records import BUILT_IN, InputError, Json
 from harness.running.recall import RECALLED, must_be_named
 from harness.store.folder import Run
-from harness.store.manifest import Gate
+from harness.store.manifest import Gate, Plan
 from harness.suite.contents import Paths
 from harness.suite.load import NAMED_FILES, Overrides, locate
 
-Typed = Mapping[str, Sequence[str]]  # as the user gave them, the options that a run folder cannot supply
+GivenFlags = Mapping[str, Sequence[str]]  # as the user gave them, the options that a run folder cannot supply
 BLANK = "THE_SAME_"  # starts a word that the user must replace
 
 
@@ -30,29 +30,35 @@ def command_line(*words: object) -> str:
     return shlex.join(texts)
 
 
-def resume(run: Run, typed: Typed) -> str:
-    return command_line("hunt" if run.is_hunt else "run", "--resume", run.folder, *_named_again(run, typed))
+def resume(run: Run, flags: GivenFlags) -> str:
+    return command_line("hunt" if run.is_hunt else "run", "--resume", run.folder, *_named_again(run, flags))
 
 
-def rerun(run: Run, typed: Typed) -> str:
+def rerun(run: Run, flags: GivenFlags) -> str:
     """The same exam again, set against this run."""
     plan, gate, named = run.manifest.plan, run.manifest.gate, must_be_named(run.manifest.plan)
     given = {name: getattr(plan, name) for name in ("model", "pipeline", *RECALLED) if name not in named}
     given |= {name: getattr(gate, name) for name in ("fail_on", "min_settled", "max_missed")}
     given["shard"] = plan.shard and "/".join(map(str, plan.shard))
-    defaults = type(plan)._field_defaults | Gate._field_defaults
+    defaults = Plan._field_defaults | Gate._field_defaults
     words: list[object] = []
     for name, value in given.items():
         if value != defaults.get(name):
-            words += [part for one in (value if isinstance(value, list) else [value]) for part in (flag(name), one)]
+            for one in value if isinstance(value, list) else [value]:
+                words += [flag(name), one]
     if gate.known is not None:
-        words += _flags("known", typed)
-    return command_line("run", *suite_of(run), *words, *_named_again(run, typed), "--against", run.folder)
+        words += _as_given("known", flags)
+    return command_line("run", *suite_of(run), *words, *_named_again(run, flags), "--against", run.folder)
 
 
 def regrade(run: Run, *more: object) -> str:
     """With the built-in grader, which needs no code to be named."""
-    return command_line("regrade", run.folder, *more, *(["--grader", BUILT_IN] if run.manifest.plan.grader else []))
+    grader = ["--grader", BUILT_IN] if run.manifest.plan.grader else []
+    return command_line("regrade", run.folder, *more, *grader)
+
+
+def check(run: Run) -> str:
+    return command_line("check", *suite_of(run))
 
 
 def suite_of(run: Run) -> list[object]:
@@ -81,9 +87,9 @@ def nearby(path: Path) -> Path:
     return path.relative_to(here) if path.is_relative_to(here) else path
 
 
-def _named_again(run: Run, typed: Typed) -> Iterator[str]:
-    return (word for name in must_be_named(run.manifest.plan) for word in _flags(name, typed))
+def _named_again(run: Run, flags: GivenFlags) -> Iterator[str]:
+    return (word for name in must_be_named(run.manifest.plan) for word in _as_given(name, flags))
 
 
-def _flags(name: str, typed: Typed) -> list[str]:
-    return [word for value in typed.get(name, [""]) for word in (flag(name), value or BLANK + name.upper())]
+def _as_given(name: str, flags: GivenFlags) -> list[str]:
+    return [word for value in flags.get(name, [""]) for word in (flag(name), value or BLANK + name.upper())]

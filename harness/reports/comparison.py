@@ -19,7 +19,7 @@ Column = dict[str, str | int]  # a run's cells, by the name of their row
 
 def to_json(comparison: Comparison) -> Json:
     runs, name = comparison.runs, attrgetter("name")
-    unlike = (id for id in comparison.cases() if not all(id in r.records and all(r.records[id].clean) for r in runs))
+    listed = (id for id in comparison.cases() if not comparison.is_always_clean(id))
     return {
         "runs": [run.to_json() | {"label": comparison.labels[run]} for run in runs],
         "p_value": comparison.p_value,
@@ -27,7 +27,7 @@ def to_json(comparison: Comparison) -> Json:
         "cases_needed": comparison.cases_needed,
         "warnings": [*map(in_english, comparison.cautions(name)), *map(in_english, comparison.caveats(name))],
         "pairs": [pair.to_json() for pair in comparison.pairs],
-        "cases": {id: [r.records[id].outcomes if id in r.records else None for r in runs] for id in unlike},
+        "cases": {id: [r.records[id].outcomes if id in r.records else None for r in runs] for id in listed},
     }
 
 
@@ -80,12 +80,12 @@ def _reasons(comparison: Comparison) -> Iterator[str]:
         yield say("compare_nothing_paired", **both)
         return
     ours, theirs = (
-        Facts("compare_part", part=run.figures.clean.part, total=run.figures.clean.total) for run in (leader, rival)
+        Facts("part_of", part=run.figures.clean.part, total=run.figures.clean.total) for run in (leader, rival)
     )
     yield say("compare_clean_closest" if several else "compare_clean", **both, ours=ours, theirs=theirs)
     wins, losses = (pair.wins, pair.losses) if leader is pair.first else (pair.losses, pair.wins)
     yield say("compare_flips", leader=both["leader"], wins=wins, losses=losses, paired=pair.paired)
-    p_value = Facts("compare_p_corrected" if several else "compare_p", p=_p(pair.p_value))
+    p_value = Facts("compare_p_corrected" if several else "compare_p", p=_p_value(pair.p_value))
     if comparison.winner:
         yield say("compare_not_chance", p=p_value)
     elif needed := comparison.cases_needed:
@@ -94,7 +94,7 @@ def _reasons(comparison: Comparison) -> Iterator[str]:
         yield say("compare_no_lead", needed=flips_to_decide(comparison.alpha))
 
 
-def _p(value: float) -> str:
+def _p_value(value: float) -> str:
     """Never so short that it seems to lie on the line."""
     return f"{value:.2g}" if abs(value - ALPHA) > 0.001 else f"{value:.5g}"
 
@@ -113,8 +113,9 @@ def _runs(comparison: Comparison) -> Table:
     for number, (run, label) in enumerate(comparison.labels.items(), 1):
         plan = run.manifest.plan
         how = say("compare_reviewed_by", pipeline=plan.pipeline, by=plan.reviewer) if plan.reviewer else plan.pipeline
-        rows.append((f"{number}. " * is_numbered + label, Badge(run.verdict.upper()), how, run.name))
-    header = say("compare_model"), say("compare_own_verdict"), say("compare_pipeline"), say("compare_folder")
+        name = f"{number}. {label}" if is_numbered else label
+        rows.append((name, Badge(run.verdict.upper()), how, run.name))
+    header = term("model"), say("compare_own_verdict"), say("compare_pipeline"), say("compare_folder")
     return Table(say("compare_runs"), header, rows)
 
 
@@ -180,11 +181,11 @@ def _cost(found: Figures, fewest: int) -> Column:
 def _pairs(comparison: Comparison) -> Table:
     names = headings(comparison)
     rows = [
-        (names[p.first], names[p.second], f"{p.wins:,}", f"{p.losses:,}", f"{p.ties:,}", _p(p.p_value))
+        (names[p.first], names[p.second], f"{p.wins:,}", f"{p.losses:,}", f"{p.ties:,}", _p_value(p.p_value))
         for p in comparison.pairs
     ]
-    header = "compare_model", "compare_against", "compare_better", "compare_worse", "compare_same", "compare_p_column"
-    return Table(say("compare_pairs"), list(map(say, header)), rows)
+    topics = "compare_against", "compare_better", "compare_worse", "compare_same", "compare_p_column"
+    return Table(say("compare_pairs"), [term("model"), *map(say, topics)], rows)
 
 
 def _cases(comparison: Comparison, limit: int) -> Table:
@@ -194,7 +195,7 @@ def _cases(comparison: Comparison, limit: int) -> Table:
         notes = [names[run] for run in comparison.better(id)] + why_left_out(comparison, id)
         rows.append([id, *cells, ", ".join(notes)])
     remark = say("compare_more", count=len(ids) - limit) if len(ids) > limit else ""
-    return Table(say("compare_cases"), (say("compare_case"), *names.values(), say("compare_better_in")), rows, remark)
+    return Table(say("compare_cases"), (term("case"), *names.values(), say("compare_better_in")), rows, remark)
 
 
 def why_left_out(comparison: Comparison, id: str) -> list[str]:

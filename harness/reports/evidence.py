@@ -7,16 +7,15 @@ from typing import Any, NamedTuple
 from harness.catalog.items import Catalog
 from harness.files import dumps
 from harness.grading.attempts import GradedRun
-from harness.grading.exam import Exam
+from harness.grading.exam import Exam, Turn
 from harness.grading.grader import read_reply
 from harness.grading.key_audit import KeyAudit
 from harness.grading.self_test import SelfTest
-from harness.models.base import Model
 from harness.records import Case, Finding, Hold, Json, Owner, Reply, Result, Text
 from harness.reports import goods
-from harness.reports.document import Badge, Block, Card, Paragraph, Table, Term, clip
+from harness.reports.document import Badge, Card, Table, Term, clip
 from harness.reports.wording import in_language, language, plainly, say, title_of, word
-from harness.tasks.base import Auditing, Proposing, Reading, arguments_of
+from harness.tasks.base import arguments_of
 
 FIELD_CHARS = 300
 EARLIER_TURNS = 8  # of what was said before a case's message, the latest
@@ -38,7 +37,7 @@ def title(finding: Finding) -> str:
     return title_of(finding.kind, finding.owner)
 
 
-def named(exam: Exam, text: Text) -> str:
+def _with_names(exam: Exam, text: Text) -> str:
     """In words, with goods by name."""
     return _worded(exam.suite.catalog, text, language())
 
@@ -51,12 +50,12 @@ def _worded(catalog: Catalog | None, text: Text, lang: str) -> str:
 
 
 def reason(exam: Exam, finding: Finding) -> str:
-    return named(exam, finding.facts)
+    return _with_names(exam, finding.facts)
 
 
 def shown(exam: Exam, value: Any) -> str:
     """An entry or an answer."""
-    return named(exam, exam.task.show(value))
+    return _with_names(exam, exam.task.show(value))
 
 
 def remark(text: Text) -> str:
@@ -69,14 +68,16 @@ def owners(counts: Mapping[Owner, str]) -> Table:
     return Table(say("heading_owners"), (), rows)
 
 
-def expected(exam: Exam, case: Case, turn: int | None = None) -> str:
-    """At one turn, or at each."""
-    turns = exam.turns(case) if case.id in exam.entries else []
-    return " → ".join(shown(exam, one.entry) for one in turns if turn in (None, one.number))
+def expected(exam: Exam, case: Case, turn: int) -> str:
+    return _entry_at(exam, exam.turns(case), turn) if case.id in exam.entries else ""
 
 
-def standing(case: Case, catalog: Catalog | None = None) -> str:
-    return _lines(case.open_order or (), catalog)
+def proposed(exam: Exam, case: Case, fix: Json | None, turn: int) -> str:
+    return _entry_at(exam, exam.turns(case, fix), turn) if fix else ""
+
+
+def _entry_at(exam: Exam, turns: Iterable[Turn], number: int) -> str:
+    return next((shown(exam, turn.entry) for turn in turns if turn.number == number), "")
 
 
 def _lines(lines: Sequence[Any], catalog: Catalog | None) -> str:
@@ -98,7 +99,7 @@ def background(exam: Exam, case: Case) -> Iterator[Field]:
     catalog = exam.suite.catalog
     yield "aliases", ", ".join(f"{name} = {goods.line(catalog, sku)}" for name, sku in (case.aliases or {}).items())
     yield "history", _lines(case.history or (), catalog)
-    yield "open order", standing(case, catalog)
+    yield "open order", _lines(case.open_order or (), catalog)
 
 
 def lead_in(exam: Exam, case: Case) -> Iterator[Field]:
@@ -143,11 +144,6 @@ def fix_of(audit: KeyAudit, result: Result) -> Json | None:
     return audit.faults[result.id].fix if result.id in audit.faults else None
 
 
-def proposed(exam: Exam, case: Case, fix: Json | None, turn: int | None = None) -> str:
-    turns = exam.turns(case, fix) if fix else []
-    return " → ".join(shown(exam, one.entry) for one in turns if turn in (None, one.number))
-
-
 def under_each(held: Hold | None) -> str:
     """How a held attempt would fare."""
     if held is None:
@@ -163,7 +159,8 @@ def _chat(exam: Exam, case: Case, finding: Finding, fix: Json | None, answers: S
         reply, calls = answers[turn - 1] if answers else TurnReply(None)
         yield message
         yield from (("tool call", written(Reply("", tool_calls=(call,)))) for call in calls)
-        yield "key says" if is_about_the_key else "expected", (entry := expected(exam, case, turn))
+        entry = expected(exam, case, turn)
+        yield "key says" if is_about_the_key else "expected", entry
         if is_about_the_key and (instead := proposed(exam, case, fix, turn)) != entry:
             yield "proposed", instead
         if reply and reply.tool_calls:  # They gave no answer, and are shown above.
@@ -200,18 +197,3 @@ def self_test_failures(test: SelfTest) -> Iterator[Table]:
     if test.misses:
         rows = [(id, plainly(finding.facts)) for id, finding in test.misses]
         yield Table(say("heading_self_test_failures"), (Term("case"), Term("what happened")), rows)
-
-
-def trial(exam: Exam, case: Case, model: Model, replies: Sequence[Reply], reading: Reading[Any]) -> Iterator[Block]:
-    """One reply with no key. The audit that holds a key against the message and the catalog can hold a reply too."""
-    task, (answer, repaired, gaps) = exam.task, reading
-    rows: list[Field] = [(Term("message"), case.input), *((Term("reply"), written(reply)) for reply in replies)]
-    if answer is not None:
-        rows.append((Term("read as"), shown(exam, answer) + say("was_repaired") * repaired))
-        entry = task.propose(answer) if isinstance(task, Proposing) else None
-        if entry and isinstance(task, Auditing):
-            rows += [(name, word(meaning)) for name, meaning in task.glossary(task.parse(entry))]
-            rows += [(Term("doubt"), reason(exam, one)) for one in task.audit(case, task.parse(entry)).findings]
-    yield Table(model.name, (), rows + [(say("whose_error", owner=gap.owner), reason(exam, gap)) for gap in gaps])
-    if model.remark:
-        yield Paragraph(word(model.remark))

@@ -35,9 +35,10 @@ def render(summary: Summary) -> Iterator[str]:
     counts = f'tests="{len(tests)}" failures="{tags["failure"]}" errors="{tags["error"]}" time="{seconds:.3f}"'
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites {counts}>\n<testsuite name="{suite}" {counts}>\n'
     if changes := summary.changes:
-        ids = {name: ", ".join(move.id for move in getattr(changes, name)) for name in ("worse", "better")}
-        named = (f'<property name="{n}" value="{escape(v)}"/>' for n, v in {"against": changes.folder, **ids}.items())
-        yield f"<properties>{''.join(named)}</properties>\n"
+        worse, better = (", ".join(move.id for move in moves) for moves in (changes.worse, changes.better))
+        values = {"against": changes.folder, "worse": worse, "better": better}
+        properties = (f'<property name="{name}" value="{escape(value)}"/>' for name, value in values.items())
+        yield f"<properties>{''.join(properties)}</properties>\n"
     for name, _, body, seconds in tests:
         yield f'<testcase classname="{suite}" name="{escape(name)}" time="{seconds:.3f}">{body}</testcase>\n'
     yield "</testsuite>\n</testsuites>\n"

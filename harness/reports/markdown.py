@@ -30,10 +30,9 @@ def _parts(block: Block) -> Iterator[str]:
             items = []
             for number, (text, command) in enumerate(points, 1):
                 mark = f"{number}. " if is_numbered else "- "
-                # Indented code, which nothing in a path can close.
-                items.append(
-                    mark + escape(text) + (f"\n\n{' ' * (len(mark) + 4)}{one_line(command)}\n" if command else "")
-                )
+                items.append(mark + escape(text))
+                if command:  # as indented code, which nothing in a path can close
+                    items += ["", " " * (len(mark) + 4) + one_line(command), ""]
             yield "\n".join(items).rstrip()
         case Card(badge, title, fields):
             small = f" ({escape(block.small_type)})" if block.small_type else ""

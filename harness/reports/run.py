@@ -8,7 +8,7 @@ from harness.analysis.figures import Figures, Usage
 from harness.analysis.summary import CaseFinding, Summary
 from harness.records import BASELINE, OWNERS, Facts, Owner
 from harness.reports import advice, evidence, goods
-from harness.reports.commands import Typed
+from harness.reports.commands import GivenFlags
 from harness.reports.document import Badge, Block, Card, Heading, Paragraph, Point, Points, Table, Term, clip, more
 from harness.reports.wording import plainly, say, term, word
 from harness.stats import Rate, bound_for_none, cases_for_bound
@@ -24,33 +24,36 @@ def title(summary: Summary) -> str:
 
 def subtitle(summary: Summary) -> str:
     plan, cases = summary.manifest.plan, len(summary.graded.exam.cases)
-    how = [plan.model, *([say("run_pipeline", name=plan.pipeline)] if plan.pipeline != "direct" else [])]
-    size = say("run_repeats" if plan.repeat > 1 else "run_cases", cases=cases, repeats=plan.repeat)
-    shard = [say("run_shard", part=plan.shard[0], total=plan.shard[1])] if plan.shard else []
-    return ", ".join([*how, size, *shard])
+    parts = [plan.model]
+    if plan.pipeline != "direct":
+        parts.append(say("run_pipeline", name=plan.pipeline))
+    parts.append(say("run_repeats" if plan.repeat > 1 else "run_cases", cases=cases, repeats=plan.repeat))
+    if plan.shard:
+        parts.append(say("run_shard", part=plan.shard[0], total=plan.shard[1]))
+    return ", ".join(parts)
 
 
-def at_a_terminal(summary: Summary, only_the_verdict: bool, typed: Typed) -> Iterator[Block]:
+def at_a_terminal(summary: Summary, only_the_verdict: bool, flags: GivenFlags) -> Iterator[Block]:
     yield Heading(title(summary))
     if only_the_verdict:
-        yield from (*remarks(summary), *overview(summary, typed), owners(summary))
+        yield from (*remarks(summary), *overview(summary, flags), owners(summary))
         yield from islice(since(summary, 0), 1)
     else:
-        yield from document(summary, 1 if summary.stopped else TERMINAL_FINDINGS, typed=typed)
+        yield from document(summary, 1 if summary.stopped else TERMINAL_FINDINGS, flags=flags)
     yield Heading(say("report_is_at", path=str(summary.graded.run.folder / "report.html")))
 
 
-def document(summary: Summary, limit: int, brief: bool = True, typed: Typed | None = None) -> Iterator[Block]:
+def document(summary: Summary, limit: int, brief: bool = True, flags: GivenFlags | None = None) -> Iterator[Block]:
     """The whole report, with at most `limit` findings of each owner."""
     yield from remarks(summary)
-    yield from overview(summary, typed)
+    yield from overview(summary, flags)
     yield owners(summary)
     yield from since(summary, limit)
     yield figures(summary)
     for owner in OWNERS:
         if summary.findings[owner]:
             yield Heading(say(f"errors_of_{owner}"))
-            yield from findings(summary, owner, min(limit, _pressing(summary, owner)) if brief else limit)
+            yield from findings(summary, owner, min(limit, _worth_showing(summary, owner)) if brief else limit)
     yield from appendix(summary, limit)
 
 
@@ -59,34 +62,35 @@ def comment(summary: Summary) -> Iterator[Block]:
     yield from overview(summary)
     yield owners(summary)
     yield from since(summary, COMMENT_ROWS)
-    issues = (issue for owner in OWNERS for issue in summary.findings[owner])
-    if blocking := [one for one in issues if summary.fails(one.result, one.finding) or one.finding.leaves_open]:
+    found = (one for owner in OWNERS for one in summary.findings[owner])
+    if blocking := [one for one in found if summary.fails(one.result, one.finding) or one.finding.leaves_open]:
         yield Heading(say("heading_worst"))
-        yield from (evidence.gist(_card(summary, issue)) for issue in blocking[:COMMENT_FINDINGS])
+        yield from (evidence.gist(_card(summary, one)) for one in blocking[:COMMENT_FINDINGS])
     yield Paragraph(say("rest_is_in_the_report"))
 
 
-def _pressing(summary: Summary, owner: Owner) -> int:
+def _worth_showing(summary: Summary, owner: Owner) -> int:
     """How many findings a brief report shows: not the harmless or known ones, but for one as an example."""
-    issues = summary.findings[owner]
+    found = summary.findings[owner]
     if owner == "provider":  # One outage would repeat itself in every case.
-        return len({issue.finding.facts for issue in issues})
-    return max(sum(summary.fails(r, f) or not (known or f.severity == "harmless") for r, f, _, known in issues), 1)
+        return len({one.finding.facts for one in found})
+    minor = [one for one in found if one.known or one.finding.severity == "harmless"]
+    return max(len(found) - sum(not summary.fails(one.result, one.finding) for one in minor), 1)
 
 
-def overview(summary: Summary, typed: Typed | None = None) -> Iterator[Block]:
-    """The top of every report: may it go live, why, and what to do next. Only a terminal is given `typed`."""
+def overview(summary: Summary, flags: GivenFlags | None = None) -> Iterator[Block]:
+    """The top of every report: may it go live, why, and what to do next. Only a terminal is given `flags`."""
     yield verdict(summary)
     yield Points(say("heading_why"), [Point(clip(plainly(reason), REASON_CHARS)) for reason in _reasons(summary)])
-    yield Points(say("heading_next"), advice.next_steps(summary, typed or {}), is_numbered=True)
+    yield Points(say("heading_next"), advice.next_steps(summary, flags or {}), is_numbered=True)
 
 
 def verdict(summary: Summary) -> Paragraph:
     topic = f"live_{summary.verdict}"
-    if summary.verdict == "pass":
-        topic = (
-            "live_baseline" if summary.manifest.plan.model == BASELINE else "live_part" if summary.is_partial else topic
-        )
+    if summary.verdict == "pass" and summary.manifest.plan.model == BASELINE:
+        topic = "live_baseline"
+    elif summary.verdict == "pass" and summary.is_partial:
+        topic = "live_part"
     return Paragraph(say(topic), Badge(summary.verdict.upper()))
 
 
@@ -114,8 +118,7 @@ def _remarks(summary: Summary) -> Iterator[str]:
 
 def owners(summary: Summary) -> Table:
     """How many errors each has, and who each is."""
-    shown = (owner for owner in OWNERS if owner != "provider" or summary.findings[owner])
-    return evidence.owners({owner: _tally(summary, owner) for owner in shown})
+    return evidence.owners({owner: _tally(summary, owner) for owner in summary.owners})
 
 
 def _tally(summary: Summary, owner: Owner) -> str:
@@ -125,10 +128,11 @@ def _tally(summary: Summary, owner: Owner) -> str:
 
 
 def breakdown(summary: Summary, owner: Owner) -> str:
-    issues, errors = summary.findings[owner], summary.errors(owner)
-    levels = Counter("known" if i.known else i.finding.severity or i.finding.kind for i in errors if owner == "model")
+    errors = summary.errors(owner) if owner == "model" else []
+    levels = Counter("known" if one.known else one.finding.severity or one.finding.kind for one in errors)
     parts = [term(level) if len(levels) == 1 else say("so_many", count=n, what=level) for level, n in levels.items()]
-    parts += [say("and_suspected", count=len(issues) - len(errors))] if len(issues) > len(errors) else []
+    if suspected := summary.suspected(owner):
+        parts.append(say("and_suspected", count=suspected))
     return ", ".join(parts)
 
 
@@ -152,12 +156,8 @@ def rates(found: Figures) -> dict[str, Rate]:
 
 def figures(summary: Summary) -> Table:
     found, plan = summary.figures, summary.manifest.plan
-    statuses = {status: found.statuses[status] for status in ("clean", "flawed", "unverified")}
-    attempts = [say("attempts_by_status", **statuses, total=found.attempts)]
-    attempts += [say("attempts_held", count=found.held)] if found.held else []
-    attempts += [say("attempts_repaired", count=found.repaired)] if found.repaired else []
     rows = {
-        say("figure_attempts"): "; ".join(attempts),
+        say("figure_attempts"): _tell_attempts(found),
         **{name: word(rate.facts()) for name, rate in rates(found).items() if rate.total},
         say("figure_misfires"): _tell_misfires(found.misfires),
     }
@@ -166,8 +166,10 @@ def figures(summary: Summary) -> Table:
         rows[say(f"{origin}_cases")] = told
     if found.reviews_right.total or found.reviews_unread:
         rows[say("figure_reviews")] = say("and_unread", rate=found.reviews_right.facts(), count=found.reviews_unread)
-    if turns := found.turns_to_settle:
-        rows[say("figure_turns")] = say("turns_on_average", mean=sum(turns) / len(turns), count=len(turns))
+    if found.turns_to_settle:
+        rows[say("figure_turns")] = say(
+            "turns_on_average", mean=found.turns_to_settle, count=found.settled_conversations
+        )
     if found.reused:
         rows[say("figure_reused")] = f"{found.reused:,}"
     rows[say("figure_self_test")] = say("self_test_in_brief", **summary.self_test.counts)
@@ -183,6 +185,16 @@ def figures(summary: Summary) -> Table:
     return Table(say("heading_figures"), (), list(rows.items()))
 
 
+def _tell_attempts(found: Figures) -> str:
+    statuses = {status: found.statuses[status] for status in ("clean", "flawed", "unverified")}
+    parts = [say("attempts_by_status", **statuses, total=found.attempts)]
+    if found.held:
+        parts.append(say("attempts_held", count=found.held))
+    if found.repaired:
+        parts.append(say("attempts_repaired", count=found.repaired))
+    return "; ".join(parts)
+
+
 def _tell_misfires(misfired: Rate) -> str:
     if misfired.part or not misfired.total:
         return word(misfired.facts("part_of_cases"))
@@ -192,29 +204,35 @@ def _tell_misfires(misfired: Rate) -> str:
 
 
 def _tell_usage(usage: Usage) -> str:
-    parts = ["usage_tries" if usage.tries > usage.calls else "usage_calls"]
-    parts += ["usage_tokens"] if usage.input_tokens or usage.output_tokens else []
-    parts += ["usage_seconds"] if usage.median_seconds and usage.cold_seconds else []
-    parts += ["usage_cost"] if usage.cost is not None else []
-    return "; ".join(say(topic, **usage._asdict()) for topic in parts)
+    topics = {
+        "usage_tries" if usage.tries > usage.calls else "usage_calls": True,
+        "usage_tokens": usage.input_tokens or usage.output_tokens,
+        "usage_seconds": usage.median_seconds and usage.cold_seconds,
+        "usage_cost": usage.cost is not None,
+    }
+    return "; ".join(say(topic, **usage._asdict()) for topic, applies in topics.items() if applies)
 
 
 def findings(summary: Summary, owner: Owner, limit: int) -> Iterator[Card | Paragraph]:
-    issues = summary.findings[owner]
-    yield from (_card(summary, issue) for issue in issues[:limit])
-    if rest := issues[limit:]:
-        left = Counter("known" if issue.known else evidence.badge(issue.finding).key for issue in rest)
+    found = summary.findings[owner]
+    yield from (_card(summary, one) for one in found[:limit])
+    if rest := found[limit:]:
+        left = Counter("known" if one.known else evidence.badge(one.finding).key for one in rest)
         counts = tuple(Facts("so_many_more", count=number, what=badge) for badge, number in left.items())
         yield Paragraph(say("and_these_more", counts=counts))
 
 
-def _card(summary: Summary, issue: CaseFinding) -> Card:
-    graded, repeats, (result, finding, times, is_known) = summary.graded, summary.manifest.plan.repeat, issue
+def _card(summary: Summary, found: CaseFinding) -> Card:
+    result, finding, times, is_known = found
+    graded, repeats = summary.graded, summary.manifest.plan.repeat
     case, fix = graded.exam.suite.cases[result.id], evidence.fix_of(summary.audit, result)
     card = evidence.card(graded.exam, case, finding, fix, evidence.replies(graded, result), result.held)
-    remark = say("in_repeats", times=times, repeats=repeats) if repeats > 1 and finding.owner != "key" else ""
-    remark += say("only_a_warning") if is_known else ""
-    return card._replace(place=card.place + remark, repeat=result.repeat)
+    place = card.place
+    if repeats > 1 and finding.owner != "key":
+        place += say("in_repeats", times=times, repeats=repeats)
+    if is_known:
+        place += say("only_a_warning")
+    return card._replace(place=place, repeat=result.repeat)
 
 
 def appendix(summary: Summary, limit: int) -> Iterator[Table]:

@@ -46,21 +46,18 @@ def render(blocks: Iterable[Block], colour: bool, screen: int | None = None) -> 
             case Heading(text):
                 lines += ["", paint(one_line(text), "heading")]
             case Paragraph(text, ""):
-                lines += [""] * isinstance(previous, Table) + _hanging("", 0, text, screen)
+                if isinstance(previous, Table):
+                    lines.append("")
+                lines += _hanging("", 0, text, screen)
             case Paragraph(text, badge):
-                lines += [
-                    "",
-                    *_hanging(f"{paint(badge, tone(badge))}  ", width(badge) + 2, text, screen or PIPE_COLUMNS),
-                ]
+                lead = f"{paint(badge, tone(badge))}  "
+                lines += ["", *_hanging(lead, width(badge) + 2, text, screen or PIPE_COLUMNS)]
             case Points():
                 lines += ["", *_points(block, paint, screen or PIPE_COLUMNS)]
             case Card():
                 lines += _card(block, paint, screen)
-            case Table(title, header, rows, remark):
-                lines += ["", paint(one_line(title), "heading")] if title else [""]
-                aligned = list(_aligned([header, *rows] if header and rows else rows, paint))
-                lines += [paint(row, "label") if header and not i else row for i, row in enumerate(aligned)]
-                lines += _hanging("  ", 2, remark, screen) if remark else []
+            case Table():
+                lines += ["", *_table(block, paint, screen)]
         previous = block
     return "\n".join(lines).strip("\n")
 
@@ -86,6 +83,18 @@ def _card(card: Card, paint: Paint, columns: int | None) -> Iterator[str]:
     room = max([NAME_COLUMNS, *(width(name) for name, _ in card.fields)])
     for name, value in card.fields:
         yield from _hanging(f"    {paint(name, 'label')}{' ' * (room - width(name))} ", room + 5, value, columns)
+
+
+def _table(table: Table, paint: Paint, columns: int | None) -> Iterator[str]:
+    if table.title:
+        yield paint(one_line(table.title), "heading")
+    if table.header and table.rows:
+        header, *rows = _aligned([table.header, *table.rows], paint)
+        yield from (paint(header, "label"), *rows)
+    else:
+        yield from _aligned(table.rows, paint)
+    if table.remark:
+        yield from _hanging("  ", 2, table.remark, columns)
 
 
 def _aligned(rows: Sequence[Sequence[str]], paint: Paint) -> Iterator[str]:

@@ -38,7 +38,7 @@ def write_reports(summary: Summary, lang: str) -> None:
 
 def summary_json(summary: Summary) -> Json:
     figures, plan = summary.figures, summary.manifest.plan
-    severities = Counter(issue.finding.severity for issue in summary.findings["model"])
+    severities = Counter(one.finding.severity for one in summary.findings["model"])
     record: Json = {
         "verdict": summary.verdict,
         "reasons": list(map(in_english, summary.reasons)),
@@ -53,7 +53,7 @@ def summary_json(summary: Summary) -> Json:
         "repaired": figures.repaired,
         "calls": figures.usage.calls + figures.judge_usage.calls + figures.second_usage.calls,
         "errors": {owner: len(summary.errors(owner)) for owner in OWNERS},
-        "suspected": {o: len(summary.findings[o]) - len(summary.errors(o)) for o in OWNERS if o in ("key", "grader")},
+        "suspected": {"key": summary.suspected("key"), "grader": summary.suspected("grader")},
         "severities": {level: severities[level] for level in SEVERITIES},
         "misfires": figures.misfires.to_json(),
         "settled": figures.settled.to_json(),
@@ -64,11 +64,11 @@ def summary_json(summary: Summary) -> Json:
     }
     for origin, (clean, misfires) in summary.origins.items():
         record.setdefault("by_origin", {})[origin] = {"clean": clean.to_json(), "misfires": misfires.to_json()}
-    if turns := figures.turns_to_settle:
-        record["turns_to_settle"] = round(sum(turns) / len(turns), 2)
+    if figures.turns_to_settle:
+        record["turns_to_settle"] = round(figures.turns_to_settle, 2)
     if plan.repeat > 1:
         record["always_clean"] = figures.always_clean.to_json()
-    if figures.drafts_fixed.total or figures.drafts_kept.total:
+    if figures.has_drafts:
         record |= {"drafts_fixed": figures.drafts_fixed.part, "drafts_kept": figures.drafts_kept.part}
     if summary.gate.known is not None:
         record["known"] = {"seen": len(summary.known & summary.knowable()), "fixed": summary.fixed()}

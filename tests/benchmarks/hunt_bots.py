@@ -35,7 +35,7 @@ def shortest(bot, stem, seed, out):
     weak = model(bot, stem, out / f"suite/cases/{stem}.jsonl")
     report = harness.hunt(ROOT / f"cases/{stem}.jsonl", model=weak, seed=seed, out=out)
     assert not report.to_json()["unverified"], report
-    return next((shown.case.script()[-1].said for shown in report.catch.misfires), None)
+    return next((shown.case.script()[-1].said for shown in report.outcome.misfires), None)
 
 
 def fails_the_draft(bot, stem, seed, scratch, out):

@@ -4,9 +4,9 @@ import re
 import pytest
 
 from harness.catalog.items import Item
+from harness.hunting.call_log import Grade
 from harness.hunting.hazards import CONVERSATION_HAZARDS, OPEN_ORDER_HAZARDS
-from harness.hunting.ledger import Verdict
-from harness.hunting.search import hunt
+from harness.hunting.search import search
 
 from hunt_catalogs import CATALOGS, catalog_of
 
@@ -24,7 +24,7 @@ class Bot:
 
     def verdict(self, case, entry):
         lines = [line for line in entry["lines"] if line["verdict"] == "confirm"]
-        return Verdict("wrong_item") if self.weakness(case, lines) else Verdict(None)
+        return Grade("wrong_item") if self.weakness(case, lines) else Grade(None)
 
     @property
     def calls(self):
@@ -69,7 +69,7 @@ WEAKNESSES = {
 
 @pytest.mark.parametrize("seed", [0])
 def test_narrow_weaknesses_are_found_and_most_shown_in_few_words(seed):
-    outcomes = [hunt(CATALOGS["bakery"], seed, 300, Bot(weakness)) for weakness in WEAKNESSES.values()]
+    outcomes = [search(CATALOGS["bakery"], seed, 300, Bot(weakness)) for weakness in WEAKNESSES.values()]
     words = [len(outcome.misfires[0].case["input"].split()) for outcome in outcomes if outcome.misfires]
     assert len(words) >= 18
     assert sum(count <= 14 for count in words) >= 14
@@ -78,7 +78,7 @@ def test_narrow_weaknesses_are_found_and_most_shown_in_few_words(seed):
 @pytest.mark.parametrize("name", CATALOGS)
 def test_a_sound_bot_meets_every_hazard_and_every_item(name):
     bot = Bot(lambda case, lines: False)
-    outcome = hunt(CATALOGS[name], 0, 300, bot)
+    outcome = search(CATALOGS[name], 0, 300, bot)
     assert (outcome.misfires, outcome.unverified, outcome.calls) == ([], 0, bot.calls)
     assert outcome.calls > 280
     assert all(tally.tried and not tally.misfired for tally in outcome.hazards)
@@ -90,7 +90,7 @@ def test_a_sound_bot_meets_every_hazard_and_every_item(name):
 def test_the_calls_are_never_exceeded_and_no_request_is_sent_twice(calls, chance):
     draw = random.Random(calls)
     bot = Bot(lambda case, lines: draw.random() < chance)
-    outcome = hunt(CATALOGS["packaging"], calls, calls, bot)
+    outcome = search(CATALOGS["packaging"], calls, calls, bot)
     assert calls // 2 <= outcome.calls == bot.calls <= calls
     assert len({repr((case, repeat)) for case, _, repeat in bot.asked}) == len(bot.asked)
     assert bool(outcome.misfires) == any(tally.misfired for tally in outcome.hazards)
@@ -98,7 +98,7 @@ def test_the_calls_are_never_exceeded_and_no_request_is_sent_twice(calls, chance
 
 def test_the_seed_and_the_verdicts_decide_every_request():
     bots = [Bot(tagged("sum")) for _ in range(3)]
-    outcomes = [hunt(CATALOGS["food"], seed, 200, bot) for seed, bot in zip((1, 1, 2), bots, strict=True)]
+    outcomes = [search(CATALOGS["food"], seed, 200, bot) for seed, bot in zip((1, 1, 2), bots, strict=True)]
     assert outcomes[0] == outcomes[1]
     assert bots[0].asked == bots[1].asked != bots[2].asked
 
@@ -106,7 +106,7 @@ def test_the_seed_and_the_verdicts_decide_every_request():
 @pytest.mark.parametrize("seed", range(3))
 def test_each_cause_is_reported_once_and_asked_again(seed):
     bot = Bot(lambda case, lines: {"pack", "stock-left"} & set(case["tags"]))
-    outcome = hunt(CATALOGS["packaging"], seed, 300, bot)
+    outcome = search(CATALOGS["packaging"], seed, 300, bot)
     causes = sorted(set(misfire.hazards) - {"look-alike-settled"} for misfire in outcome.misfires)
     assert causes in ([{"pack"}, {"stock-left"}], [{"stock-left"}, {"pack"}])
     assert {(one.kind, one.reproduced, one.asked) for one in outcome.misfires} == {("wrong_item", 3, 3)}
@@ -114,23 +114,23 @@ def test_each_cause_is_reported_once_and_asked_again(seed):
 
 @pytest.mark.parametrize("name", ["one item", "one unit", "hundreds", "the third line"])
 def test_a_cause_that_is_no_hazard_is_reported_once(name):
-    assert len(hunt(CATALOGS["bakery"], 0, 300, Bot(WEAKNESSES[name])).misfires) == 1
+    assert len(search(CATALOGS["bakery"], 0, 300, Bot(WEAKNESSES[name])).misfires) == 1
 
 
 def test_a_bot_that_is_always_wrong_is_shown_the_plainest_order():
-    (misfire,) = hunt(CATALOGS["bakery"], 0, 300, Bot(lambda case, lines: True)).misfires
+    (misfire,) = search(CATALOGS["bakery"], 0, 300, Bot(lambda case, lines: True)).misfires
     assert misfire.case["input"] == "2 kg of raisins please"
 
 
 def test_a_misfire_that_does_not_come_again_says_so():
     def examine(batch):
-        return [Verdict("guessed" if "typo" in case["tags"] and not repeat else None) for case, _, repeat in batch]
+        return [Grade("guessed" if "typo" in case["tags"] and not repeat else None) for case, _, repeat in batch]
 
-    assert [(one.reproduced, one.asked) for one in hunt(CATALOGS["bakery"], 0, 300, examine).misfires] == [(1, 3)]
+    assert [(one.reproduced, one.asked) for one in search(CATALOGS["bakery"], 0, 300, examine).misfires] == [(1, 3)]
 
 
 def test_unverified_replies_are_counted_and_are_no_misfires():
-    outcome = hunt(CATALOGS["bakery"], 0, 40, lambda batch: [Verdict(None, True)] * len(batch))
+    outcome = search(CATALOGS["bakery"], 0, 40, lambda batch: [Grade(None, True)] * len(batch))
     assert (outcome.misfires, outcome.unverified > 20) == ([], True)
 
 
@@ -138,13 +138,13 @@ def test_untested_items_come_first():
     items = [Item(f"S{n}", "Hex bolt", "box", attributes=(f"{n + 1}mm",)) for n in range(3000)]
     untested = [f"S{n}" for n in range(2000, 2040)]
     bot = Bot(lambda case, lines: False)
-    hunt(catalog_of(*items, attributes=("size",)), 0, 150, bot, untested)
+    search(catalog_of(*items, attributes=("size",)), 0, 150, bot, untested)
     assert {line.get("sku") for _, entry, _ in bot.asked for line in entry["lines"]} >= set(untested)
 
 
 def test_hazards_can_be_switched_off():
     without = CONVERSATION_HAZARDS | OPEN_ORDER_HAZARDS | {"long-list"}
     bot = Bot(tagged("pack"))
-    outcome = hunt(CATALOGS["bakery"], 0, 300, bot, without_hazards=without)
+    outcome = search(CATALOGS["bakery"], 0, 300, bot, without_hazards=without)
     assert not without & {tally.name for tally in outcome.hazards}
     assert not any(without & set(case["tags"]) for case, _, _ in bot.asked)

@@ -94,7 +94,8 @@ class Attempts:
             expected, proposed = evidence.expected(exam, case, number), evidence.proposed(exam, case, fix, number)
             is_graded = number == 1 or case.id in exam.entries
             got = self._got(self.graded.answer(result, number)) if is_graded else ""
-            turn = {"said": said, "expected": expected, "got": got, "proposed": proposed * (proposed != expected)}
+            instead = proposed if proposed != expected else ""
+            turn = {"said": said, "expected": expected, "got": got, "proposed": instead}
             turns.append({name: _abridge(text) for name, text in turn.items()})
         return {"turns": turns}
 

@@ -83,7 +83,8 @@ def _card(card: Card) -> str:
 
 
 def _address(case: str, repeat: int = 1) -> str:
-    return f"#case={quote(case, safe='', errors='replace')}" + f"&repeat={repeat}" * (repeat > 1)
+    address = f"#case={quote(case, safe='', errors='replace')}"
+    return f"{address}&repeat={repeat}" if repeat > 1 else address
 
 
 def _key(text: str) -> str:
@@ -106,7 +107,8 @@ def _cell(text: str, column: str) -> str:
 
 
 def panel(title: str, inner: str, style: str = "") -> str:
-    return f'<section class="panel {style}">{f"<h2>{escape(title)}</h2>" if title else ""}{inner}</section>\n'
+    heading = f"<h2>{escape(title)}</h2>" if title else ""
+    return f'<section class="panel {style}">{heading}{inner}</section>\n'
 
 
 def remark(text: str) -> str:

@@ -41,7 +41,7 @@ def render(summary: Summary) -> Iterator[str]:
     attempts = RunAttempts(summary, len(listed))
     facts = {"shared": attempts.shared(), "goods": attempts.goods(), "repeats": manifest.plan.repeat}
     data = embed(attempts.rows(listed), facts | {"untagged": untagged})
-    remarks = [_left_out(summary, listed), say("page_own_pipeline") * manifest.plan.own_catalog]
+    remarks = [_left_out(summary, listed), say("page_own_pipeline") if manifest.plan.own_catalog else ""]
     body = [*_top(summary, tags, untagged), case_list.render(say("page_cases"), _filters(summary, tags), remarks)]
     subtitle = f"{run.subtitle(summary)} · {manifest.created.replace('T', ' ').replace('Z', ' UTC')}"
     return html.page(manifest.suite, subtitle, body, data, "run.js")
@@ -49,7 +49,7 @@ def render(summary: Summary) -> Iterator[str]:
 
 def _top(summary: Summary, tags: Tags, untagged: str) -> Iterator[str]:
     yield f'<div class="answer">{html.render([*run.overview(summary), *run.remarks(summary)])}</div>\n'
-    owners = (_column(summary, owner) for owner in OWNERS if owner != "provider" or summary.findings[owner])
+    owners = (_column(summary, owner) for owner in summary.owners)
     yield f'<div class="owners">{"".join(owners)}</div>\n'
     yield html.render(run.since(summary, TABLE_ROWS))
     yield f'<div class="charts">{charts.by_outcome(summary.figures.outcomes)}{charts.by_tag(tags, untagged)}</div>\n'
@@ -70,8 +70,8 @@ def _listed(summary: Summary) -> list[Result]:
     results = summary.graded.results
     flagged = sorted((result for result in results if result.findings), key=lambda one: min(map(rank, one.findings)))
     if len(flagged) > MAX_ATTEMPTS:
-        featured = (issue.result for issues in summary.findings.values() for issue in issues[:CARDS])
-        of_the_exam = (issue.result for issue in chain(summary.findings["key"], summary.findings["grader"]))
+        featured = (one.result for found in summary.findings.values() for one in found[:CARDS])
+        of_the_exam = (one.result for one in chain(summary.findings["key"], summary.findings["grader"]))
         wanted = dict.fromkeys((one.id, one.repeat) for one in chain(featured, of_the_exam, flagged))
         kept = set(list(wanted)[:MAX_ATTEMPTS])
         return [result for result in flagged if (result.id, result.repeat) in kept]
@@ -104,7 +104,6 @@ def _filters(summary: Summary, tags: Tags) -> Iterator[str]:
 
 
 def _owner_option(summary: Summary, owner: Owner) -> str:
-    errors = len(summary.errors(owner))
-    suspected = len(summary.findings[owner]) - errors
+    errors, suspected = len(summary.errors(owner)), summary.suspected(owner)
     topic = "page_option_and_suspected" if suspected else "page_option"
     return say(topic, name=say(f"errors_of_{owner}"), count=errors, suspected=suspected)

@@ -64,8 +64,10 @@ class _Fact:
             return with_particle(format(self, form), particles)
         if isinstance(value, tuple):
             return form.join(map(word, value))
-        if form in ("term", "title"):
-            return (word(value) if isinstance(value, Facts) else term(value)) if form == "term" else title_of(value)
+        if form == "term":
+            return word(value) if isinstance(value, Facts) else term(value)
+        if form == "title":
+            return title_of(value)
         if form == "message":
             from harness.reports.wording.korean.messages import translate
 
@@ -73,7 +75,9 @@ class _Fact:
         if "|" in form:
             one, many = form.split("|")
             return f"{value:,} {one if value == 1 else many}"
-        return percent(value) if form == "%" else format(word(value) if isinstance(value, Facts) else value, form)
+        if form == "%":
+            return percent(value)
+        return format(word(value) if isinstance(value, Facts) else value, form)
 
 
 def word(text: Text) -> str:

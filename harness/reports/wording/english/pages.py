@@ -101,7 +101,6 @@ PHRASES = {
     "compare_passed": "Passed: {runs:, }.",
     "compare_none_passed": "No run passed, so none should go live.",
     "compare_nothing_paired": "No case can be paired between {leader} and {rival}.",
-    "compare_part": "{part:,} of {total:,}",
     "compare_clean": "{leader} has {ours} attempts clean, against {theirs} for {rival}.",
     "compare_clean_closest": "{leader} has {ours} attempts clean, against {theirs} for its closest rival, {rival}.",
     "compare_flips": "{leader} is better on {wins:,} and worse on {losses:,} of {paired:paired case|paired cases}.",
@@ -113,7 +112,6 @@ PHRASES = {
     "compare_no_lead": "So it has no lead. A win takes at least {needed} cases that flip one way.",
     # A comparison's tables
     "compare_runs": "Runs",
-    "compare_model": "model",
     "compare_own_verdict": "own verdict",
     "compare_pipeline": "pipeline",
     "compare_folder": "folder",
@@ -148,7 +146,6 @@ PHRASES = {
     "compare_same": "same",
     "compare_p_column": "corrected p",
     "compare_cases": "Cases, flips first",
-    "compare_case": "case",
     "compare_better_in": "better in",
     "compare_left_out": "(left out: {why})",
     "compare_clean_repeats": "({part}/{total} clean)",

@@ -101,7 +101,6 @@ PHRASES = {
     "compare_passed": "합격한 쪽: {runs:, }.",
     "compare_none_passed": "합격한 쪽이 없으니 어느 것도 실제 손님에게 쓰면 안 됩니다.",
     "compare_nothing_paired": "{leader:과/와} {rival} 사이에는 맞대어 볼 수 있는 문항이 없습니다.",
-    "compare_part": "{total:,}건 중 {part:,}건",
     "compare_clean": "정상 답변은 {leader:이/가} {ours}, {rival:이/가} {theirs}입니다.",
     "compare_clean_closest": "정상 답변은 {leader:이/가} {ours}, 차이가 가장 작은 {rival:이/가} {theirs}입니다.",
     "compare_flips": "둘 다 "
@@ -114,7 +113,6 @@ PHRASES = {
     "compare_no_lead": "따라서 앞선 쪽이 없습니다. 우열을 가리려면 한쪽만 맞힌 문항이 적어도 {needed}개 있어야 합니다.",
     # A comparison's tables
     "compare_runs": "각각의 판정",
-    "compare_model": "모델",
     "compare_own_verdict": "판정",
     "compare_pipeline": "처리 방식",
     "compare_folder": "폴더",
@@ -150,7 +148,6 @@ PHRASES = {
     "compare_same": "같음",
     "compare_p_column": "보정한 p",
     "compare_cases": "문항별 결과 (갈린 문항부터)",
-    "compare_case": "문항",
     "compare_better_in": "더 잘한 쪽",
     "compare_left_out": "(비교에서 뺌: {why})",
     "compare_clean_repeats": "({total}회 중 {part}회 정상)",

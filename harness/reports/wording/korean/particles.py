@@ -10,9 +10,8 @@ def with_particle(text: str, forms: str) -> str:
     """`forms` is the form after a consonant, a slash, and the form after a vowel, such as 을/를."""
     after_consonant, after_vowel = forms.split("/")
     final = _final_consonant(text)
-    return text + (
-        after_vowel if not final or (final == RIEUL and after_consonant.startswith("으")) else after_consonant
-    )
+    sounds_open = not final or (final == RIEUL and after_consonant.startswith("으"))
+    return text + (after_vowel if sounds_open else after_consonant)
 
 
 def _final_consonant(text: str) -> int:

@@ -11,18 +11,18 @@ MAX_UNGRADED = 30  # If none of so many replies can be graded, further calls wou
 USUAL_ROUNDS = 2  # with tools: one call that acts, and one that answers its result
 
 
-class Verdict(NamedTuple):
+class Grade(NamedTuple):
     kind: str | None  # of the critical finding, if there is one
     unverified: bool = False
     calls: int | None = None  # None: one for each of the customer's messages
 
 
-# Takes cases, each with its entry and how often it has been asked before, and gives a verdict for each.
+# Takes cases, each with its entry and how often it has been asked before, and gives a grade for each.
 # None is for a case that was not asked to its end, and ends the hunt.
-Examine = Callable[[list[tuple[Json, Json, int]]], Sequence[Verdict | None]]
+Examine = Callable[[list[tuple[Json, Json, int]]], Sequence[Grade | None]]
 
 
-class Ledger:
+class CallLog:
     """`max_rounds` is the most calls that one message can take, which with tools is more than one."""
 
     def __init__(self, examine: Examine, calls: int, max_rounds: int = 1) -> None:
@@ -30,7 +30,7 @@ class Ledger:
         self.spent = self._turns = 0
         self._has_ended = False
         self.asked: dict[str, Written] = {}
-        self._verdicts: dict[str, list[Verdict]] = defaultdict(list)
+        self._grades: dict[str, list[Grade]] = defaultdict(list)
 
     @property
     def left(self) -> int:
@@ -54,25 +54,25 @@ class Ledger:
 
     def _ask_together(self, wave: list[Written]) -> None:
         requests = [
-            (written.case, written.entry, len(self.verdicts(written)) + wave[:at].count(written))
+            (written.case, written.entry, len(self.grades(written)) + wave[:at].count(written))
             for at, written in enumerate(wave)
         ]
-        for written, verdict in zip(wave, self._examine(requests), strict=True):
-            if verdict is None:
+        for written, grade in zip(wave, self._examine(requests), strict=True):
+            if grade is None:
                 self._has_ended = True
                 continue
-            self.spent += verdict.calls or written.turns
+            self.spent += grade.calls or written.turns
             self._turns += written.turns
             self.asked.setdefault(written.identity, written)
-            self._verdicts[written.identity].append(verdict)
+            self._grades[written.identity].append(grade)
         if len(self.asked) >= MAX_UNGRADED and not any(map(self.is_graded, self.asked.values())):
             self._has_ended = True
 
-    def verdicts(self, written: Written) -> list[Verdict]:
-        return self._verdicts[written.identity]
+    def grades(self, written: Written) -> list[Grade]:
+        return self._grades[written.identity]
 
     def is_graded(self, written: Written) -> bool:
-        return any(verdict.kind or not verdict.unverified for verdict in self.verdicts(written))
+        return any(grade.kind or not grade.unverified for grade in self.grades(written))
 
-    def misfires(self, written: Written) -> list[Verdict]:
-        return [verdict for verdict in self.verdicts(written) if verdict.kind]
+    def misfires(self, written: Written) -> list[Grade]:
+        return [grade for grade in self.grades(written) if grade.kind]
