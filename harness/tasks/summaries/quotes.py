@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -23,7 +23,8 @@ STYLES = "|".join(
 )
 QUOTATION = re.compile(rf"(?=[“„\"`«「『'‘])(?:{STYLES})")
 OMISSION = r"\.(?: ?\.){2,}|…|(?<!\w)\w{0,20}\[[^\[\]]{0,200}\]\w*"
-INDEXED_LETTERS = 48  # of each place where a quotation may begin
+STRETCH = 48  # letters that are sorted on at a time
+LONGEST_LOOKUP = 2000  # letters
 WORD = re.compile(r"[^\W_]+")
 SMALL_WORDS = {"a", "an", "the", "of", "and", "in", "on", "to", "for", "s"}
 COMMON_WORDS = {
@@ -65,6 +66,7 @@ class WordIndex:
         self._letters = "".join(words)
         self._edges = {0, *accumulate(map(len, words))}
         self._places: dict[str, list[int]] = {}
+        self._sorted: dict[str, list[int]] = {}  # the places where these letters begin, by the stretch that follows
 
     def has(self, quoted: str) -> bool:
         """Whether these words are there, in order. An ellipsis or [brackets] may stand for any others."""
@@ -77,7 +79,7 @@ class WordIndex:
         return True
 
     def _end_of(self, letters: str, start: int) -> int:
-        places = self._places_of(letters[:INDEXED_LETTERS])
+        places = self._places_of(letters[:LONGEST_LOOKUP])
         for index in range(bisect_left(places, start), len(places)):
             end = places[index] + len(letters)
             is_plural = self._letters.startswith("s", end) and end + 1 in self._edges
@@ -85,23 +87,32 @@ class WordIndex:
                 return end
         return -1
 
-    def _places_of(self, opening: str) -> list[int]:
-        """Where these letters begin, in order. A scan for each of many quotations would take quadratic time."""
+    def _places_of(self, letters: str) -> list[int]:
+        """Where these letters may begin, in order. A scan for each of many quotations would take quadratic time."""
+        if letters not in self._places:
+            places = self._narrow(self._starts, "", letters[:STRETCH])
+            for at in range(STRETCH, len(letters), STRETCH):
+                if len(places) > 1:  # Many quotations may open with the same words.
+                    places = self._narrow(places, letters[:at], letters[at : at + STRETCH])
+            self._places[letters] = sorted(places)
+        return self._places[letters]
 
-        def letters_at(at: int) -> str:
-            return self._letters[at : at + len(opening)]
+    def _narrow(self, places: Iterable[int], opening: str, stretch: str) -> list[int]:
+        """Of the `places` where `opening` begins, those where `stretch` follows it."""
+        skip = len(opening)
 
-        if opening not in self._places:
-            first = bisect_left(self._index, opening, key=letters_at)
-            last = bisect_right(self._index, opening, key=letters_at)
-            self._places[opening] = sorted(self._index[first:last])
-        return self._places[opening]
+        def following(at: int) -> str:
+            return self._letters[at + skip : at + skip + len(stretch)]
+
+        if opening not in self._sorted:
+            self._sorted[opening] = sorted(places, key=lambda at: self._letters[at + skip : at + skip + STRETCH])
+        index = self._sorted[opening]
+        return index[bisect_left(index, stretch, key=following) : bisect_right(index, stretch, key=following)]
 
     @cached_property
-    def _index(self) -> list[int]:
-        """The places where a quotation may begin, sorted by what follows."""
-        places = self._edges if self._letters.isascii() else filter(self._is_edge, range(len(self._letters)))
-        return sorted(places, key=lambda at: self._letters[at : at + INDEXED_LETTERS])
+    def _starts(self) -> Iterable[int]:
+        """The places where a quotation may begin."""
+        return self._edges if self._letters.isascii() else list(filter(self._is_edge, range(len(self._letters))))
 
     def _is_edge(self, at: int) -> bool:
         """Korean joins particles to words, so only Latin letters and digits can be cut mid-word."""

@@ -5,6 +5,8 @@ import random
 
 import pytest
 
+from harness.tasks.summaries.quotes import WordIndex
+
 from support import ROOT, Run, harness, replay, write_jsonl, write_suite
 
 NUMBER, QUOTE = ["invented_number"], ["misquote"]
@@ -222,3 +224,11 @@ def test_the_sample_passes_with_the_baseline(tmp_path):
     cases = ROOT / "cases/briefs.jsonl"
     assert Run(cases, out=tmp_path / "run").code == 0
     assert harness("check", "--cases", cases).returncode == 0
+
+
+def test_quotations_that_open_alike_are_told_apart_without_a_scan():
+    opening = "we have always said that the results of this quarter were better than those of branch"
+    index = WordIndex(" ".join(f'"{opening} {number} and we stand by it."' for number in range(300)))
+    assert index.has(f"{opening} 250 and we stand") and index.has(f"{opening} 7 … branch 8")
+    assert not index.has(f"{opening} 300") and not index.has(f"{opening} 8 … branch 7 and")
+    assert len(index._places_of("".join(f"{opening} 250 and".split()))) == 1
