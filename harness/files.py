@@ -97,12 +97,19 @@ def lock(path: Path, busy: str) -> BinaryIO:
     return file
 
 
-def _unique_fields(pairs: list[tuple[str, Any]]) -> Json:
+class RepeatedField(ValueError):
+    """A JSON object gives one field two values."""
+
+
+def unique_fields(pairs: list[tuple[str, Any]]) -> Json:
+    """A JSON decoder's hook for objects. Left alone, the decoder would keep a field's last value in silence."""
     fields = dict(pairs)
     if len(fields) < len(pairs):
+        written: dict[str, str] = {}  # as text, since True == 1
         for name, value in pairs:
-            if fields[name] != value:
-                raise ValueError(f'"{name}" is given twice; keep one')
+            text = canonical(value)
+            if written.setdefault(name, text) != text:
+                raise RepeatedField(f'"{name[:40]}" is given twice, with different values')
     return fields
 
 
@@ -110,7 +117,7 @@ def _no_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a JSON value; use a number or null")
 
 
-_decode = json.JSONDecoder(object_pairs_hook=_unique_fields, parse_constant=_no_constant).raw_decode
+_decode = json.JSONDecoder(object_pairs_hook=unique_fields, parse_constant=_no_constant).raw_decode
 _next_value = re.compile(r"[^\s,\ufeff]").search  # A merge can repeat the first line, with its byte order mark.
 
 
@@ -152,6 +159,8 @@ def _explain(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
         near = error.doc[max(error.pos - 20, 0) : error.pos + 10]
         return f"not valid JSON ({error.msg.removesuffix(' at')} near {near!r}); write one JSON object a line"
+    if isinstance(error, RepeatedField):
+        return f"{error}; keep one"
     return "the record is nested too deeply" if isinstance(error, RecursionError) else str(error)
 
 

@@ -41,6 +41,7 @@ def name_of_function(function: Callable[..., Any]) -> str:
 
 
 def _split(spec: ModelSpec) -> tuple[str, str]:
+    """The adapter's name, and what follows its colon."""
     kind, _, argument = ("python" if callable(spec) else spec).partition(":")
     return kind.strip().lower(), argument.strip()
 
@@ -53,10 +54,11 @@ def is_data(spec: str) -> bool:
 
 def options_beside(main: ModelSpec | None, spec: ModelSpec, options: CallOptions) -> CallOptions:
     """For a judge or reviewer. One API's address and parameters are not another's, whose key must not go there."""
-    kind = _split(main or spec)[0]
-    if kind == _split(spec)[0] or not (kind in ADAPTERS and ADAPTERS[kind].is_remote):
-        return options
-    return options._replace(base_url=None, temperature=None, params=None)
+    main_kind, _ = _split(main or spec)
+    kind, _ = _split(spec)
+    if kind != main_kind and main_kind in ADAPTERS and ADAPTERS[main_kind].is_remote:
+        return options._replace(base_url=None, temperature=None, params=None)
+    return options
 
 
 def find_adapter(spec: str) -> tuple[Adapter, str]:

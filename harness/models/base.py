@@ -71,4 +71,6 @@ class Model(ABC):
 
 def as_text(value: Any) -> str:
     """Text as it is, null as nothing, and any other value as JSON."""
-    return "" if value is None else value if isinstance(value, str) else dumps(value)
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else dumps(value)

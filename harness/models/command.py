@@ -99,7 +99,8 @@ class Command(Model):
             return ""
         log.seek(max(0, _size(log) - LOG_TAIL_BYTES))
         said = self._secrets.quote(log.read(LOG_TAIL_BYTES).decode(errors="replace"), tail=True)
-        return f"the command exited with status {process.returncode}" + (f": {said}" if said else "")
+        error = f"the command exited with status {process.returncode}"
+        return f"{error}: {said}" if said else error
 
     def _read(self, output: IO[bytes], sent: str) -> Reply:
         output.seek(0)
@@ -112,7 +113,9 @@ class Command(Model):
 def split(line: str, windows: bool) -> list[str]:
     """Words as a shell would split them. On Windows a backslash is part of a path."""
     lexer = shlex.shlex(line, posix=True)
-    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", "" if windows else "\\"
+    lexer.whitespace_split = True
+    lexer.commenters = ""
+    lexer.escape = "" if windows else "\\"
     try:
         return list(lexer)
     except ValueError as error:

@@ -74,12 +74,12 @@ def _statuses(document: dict[str, Any], is_own: IsOwn, depth: int = 0) -> Iterat
     for name, value in document.items():
         if value is None or is_own(name):
             continue
-        if isinstance(value, dict) and _is(f"{_STATUS}|{_HOLDS_STATUS}", name) and depth < MAX_DEPTH:
+        if isinstance(value, dict) and _matches(f"{_STATUS}|{_HOLDS_STATUS}", name) and depth < MAX_DEPTH:
             yield from _statuses(value, is_own, depth + 1)
-        elif _is(_STATUS, name) or (_is("code", name) and isinstance(value, int)):
+        elif _matches(_STATUS, name) or (_matches("code", name) and isinstance(value, int)):
             word = value if isinstance(value, str) else dumps(value)
             yield bool(re.fullmatch(_DONE, word.strip().lower()))
-        elif _is(_ERROR, name) and value:
+        elif _matches(_ERROR, name) and value:
             yield False
 
 
@@ -89,15 +89,16 @@ def _holds_answer(document: dict[str, Any], is_own: IsOwn, succeeded: bool, dept
     def is_answer(name: str, value: Any) -> bool:
         if is_own(name):
             return True
-        if _is(_WRAPPER, name):
-            is_nested = isinstance(value, dict) and depth < MAX_DEPTH
-            return _holds_answer(value, is_own, succeeded, depth + 1) if is_nested else value is not None
-        if _is(_REMARK, name):
+        if _matches(_WRAPPER, name):
+            if isinstance(value, dict) and depth < MAX_DEPTH:
+                return _holds_answer(value, is_own, succeeded, depth + 1)
+            return value is not None
+        if _matches(_REMARK, name):
             return succeeded or isinstance(value, dict)
-        return not _is(f"{_STATUS}|{_ERROR}|{_HOLDS_STATUS}|{_BOOKKEEPING}", name)
+        return not _matches(f"{_STATUS}|{_ERROR}|{_HOLDS_STATUS}|{_BOOKKEEPING}", name)
 
     return any(is_answer(name, value) for name, value in document.items())
 
 
-def _is(names: str, name: str) -> bool:
-    return re.fullmatch(names, re.sub("[-_ ]", "", name.lower())) is not None
+def _matches(pattern: str, name: str) -> bool:
+    return re.fullmatch(pattern, re.sub("[-_ ]", "", name.lower())) is not None

@@ -20,7 +20,7 @@ _DAILY = r"per.?day|daily (limit|quota)"
 _BAD_KEY = r"api_key_invalid|api key not valid|invalid_api_key"
 _NO_MODEL = r"model_not_found|not a valid model id"
 _FILTERED = r"content_filter|content_policy|moderation|flagged"
-_PASSING = r"in_flight_budget"
+_BUSY = r"in_flight_budget"
 
 
 class Cause(Enum):
@@ -58,10 +58,11 @@ def error_in(response: Response, document: Any) -> Failure | None:
     what = f"HTTP {status}"
     if status < 300:
         code = details.get("code")
-        what, status = f"{what} with an error", code if isinstance(code, int) and code >= 400 else 500
+        what += " with an error"
+        status = code if isinstance(code, int) and code >= 400 else 500
     retry_after = _retry_after(response)
     wait = _retry_delay(text) if retry_after is None else retry_after
-    cause, fix = _diagnose(status, text, wait, invited=retry_after is not None)
+    cause, fix = _diagnose(status, text, wait, has_retry_after=retry_after is not None)
     should_retry = response.headers.get("x-should-retry", "").lower()  # the server knows better than its status
     if should_retry == "false" and cause in (Cause.PASSING, Cause.RATE_LIMIT):
         cause = Cause.REJECTED
@@ -70,17 +71,14 @@ def error_in(response: Response, document: Any) -> Failure | None:
     return Failure(cause, what, said, fix, wait)
 
 
-def _diagnose(status: int, text: str, wait: float | None, invited: bool) -> tuple[Cause, str]:
-    """`invited`: a header says when to come back, as it does under a daily limit that rolls."""
+def _diagnose(status: int, text: str, wait: float | None, has_retry_after: bool) -> tuple[Cause, str]:
+    """The cause and its fix. A daily limit whose header says when to come back is one that rolls, and so passes."""
 
     def says(pattern: str) -> bool:
         return re.search(pattern, text, re.IGNORECASE) is not None
 
     if status < 400:
-        return (
-            Cause.FATAL,
-            "redirects are not followed, since they could carry the key away; give the final URL",
-        )
+        return Cause.FATAL, "redirects are not followed, since they could carry the key away; give the final URL"
     if status in (400, 403) and says(_FILTERED):
         return Cause.FILTERED, ""
     if status in (401, 403) or says(_BAD_KEY):
@@ -89,15 +87,17 @@ def _diagnose(status: int, text: str, wait: float | None, invited: bool) -> tupl
         return Cause.FATAL, "check the model's name and the URL"
     if status == 407:
         return Cause.FATAL, "check the proxy's user and password"
-    if says(_PASSING):
+    if says(_BUSY):
         return Cause.RATE_LIMIT, ""
-    if status == 402 or says(_SPENT) or (status == 429 and says(_DAILY) and not invited):
+    if status == 402 or says(_SPENT) or (status == 429 and says(_DAILY) and not has_retry_after):
         return Cause.FATAL, "the quota or credit is spent; add to it, or wait until it renews"
     if wait is not None and wait > MAX_WAIT:
         return Cause.FATAL, f"the server asks for a wait of {wait:.0f} s; resume after that"
     if status == 429 and not says("request too large"):
         return Cause.RATE_LIMIT, "lower --concurrency or raise --retries"
-    return Cause.PASSING if status in (408, 409) or status >= 500 else Cause.REJECTED, ""
+    if status in (408, 409) or status >= 500:
+        return Cause.PASSING, ""
+    return Cause.REJECTED, ""
 
 
 def _retry_after(response: Response) -> float | None:

@@ -17,7 +17,7 @@ _BROKEN = (
     "OTHER MALFORMED_RESPONSE MALFORMED_FUNCTION_CALL UNEXPECTED_TOOL_CALL TOO_MANY_TOOL_CALLS"
     " MISSING_THOUGHT_SIGNATURE PUP_LIMITED_DISABLED"
 )
-ROLES = {"user": "user", "assistant": "model", "tool": "user"}
+_ROLES = {"user": "user", "assistant": "model", "tool": "user"}
 
 
 class Gemini(Provider):
@@ -53,7 +53,7 @@ class Gemini(Provider):
         system = dict(groups).get("system")
         functions = [declared(tool, "parameters_json_schema") for tool in tools]
         return {
-            "contents": [{"role": ROLES[role], "parts": parts} for role, parts in groups if role != "system"],
+            "contents": [{"role": _ROLES[role], "parts": parts} for role, parts in groups if role != "system"],
             **given(systemInstruction={"role": "user", "parts": system} if system else None),
             **given(tools=[{"functionDeclarations": functions}] if functions else None),
             "generationConfig": config,

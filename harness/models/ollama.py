@@ -35,7 +35,7 @@ def _message(message: Message) -> Json:
     return sent | given(tool_calls=calls or None)
 
 
-def _chat(model: str, messages: Sequence[Message], tools: Sequence[Json], options: Json) -> Json:
+def _chat_body(model: str, messages: Sequence[Message], tools: Sequence[Json], options: Json) -> Json:
     """With these two flags a long prompt is an error, and a reply that fills the window ends as cut."""
     functions = [{"type": "function", "function": declared(tool, "parameters")} for tool in tools]
     sent = given(messages=list(map(_message, messages)), tools=functions or None)
@@ -91,26 +91,28 @@ class Ollama(Provider):
 
     def body(self, messages: Sequence[Message], tools: Sequence[Json]) -> Json:
         options = given(num_predict=self.options.max_tokens, temperature=self.options.temperature)
-        return _chat(self.model, messages, tools, options)
+        return _chat_body(self.model, messages, tools, options)
 
     def attempt(self, request: Request) -> Reply:
         overflow = _overflow("raise it with --param options.num_ctx=N, such as 16384")
         try:
             reply = super().attempt(request)
         except Failure as failure:
-            raise overflow if _is_overflow(failure) else failure from None
-        window = (self.params.get("options") or {}).get("num_ctx")
-        fills_window = reply.input_tokens in ((window,) if window else DEFAULT_WINDOWS)
-        if fills_window and self._was_cut(request, reply):
+            if _is_overflow(failure):
+                raise overflow from None
+            raise
+        if self._was_cut(request, reply):
             raise overflow
         return reply
 
     def _was_cut(self, request: Request, reply: Reply) -> bool:
-        """Only an old server cuts a prompt to fit, and it then reads no more of a longer one."""
-        if self._version() >= KNOWS_TRUNCATE:
+        """Only an old server cuts a prompt to fill its window, and it then reads no more of a longer one."""
+        options = self.params.get("options") or {}
+        windows = (options["num_ctx"],) if options.get("num_ctx") else DEFAULT_WINDOWS
+        if reply.input_tokens not in windows or self._version() >= KNOWS_TRUNCATE:
             return False
-        options = (self.params.get("options") or {}) | {"num_predict": 1}
-        longer = self.params | _chat(self.model, _extended(request.messages, _PADDING), request.tools, options)
+        padded = _extended(request.messages, _PADDING)
+        longer = self.params | _chat_body(self.model, padded, request.tools, options | {"num_predict": 1})
         tokens = _count_tokens(self, self.address.target, longer)
         return tokens is not None and tokens <= reply.input_tokens
 
@@ -158,7 +160,9 @@ class OllamaAware(Provider):
         """The reply must fit too, or the start of the prompt was dropped while it was written."""
         native = self.address._replace(path=self.address.path.rpartition("/v1/")[0] + "/api/chat")
         said = reply.text + "".join(map(dumps, reply.tool_calls))
-        both = _chat(self.model, _extended(request.messages, f"\nReply: {said}"), request.tools, {"num_predict": 1})
+        both = _chat_body(
+            self.model, _extended(request.messages, f"\nReply: {said}"), request.tools, {"num_predict": 1}
+        )
         tokens = _count_tokens(self, native.target, both)
         was_cut = tokens == reply.input_tokens and tokens in DEFAULT_WINDOWS  # by an old server, both times
         if tokens is None or was_cut:

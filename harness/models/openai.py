@@ -40,9 +40,8 @@ class OpenAI(OllamaAware):
             self.url_variable = azure.ENDPOINT  # Azure is the default only where nothing points to OpenAI
         super().__init__(model, options)
         # OpenAI's reasoning models reject the old name; Ollama ignores the new one in silence.
-        self._limit = "max_completion_tokens" if self.hosted else "max_tokens"
-        version = re.match(r"gpt-(\d+)(?:\.(\d+))?", model)
-        self._marks_prefix = self.hosted and version and (int(version[1]), int(version[2] or 0)) >= (5, 6)
+        self._limit_field = "max_completion_tokens" if self.hosted else "max_tokens"
+        self._marks_prefix = self.hosted and _gpt_version(model) >= (5, 6)
 
     def locate(self, url: str, source: str) -> Address:
         base = super().locate(url, source)
@@ -76,7 +75,7 @@ class OpenAI(OllamaAware):
         }
 
     def settings(self) -> Json:
-        return {self._limit: self.options.max_tokens, "temperature": self.options.temperature}
+        return {self._limit_field: self.options.max_tokens, "temperature": self.options.temperature}
 
     def mark_prefix(self, first: Message, sent: list[Json], part_type: str) -> Json:
         """Split the first message of `sent` where the cache should end. Returns the fields that ask for that."""
@@ -99,13 +98,13 @@ class OpenAI(OllamaAware):
         return {"role": message.role, "content": message.text or None, "tool_calls": calls, **native}
 
     def attempt(self, request: Request) -> Reply:
-        old_name = self.options.max_tokens and self._limit == "max_tokens"
+        sent_old_name = self.options.max_tokens and self._limit_field == "max_tokens"
         try:
             return super().attempt(request)
         except Failure as failure:
-            if not (old_name and failure.cause is Cause.REJECTED and _wants_new_name(failure.said)):
+            if not (sent_old_name and failure.cause is Cause.REJECTED and _wants_new_name(failure.said)):
                 raise
-        self._limit = "max_completion_tokens"  # a gateway in front of OpenAI
+        self._limit_field = "max_completion_tokens"  # a gateway in front of OpenAI
         self.reframe()
         return super().attempt(request)
 
@@ -130,6 +129,12 @@ class OpenAI(OllamaAware):
         return document.get("system_fingerprint") == "fp_ollama"
 
 
+def _gpt_version(model: str) -> tuple[int, int]:
+    """(0, 0) for any other model."""
+    found = re.match(r"gpt-(\d+)(?:\.(\d+))?", model)
+    return (int(found[1]), int(found[2] or 0)) if found else (0, 0)
+
+
 def _call(call: Json) -> Json:
     function = {"name": call["name"], "arguments": as_text(call["arguments"])}
     return {"id": call["id"], "type": "function", "function": function}
@@ -138,8 +143,12 @@ def _call(call: Json) -> Json:
 def _needed_back(message: Json) -> Json:
     """OpenAI itself needs nothing. Gemini's compatible API signs a call in its `extra_content`."""
     extras = [call.get("extra_content") for call in message.get("tool_calls") or ()]
-    thinking = {name: message[name] for name in _THINKING if extras and message.get(name)}
-    return thinking | {"extra_content": extras} if any(extras) else thinking
+    if not extras:  # It made no call.
+        return {}
+    needed = {name: message[name] for name in _THINKING if message.get(name)}
+    if any(extras):
+        needed["extra_content"] = extras
+    return needed
 
 
 def _wants_new_name(complaint: str) -> bool:

@@ -95,7 +95,7 @@ def _receive(inbox: SimpleQueue[Any], timeout: float | None) -> Any:
     while timeout is None or time.monotonic() - started < timeout:
         with suppress(Empty):
             return inbox.get(timeout=0.05)
-    raise Empty
+    raise TimeoutError
 
 
 class _Process:
@@ -117,10 +117,10 @@ class _Process:
         self._outbox.put(json.dumps([number, job, name, arguments]).encode() + b"\n")
         try:
             outcome = None if self.has_ended else _receive(inbox, timeout)
-        except (Empty, KeyboardInterrupt) as error:
+        except (TimeoutError, KeyboardInterrupt):
             if job != "answer":  # it holds the worker's main thread; a model's call is only abandoned
                 self._kill()
-            raise TimeoutError if isinstance(error, Empty) else error from None
+            raise
         finally:
             del self._waiting[number]
         if outcome is None:

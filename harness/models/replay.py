@@ -16,7 +16,8 @@ Scope = tuple[int | None, str | None, int, int]  # a repeat and a step, where No
 Saved = str | Reply  # a whole reply is kept as its bare text, which takes less memory
 
 FIELDS = ("id", "reply", "repeat", "step", "finish", "error", "tool_calls", "turn", "round")
-FINISHES, STEPS = (*get_args(Finish), "tool_calls"), get_args(Step)
+FINISHES = (*get_args(Finish), "tool_calls")
+STEPS = get_args(Step)
 
 
 class Replay(Model):
@@ -40,19 +41,17 @@ class Replay(Model):
     def _add(self, row: Json) -> None:
         _check_spelling(tuple(row))
         id, saved = _id(row), _saved(row)
-        scope = self._saved[
-            _count(row, "repeat"), _choice(row, "step", STEPS), _count(row, "turn") or 1, _count(row, "round") or 1
-        ]
-        earlier = scope.get(id, saved)
+        replies = self._saved[_scope(row)]
+        earlier = replies.get(id, saved)
         if earlier != saved and not _as_reply(earlier).is_missing and "session" not in row:
             raise ValueError(f'"{id}" already has another reply; keep one, or give each its own "repeat"')
-        scope[id] = saved
+        replies[id] = saved
 
     def ask(self, request: Request) -> Reply:
-        _, case, repeat, step, turn, round, *_ = request
+        id, repeat, step, turn, round = request.case.id, request.repeat, request.step, request.turn, request.round
         for of_repeat, of_step in (repeat, step), (None, step), (repeat, None), (None, None):
-            if (rows := self._saved.get((of_repeat, of_step, turn, round))) and case.id in rows:
-                return _as_reply(rows[case.id])
+            if (rows := self._saved.get((of_repeat, of_step, turn, round))) and id in rows:
+                return _as_reply(rows[id])
         if round > 1:  # One row may hold all the calls of its turn.
             return Reply("")
         at = f", turn {turn}" if turn > 1 else ""
@@ -66,19 +65,21 @@ def _as_reply(saved: Saved) -> Reply:
 @cache
 def _check_spelling(names: tuple[str, ...]) -> None:
     """Other fields are welcome, but a misspelt "finish" would pass a cut reply off as whole."""
-    if others := [name for name in names if name not in FIELDS]:
-        from difflib import get_close_matches
-
-        absent = [field for field in FIELDS if field not in names]
-        for name in others:
-            if close := get_close_matches(name.lower().removesuffix("_reason"), absent, n=1, cutoff=0.8):
-                raise ValueError(f'unknown field "{name}"; did you mean "{close[0]}"?')
+    absent = [field for field in FIELDS if field not in names]
+    for name in names:
+        # Stricter than for a case's fields, or "run" would be taken for "round", and "stop" for "step".
+        if name not in FIELDS and (meant := fields.nearest(name.lower().removesuffix("_reason"), absent, cutoff=0.8)):
+            raise ValueError(f'unknown field "{name}"; did you mean "{meant}"?')
 
 
 def _id(row: Json) -> str:
     if not (id := fields.as_text(row.get("id"))):
         raise ValueError('"id" must be the id of a case, as text or a whole number')
     return intern(id)
+
+
+def _scope(row: Json) -> Scope:
+    return _count(row, "repeat"), _choice(row, "step", STEPS), _count(row, "turn") or 1, _count(row, "round") or 1
 
 
 def _count(row: Json, field: str) -> int | None:
@@ -98,8 +99,10 @@ def _choice(row: Json, field: str, choices: tuple[str, ...]) -> Any:
 def _saved(row: Json) -> Saved:
     reply, error = row.get("reply"), str(row.get("error") or "")
     calls = _calls(row) if "tool_calls" in row or "function_call" in row else ()
-    finish: Any = _choice(row, "finish", FINISHES) or ("failed" if error and not reply and not calls else "stop")
-    if finish == "tool_calls":
+    finish = _choice(row, "finish", FINISHES)
+    if finish is None:
+        finish = "failed" if error and not reply and not calls else "stop"
+    elif finish == "tool_calls":
         finish = "stop" if calls else "failed"
     if "reply" not in row and finish == "stop" and not calls:
         raise ValueError('the row has no "reply"; add the text that the model gave')

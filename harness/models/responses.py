@@ -25,7 +25,7 @@ class Responses(OpenAI):
 
     def __init__(self, model: str, options: CallOptions) -> None:
         super().__init__(model, options)
-        self._limit = "max_output_tokens"
+        self._limit_field = "max_output_tokens"
 
     def locate_at_azure(self, base: Address) -> Address:
         return azure.undated(base)
@@ -60,7 +60,9 @@ class Responses(OpenAI):
             }
             for call in message.tool_calls
         ]
-        return [{"role": message.role, "content": message.text}, *calls] if message.text or not calls else calls
+        if calls and not message.text:
+            return calls
+        return [{"role": message.role, "content": message.text}, *calls]
 
     def read(self, document: Json) -> Completion:
         output, usage = document["output"] or (), document.get("usage") or {}
@@ -90,6 +92,8 @@ def _needed_back(output: Sequence[Json]) -> list[Json]:
     items = [item for item in output if item["type"] != "reasoning" or item.get("encrypted_content")]
     while items and items[-1]["type"] == "reasoning":  # it led to nothing, which is an error to send
         items.pop()
-    if len(items) < len(output) and not any(item["type"] == "reasoning" for item in items):
-        items = [{name: value for name, value in item.items() if name != "id"} for item in items]  # ids point to it
-    return items if any(item["type"] == "reasoning" or item.get("phase") for item in items) else []
+    if any(item["type"] == "reasoning" for item in items):
+        return items
+    if len(items) < len(output):  # The ids would point to the reasoning that was dropped.
+        items = [{name: value for name, value in item.items() if name != "id"} for item in items]
+    return items if any(item.get("phase") for item in items) else []

@@ -16,6 +16,7 @@ from harness.models.credentials import (
 
 HIDDEN = "[secret]"
 MAX_QUOTE_CHARS = 400
+MIN_SECRET_CHARS = 4
 
 
 class Secrets:
@@ -25,7 +26,7 @@ class Secrets:
         known = set(credentials)
         distinctive = _longest_first(filter(_is_distinctive, known))
         self._patterns = {value: re.compile(_spellings(value)) for value in distinctive}
-        self._all = _longest_first(value for value in known.union(suspects) if len(value) > 3)
+        self._all = _longest_first(value for value in known.union(suspects) if len(value) >= MIN_SECRET_CHARS)
 
     def scrub(self, reply: str, sent: str) -> str:
         """A reply without credentials. What was `sent` to the model is none, and could be part of the answer."""
@@ -71,7 +72,7 @@ def holds_secret(text: str) -> bool:
     """A label is enough, so that no way of quoting or nesting its value can get that stored."""
     if has_label(text) or secrets_in(text):
         return True
-    return any(len(secret) > 3 and secret in text for secret in credentials_in(environment()))
+    return any(len(secret) >= MIN_SECRET_CHARS and secret in text for secret in credentials_in(environment()))
 
 
 def concealed(text: str) -> str:

@@ -19,7 +19,7 @@ from harness.records import Case, InputError, Json, Reply, hint
 HEADER_PREFIX = "HARNESS_HEADER_"
 DEFAULT_BODY = '{"input": "{{input}}", "prompt": "{{prompt}}"}'
 FIELDS = ("input", "prompt", "aliases", "history", "draft", "turns", "open_order", "session")
-_placeholder = re.compile(r"\{\{ *(\w+) *\}\}")
+PLACEHOLDER = re.compile(r"\{\{ *(\w+) *\}\}")
 
 
 class Service(Remote):
@@ -30,7 +30,7 @@ class Service(Remote):
     def __init__(self, rest: str, options: CallOptions) -> None:
         address = Address.parse(f"{self.scheme}:{rest}", "--model")
         self._template = _template(options.body or DEFAULT_BODY)
-        self._names = set(_placeholder.findall(dumps(self._template)))
+        self._placeholders = set(PLACEHOLDER.findall(dumps(self._template)))
         headers = _headers()
         private = [value for name, value in headers.items() if not name.startswith(("Accept", "Content-"))]
         tokens = [value.partition(" ")[2] or value for value in private]  # a server may echo it without "Bearer"
@@ -41,9 +41,11 @@ class Service(Remote):
             self.name += fingerprint([address.target])
 
     def check_carries(self, case: Case) -> None:
-        needs = {"open_order": case.open_order, "turns": case.turns or (case.then and "session" not in self._names)}
-        for name, is_needed in needs.items():
-            if is_needed and self._names.isdisjoint((name, "prompt")):
+        if "prompt" in self._placeholders:
+            return
+        needs_turns = case.turns or (case.then and "session" not in self._placeholders)
+        for name, is_needed in ("open_order", case.open_order), ("turns", needs_turns):
+            if is_needed and name not in self._placeholders:
                 raise InputError(f'--body cannot carry all of case "{case.id}"; add "{{{{{name}}}}}" to it')
 
     def encode(self, request: Request) -> bytes:
@@ -102,7 +104,7 @@ def _template(body: str) -> Any:
         template = json.loads(body)
     except (ValueError, RecursionError) as error:
         raise InputError(f"--body is not valid JSON ({error}); {example}") from None
-    names = _placeholder.findall(dumps(template))
+    names = PLACEHOLDER.findall(dumps(template))
     if unknown := [name for name in names if name not in FIELDS]:
         raise InputError(*(f"--body: unknown placeholder {{{{{n}}}}}; {hint(n, FIELDS)}" for n in unknown))
     if not {"input", "prompt"} & set(names):
@@ -118,6 +120,6 @@ def _fill(template: Any, values: Json) -> Any:
         return [_fill(member, values) for member in template]
     if not isinstance(template, str):
         return template
-    if whole := _placeholder.fullmatch(template):
+    if whole := PLACEHOLDER.fullmatch(template):
         return values[whole[1]]
-    return _placeholder.sub(lambda found: as_text(values[found[1]]), template)
+    return PLACEHOLDER.sub(lambda found: as_text(values[found[1]]), template)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from harness.files import unique_fields
 from harness.records import Json
 
 
@@ -13,7 +14,9 @@ def tool_call(name: Any, arguments: Any, call_id: Any = None) -> Json:
     if isinstance(arguments, str):
         arguments = _parsed(arguments)
     call = {"name": name, "arguments": {} if arguments is None else arguments}
-    return call | {"id": call_id} if call_id and isinstance(call_id, str) else call
+    if call_id and isinstance(call_id, str):
+        call["id"] = call_id
+    return call
 
 
 def calls_in(message: Json) -> tuple[Json, ...]:
@@ -42,15 +45,8 @@ def _read_call(call: Json) -> Json:
 def _parsed(arguments: str) -> Any:
     """The object that the text holds. Text that is cut, or that reading would change, is kept as it came."""
     try:
-        value = json.loads(arguments or "{}", object_pairs_hook=_unique_fields)
-        json.dumps(value, allow_nan=False)
+        value = json.loads(arguments or "{}", object_pairs_hook=unique_fields)
+        json.dumps(value, allow_nan=False)  # It raises for NaN, and for a number that became infinite.
     except (ValueError, RecursionError):
         return arguments
     return value if isinstance(value, dict) else arguments
-
-
-def _unique_fields(pairs: list[tuple[str, Any]]) -> Json:
-    fields = dict(pairs)
-    if len(fields) < len(pairs):
-        raise ValueError("a field is given twice")
-    return fields

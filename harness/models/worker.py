@@ -68,7 +68,7 @@ class Worker:
             return self._functions[name].grade(*arguments)
         if job == "load":
             self._functions[name] = self._load(name)
-        return None
+        return None  # for a "ping" too
 
     def _load(self, name: str) -> UserFunction:
         self._module = self._module or _import(self._path)

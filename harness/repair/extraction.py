@@ -6,7 +6,7 @@ from json import JSONDecodeError
 from typing import Any, NamedTuple
 
 from harness.files import canonical
-from harness.repair.parser import FENCE, Parser, Path, Unreadable, compiled, parse_strictly
+from harness.repair.parser import FENCE, JsonPath, Parser, Unreadable, compiled, parse_strictly
 from harness.repair.reasoning import without_reasoning
 
 MAX_VALUES = 10_000  # a reply with more brackets at its top level is noise
@@ -29,7 +29,7 @@ class Extracted(NamedTuple):
 
     value: Any
     repaired: bool
-    open_at: Path | None
+    open_at: JsonPath | None
 
 
 class Found(NamedTuple):
@@ -37,7 +37,7 @@ class Found(NamedTuple):
 
     value: Any
     repaired: bool
-    open_at: Path | None = None
+    open_at: JsonPath | None = None
     awaits_name: bool = False  # at `open_at`, another field had begun
     before: str = ""
     after: str = ""  # with any comments inside the JSON
@@ -49,7 +49,8 @@ class Found(NamedTuple):
 
 def extract(text: str, wanted: Wanted) -> Extracted:
     """The one top-level value that `wanted` finds answer-shaped. Raises Unreadable rather than choose or guess."""
-    return Extracted(*_find(text, wanted)[:3])
+    found = _find(text, wanted)
+    return Extracted(found.value, found.repaired, found.open_at)
 
 
 def find_answer(text: str, wanted: Wanted, cut: bool = False) -> Found:
@@ -68,13 +69,14 @@ def _find(text: str, wanted: Wanted) -> Found:
     text = without_reasoning(text)
     if found := _valid_json(text, wanted):
         return found._replace(repaired=True)
-    return _among_prose(text, _search(text, wanted))
+    return _among_prose(text, _find_answers(text, wanted))
 
 
 def _valid_json(text: str, wanted: Wanted) -> Found | None:
     bare = text.strip()
     # One fence around valid JSON is so common that it, too, skips the slow parser.
-    if fenced := bare.startswith(FENCE) and bare.endswith(FENCE):
+    is_fenced = bare.startswith(FENCE) and bare.endswith(FENCE)
+    if is_fenced:
         bare = bare[3:-3].removeprefix("json")
     try:
         value = parse_strictly(bare)
@@ -84,7 +86,7 @@ def _valid_json(text: str, wanted: Wanted) -> Found | None:
         raise _broken(str(error)) from None
     if not wanted(value):
         raise Unreadable("no_answer")
-    return Found(value, fenced)
+    return Found(value, repaired=is_fenced)
 
 
 def _among_prose(text: str, answers: list[Parser]) -> Found:
@@ -103,16 +105,18 @@ def _among_prose(text: str, answers: list[Parser]) -> Found:
     return Found(first.value, True, first.open_at, first.awaits_name, before, "\n".join(after).strip())
 
 
-def _search(text: str, wanted: Wanted) -> list[Parser]:
+def _find_answers(text: str, wanted: Wanted) -> list[Parser]:
     """Each answer in the text. Raises Unreadable for anything that may have been one."""
     answers: list[Parser] = []
-    at, after_break = 0, False
+    at, follows_broken_object = 0, False
     for _ in range(MAX_VALUES):
         if not (bracket := compiled(r"[{\[]").search(text, at)):
             return answers
         parsed = Parser(text, bracket.start())
         if parsed.error:
-            at, after_break = _end_of_broken(text, parsed), after_break or bracket[0] == "{"
+            at = _end_of_broken(text, parsed)
+            if bracket[0] == "{":
+                follows_broken_object = True
             if _may_be_answer(text[parsed.start : at], parsed.value, wanted):
                 raise _broken(parsed.error)
             continue
@@ -120,7 +124,7 @@ def _search(text: str, wanted: Wanted) -> list[Parser]:
         if not wanted(parsed.value):
             if parsed.open_at is not None and "{" in text[parsed.start : at]:
                 raise Unreadable("cut_in_an_object", cut=True)
-        elif compiled(MORE_FIELDS).match(text, at) or (after_break and compiled(CLOSER).match(text, at)):
+        elif compiled(MORE_FIELDS).match(text, at) or (follows_broken_object and compiled(CLOSER).match(text, at)):
             raise _broken("what looks like the answer is only a part of a larger object")
         else:
             answers.append(parsed)
@@ -133,15 +137,20 @@ def _end_of_broken(text: str, parsed: Parser) -> int:
         return parsed.at
     depth = parsed.depth
     for token in compiled(BRACKET).finditer(text, parsed.at):
-        depth += bool(token["opens"]) - bool(token["closes"])
+        if token["opens"]:
+            depth += 1
+        elif token["closes"]:
+            depth -= 1
         if not depth:
             return token.start()
     return len(text)
 
 
 def _may_be_answer(broken: str, read_so_far: Any, wanted: Wanted) -> bool:
-    names = dict.fromkeys(re.findall(rf"\b{FIELD}", broken))
-    return bool(read_so_far and wanted(read_so_far)) or bool(names and (wanted(names) or wanted([names])))
+    if read_so_far and wanted(read_so_far):
+        return True
+    outline = dict.fromkeys(re.findall(rf"\b{FIELD}", broken))  # an object with the same field names
+    return bool(outline) and (wanted(outline) or wanted([outline]))
 
 
 def _broken(why: str) -> Unreadable:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NoReturn
 
-from harness.files import canonical
+from harness.files import unique_fields
 from harness.records import Facts, Json
 
 MAX_DEPTH = 64
@@ -24,7 +24,7 @@ OPENS_QUOTATION = r'(?<=[\s(\[`=]")(?!\s*(?:[,:}\]"]|```|\Z))'
 END_OF_FIELD = r'(?<!\\)"(?=\s*\}|\s*,\s*"\w+"\s*:)|(?P<unsafe>"\s*:|\Z)'
 NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 
-Path = tuple[str | int, ...]
+JsonPath = tuple[str | int, ...]
 
 
 class Unreadable(Exception):
@@ -41,27 +41,12 @@ def _number(written: str) -> int | float:
     return int(written) if written.lstrip("-").isdecimal() else float(written)
 
 
-def _no_constant(name: str) -> NoReturn:
+def _reject_word(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a JSON value")
 
 
-def _put(fields: Json, name: str, value: Any) -> None:
-    if name in fields and canonical(fields[name]) != canonical(value):  # As text, since True == 1.
-        raise ValueError(f'"{name[:40]}" is given twice, with different values')
-    fields[name] = value
-
-
-def _fields(pairs: list[tuple[str, Any]]) -> Json:
-    fields = dict(pairs)
-    if len(fields) < len(pairs):
-        fields = {}
-        for name, value in pairs:
-            _put(fields, name, value)
-    return fields
-
-
 _decode = json.JSONDecoder(
-    object_pairs_hook=_fields, parse_int=_number, parse_float=_number, parse_constant=_no_constant
+    object_pairs_hook=unique_fields, parse_int=_number, parse_float=_number, parse_constant=_reject_word
 ).decode
 
 
@@ -107,7 +92,7 @@ class Parser:
         self.text, self.start, self.at = text, start, start
         self.value: Any = {} if text[start] == "{" else []
         self.depth = 0  # containers open where it stopped
-        self.open_at: Path | None = None  # where the text ended, if it did
+        self.open_at: JsonPath | None = None  # where the text ended, if it did
         self.awaits_name = False  # whether another field had begun there, but not shown its name
         self.comments: list[str] = []
         self.error = ""  # why it stopped, if the text is broken
@@ -121,11 +106,14 @@ class Parser:
 
     def _fill(self, container: Any) -> None:
         """Members are added as they are read, so that a cut keeps the whole ones."""
-        self.at, self.depth = self.at + 1, self.depth + 1
+        self.at += 1
+        self.depth += 1
         if self.depth > MAX_DEPTH:
             raise ValueError(TOO_DEEP)
         is_object = isinstance(container, dict)
-        closers = "]" if not is_object else "}]" if self._path and isinstance(self._path[-1], int) else "}"
+        closers = "}" if is_object else "]"
+        if is_object and self._path and isinstance(self._path[-1], int):
+            closers += "]"  # A list's last object may lack its brace.
         while self._peek() not in closers:
             if is_object:
                 self._field(container)
@@ -136,23 +124,25 @@ class Parser:
             self._separator(closers)
             self.awaits_name = is_object
         self.awaits_name = False
-        self.at += self.text[self.at] == closers[0]  # Another closer is the parent's.
+        if self.text[self.at] == closers[0]:  # Another closer is the parent's.
+            self.at += 1
         self.depth -= 1
 
     def _field(self, fields: Json) -> None:
         name = self._string() if self._peek() in "\"'" else self._take(r"[^\W\d]\w*", "a field's name")
         self._path.append(name)
         self.awaits_name = False
-        earlier = {name: fields.pop(name)} if name in fields else {}  # A repeat that is cut may have differed.
+        earlier = [(name, fields.pop(name))] if name in fields else []  # A repeat that is cut may have differed.
         self._peek()
         self._take(":", "a colon")
         read: list[Any] = []
         try:
             self._member(read)
         finally:
-            fields.update((name, value) for value in read)
+            if read:  # A list or an object is kept even if it is cut.
+                fields[name] = read[0]
         if earlier:
-            _put(earlier, name, read[0])
+            unique_fields([*earlier, (name, fields[name])])
 
     def _member(self, members: list[Any]) -> None:
         first = self._peek()
@@ -167,8 +157,10 @@ class Parser:
         following = self._peek()
         if following == ",":
             self.at += 1
-        elif following not in closers and not (following in '"{' and "\n" in self.text[before : self.at]):
-            raise self._expected("a comma")
+        elif following not in closers:
+            starts_a_line = following in '"{' and "\n" in self.text[before : self.at]
+            if not starts_a_line:
+                raise self._expected("a comma")
 
     def _string(self) -> str:
         found = compiled(STRING).match(self.text, self.at)
@@ -177,14 +169,16 @@ class Parser:
             raise EOFError
         self.at = found.end()
         if compiled(OPENS_QUOTATION).match(self.text, self.at) and len(found[0].split()) > 2:
-            self._pass_quotations()
+            self._skip_quotations()
         return _unquote(self.text[found.start() : self.at])
 
-    def _pass_quotations(self) -> None:
+    def _skip_quotations(self) -> None:
         """Prose that quotes without escaping runs to the field's end, if its quotes pair up and hide no field."""
         end = next(compiled(END_OF_FIELD).finditer(self.text, self.at))
-        inside, self.at = self.text[self.at - 1 : end.start()], end.end()
-        if end["unsafe"] is not None or (inside.count('"') - inside.count('\\"')) % 2:
+        inside = self.text[self.at - 1 : end.start()]
+        self.at = end.end()
+        bare_quotes = inside.count('"') - inside.count('\\"')
+        if end["unsafe"] is not None or bare_quotes % 2:
             raise ValueError(f"a text has unescaped quotes near {inside[:30]!r}")
 
     def _word(self) -> Any:
@@ -194,7 +188,7 @@ class Parser:
         if compiled(r"\s*\Z").match(self.text, self.at):
             raise EOFError  # 1 may have been 15.
         if not compiled(NUMBER).fullmatch(word):
-            _no_constant(word[:40])
+            _reject_word(word[:40])
         return _number(word)
 
     def _peek(self) -> str:

@@ -18,10 +18,8 @@ TOKEN = r"[가-힣]+|[^\W_가-힣]+(?:'[a-z]+)?|[^\w\s!-~“”‘…–·•。
 BOUNDARY = r"(?!(?<=[a-z])[a-z]|(?<=[\d.,-])\d|(?<=\d)[.,]\d)"
 PLACEHOLDER = " 상품"  # stands for a fact; being Korean, it can take over that fact's particle
 
-Facts = Sequence[Collection[str]]
 
-
-def unexplained(prose: str, facts: Facts = ()) -> str:
+def unexplained(prose: str, facts: Sequence[Collection[str]] = ()) -> str:
     """The first sentence that may alter the answer or take it back, or "" if there is none.
 
     Each of `facts` holds the words and figures for one thing that the answer says. A clause may repeat one of
@@ -31,7 +29,7 @@ def unexplained(prose: str, facts: Facts = ()) -> str:
         return prose
     for sentence in compiled(SENTENCE_END).split(prose):
         for clause in map(str.strip, compiled(CLAUSE_END).split(_fold(sentence))):
-            if not _is_harmless(clause) and not any(_is_harmless(_without(fact, clause)) for fact in facts):
+            if not _is_harmless(clause) and not any(_is_harmless(_mask_fact(fact, clause)) for fact in facts):
                 return sentence.strip()
     return ""
 
@@ -40,7 +38,8 @@ def _fold(text: str) -> str:
     return normalize("NFC", text).casefold().replace("’", "'")
 
 
-def _without(fact: Collection[str], clause: str) -> str:
+def _mask_fact(fact: Collection[str], clause: str) -> str:
+    """The clause with a placeholder for each of the fact's words and figures."""
     phrases = sorted({form for phrase in fact if phrase.strip() for form in _forms(_fold(phrase))}, key=len)
     choices = "|".join(r"\s?".join(map(re.escape, phrase.split())) for phrase in reversed(phrases))
     pattern = f"{BOUNDARY}(?:{choices}){BOUNDARY}"
@@ -55,14 +54,14 @@ def _is_harmless(clause: str) -> bool:
     clause = compiled(vocabulary.PHRASES).sub(lambda phrase: " " * len(phrase[0]), clause)
     for token in compiled(TOKEN).finditer(clause):
         in_offer = offer is not None and offer.start() <= token.start() < offer.end()
-        if token[0] not in _words(in_offer) and not _is_korean_word(token[0], in_offer):
+        if token[0] not in _harmless_words(in_offer) and not _is_korean_word(token[0], in_offer):
             return False
     return True
 
 
 @cache
-def _words(in_offer: bool) -> frozenset[str]:
-    listed = vocabulary.WORDS + (vocabulary.OFFER_WORDS if in_offer else "")
+def _harmless_words(in_offer: bool) -> frozenset[str]:
+    listed = vocabulary.WORDS + vocabulary.OFFER_WORDS if in_offer else vocabulary.WORDS
     return frozenset(form for word in listed.split() for form in _forms(word))
 
 
@@ -81,7 +80,7 @@ def _is_korean_word(token: str, in_offer: bool) -> bool:
 
 @cache
 def _korean_parts(in_offer: bool) -> tuple[frozenset[str], frozenset[str]]:
-    stems = vocabulary.STEMS + (vocabulary.OFFER_STEMS if in_offer else "")
+    stems = vocabulary.STEMS + vocabulary.OFFER_STEMS if in_offer else vocabulary.STEMS
     return frozenset(stems.split()), frozenset(vocabulary.ENDINGS.split())
 
 

@@ -36,16 +36,18 @@ def without_reasoning(text: str) -> str:
     lower = text.lower()
     if not any(hint in lower for hint in HINTS):
         return text
-    kept, start, at, is_first = [], 0, 0, True
+    kept, start, at = [], 0, 0
+    is_first_tag = True
     while mark := compiled(_marks()).search(text, at):
         kind, _, number = str(mark.lastgroup).partition("_")
         at = max(mark.end(), mark.start() + 1)
         if kind == "opens" and not _is_mentioned(text, mark.start(), at):
             kept.append(text[start : mark.start()])
             start = at = _end_of_block(text, at, BLOCKS[int(number)][1])
-        elif kind == "closes" and is_first:  # The chat template opened the block.
+        elif kind == "closes" and is_first_tag:  # The chat template opened the block.
             kept, start = [""], mark.end()
-        is_first = is_first and kind == "string"
+        if kind != "string":
+            is_first_tag = False
     if not kept:
         return text
     rest = "".join(filter(str.strip, kept)) + text[start:]

@@ -27,11 +27,11 @@ def _misspelt(fields: tuple[str, ...], known: tuple[str, ...]) -> list[str]:
     return [
         f'unknown field "{name}"; did you mean "{meant}"?'
         for name in fields
-        if name not in known and (meant := _nearest(name, known)) and meant not in fields
+        if name not in known and (meant := nearest(name, known)) and meant not in fields
     ]
 
 
-def _nearest(name: str, known: tuple[str, ...]) -> str | None:
+def nearest(name: str, known: Iterable[str], cutoff: float = 0.75) -> str | None:
     from difflib import get_close_matches
 
-    return next(iter(get_close_matches(name.strip().casefold(), known, n=1, cutoff=0.75)), None)
+    return next(iter(get_close_matches(name.strip().casefold(), known, n=1, cutoff=cutoff)), None)

@@ -231,3 +231,10 @@ def test_a_slip_on_the_command_line_gets_one_line_with_the_likely_word(tmp_path,
     knife_exam(tmp_path)
     done = harness(*words.split(), cwd=tmp_path)
     assert (done.returncode, done.stderr.count("\n"), message in done.stderr) == (2, 1, True)
+
+
+@pytest.mark.parametrize("first", ["2", "true"])
+def test_a_field_with_two_values_is_refused(tmp_path, first):
+    path = write_suite(tmp_path, [CASE], [ENTRY])
+    path.write_text(f'{{"id": "a", "input": "x", "rank": {first}, "rank": 1}}\n')
+    assert 'exam.jsonl:1: "rank" is given twice, with different values; keep one' in refused(path)
