@@ -46,43 +46,47 @@ WORD = r"(?:(?<!\w)-(?=\d))?[^\W_]+(?:(?:[-_]|(?<=\d)[.,:/](?=\d))[^\W_]+)*"  # 
 Comparable = str | Decimal
 
 
-def as_text(value: Any) -> str:
+def text_of(value: Any) -> str:
     return normalize("NFC", value).strip() if isinstance(value, str) else dumps(value)
 
 
 def exact_form(value: Any) -> Comparable:
     """Equal for the same answer: numbers compare as numbers, and `true` is not 1."""
-    text = as_text(value)
+    text = text_of(value)
     return Decimal(text.replace(",", "")) if NUMBER.fullmatch(text) else text
 
 
 def loose_form(value: Any) -> Comparable:
     """Equal also across letter case and width, spacing, quotes, markup and a closing full stop."""
-    text = " ".join(as_text(value).replace("’", "'").split())
+    text = " ".join(text_of(value).replace("’", "'").split())
     return exact_form(_unwrap(text).casefold())
 
 
-def fingerprint(value: Any) -> str:
+def answer_hash(value: Any) -> str:
     """Tells one wrong answer from another without holding anyone's words."""
     said = loose_form(value)
     return digest([str(said.normalize()) if isinstance(said, Decimal) else said])
 
 
 def _unwrap(text: str) -> str:
-    text = text.strip() if text.isascii() else text.translate(FULL_WIDTH).strip()
-    while len(text) < LONGEST_WRAPPED and (inside := _inside(text).strip()) not in (text, ""):
+    if not text.isascii():
+        text = text.translate(FULL_WIDTH)
+    text = text.strip()
+    while len(text) < LONGEST_WRAPPED and (inside := _strip_wrapping(text).strip()) not in (text, ""):
         text = inside
     return text
 
 
-def _inside(text: str) -> str:
+def _strip_wrapping(text: str) -> str:
     """Without its outermost wrapping."""
     if text.isalnum():
         return text.removesuffix("입니다")
     if markup := re.fullmatch(MARKUP, text):
         return next(filter(None, markup.groups()))
-    if len(text) > 2 and BRACKETS.get(text[0]) == text[-1] and not (text[0] in "([" and NUMBER.search(text)):
-        return text[1:-1]  # Brackets around figures mean something: a loss, an open interval.
+    if len(text) > 2 and BRACKETS.get(text[0]) == text[-1]:
+        is_notation = text[0] in "([" and NUMBER.search(text)  # a loss, an open interval
+        if not is_notation:
+            return text[1:-1]
     return text.removesuffix(".").removesuffix("입니다")
 
 
@@ -98,7 +102,7 @@ def candidates(value: Any, known: Container[Comparable]) -> Iterator[Candidate]:
 
     A lead-in that hedges, denies, holds a figure or names a rival answer stays.
     """
-    text = as_text(value)
+    text = text_of(value)
     yield Candidate(text)
     if not isinstance(value, str) or text.isalnum():
         return
@@ -142,7 +146,7 @@ def readings(value: Any, known: Container[Comparable]) -> Iterator[Comparable]:
 
 def other_answer(reply: str, right: Sequence[Any], known: Container[Comparable]) -> str | None:
     """The one answer that a plain reply gives in place of a right one. None: it cannot be read as one answer."""
-    denials = {loose_form(f"not {as_text(one)}") for one in right}
+    denials = {loose_form(f"not {text_of(one)}") for one in right}
     found = list(candidates(reply, known))
     for text, _ in found:
         if loose_form(text) in known or loose_form(text) in denials:
@@ -164,9 +168,9 @@ def _words(text: str) -> list[Comparable]:
 
 
 def _mentions(text: str, answer: Any) -> bool:
-    if not as_text(answer).isascii() and as_text(answer) in text:  # Korean joins particles to words.
+    if not text_of(answer).isascii() and text_of(answer) in text:  # Korean joins particles to words.
         return True
-    words, wanted = _words(text), _words(as_text(answer))
+    words, wanted = _words(text), _words(text_of(answer))
     if isinstance(answer, bool):
         words = [YES_OR_NO.get(str(word), word) for word in words]
     return bool(wanted) and any(words[at : at + len(wanted)] == wanted for at in range(len(words)))

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from harness.records import Facts
 from harness.tasks.labels.answers import (
-    as_text,
+    answer_hash,
     exact_form,
-    fingerprint,
     is_wrapped,
     loose_form,
     option_letter,
     other_answer,
+    text_of,
 )
 from harness.tasks.labels.key import ABSENT, FieldPath, Members, OneOf, Schema
 
@@ -35,8 +35,8 @@ def mistakes(schema: Schema, path: FieldPath, expected: OneOf | Members, given: 
         others = tuple(one for one in _members(given) if loose_form(one) not in keyed)
         yield from _mistakes_in_list(schema, path, Members(expected.values, others), given)
     elif kind := _mistake_kind(schema, path, expected, given):
-        shown = Facts("abstention") if given is None else as_text(given)[:200]
-        value = "" if kind in ("format_only", "needless_abstention") else fingerprint(given)
+        shown = Facts("abstention") if given is None else text_of(given)[:200]
+        value = "" if kind in ("format_only", "needless_abstention") else answer_hash(given)
         yield Mistake(kind, Facts("got_instead", want=expected.facts, have=shown), value)
 
 
@@ -57,11 +57,9 @@ def mistakes_in_text(schema: Schema, expected: OneOf, reply: str, question: str)
 def _mistake_kind(schema: Schema, path: FieldPath, expected: OneOf, given: Any) -> str | None:
     if given is not None and exact_form(given) in map(exact_form, expected.values):
         return None
-    is_other_label = as_text(given) in schema.closed_set(path)
-    if given is not None and not is_other_label:
-        known = schema.spellings(path)
-        if any(is_wrapped(given, option, known) for option in expected.values):
-            return "format_only"
+    may_be_wrapped = given is not None and text_of(given) not in schema.closed_set(path)
+    if may_be_wrapped and any(is_wrapped(given, option, schema.spellings(path)) for option in expected.values):
+        return "format_only"
     if schema.abstains(given, path):
         return None if None in expected.options else "needless_abstention"
     if not expected.values:
@@ -83,19 +81,20 @@ def _mistakes_in_list(schema: Schema, path: FieldPath, expected: Members, given:
         if expected.include:
             yield Mistake("needless_abstention", Facts("got_instead", want=expected.facts, have=Facts("abstention")))
         return
-    exact, loose = set(map(exact_form, _members(given))), set(map(loose_form, _members(given)))
+    members = _members(given)
+    exact, loose = set(map(exact_form, members)), set(map(loose_form, members))
     for member in expected.include:
         if loose_form(member) not in loose:
-            yield Mistake("false_negative", Facts("lacks_member", member=as_text(member)), fingerprint(member))
+            yield Mistake("false_negative", Facts("lacks_member", member=text_of(member)), answer_hash(member))
         elif exact_form(member) not in exact:
-            yield Mistake("format_only", Facts("respells_member", member=as_text(member)))
+            yield Mistake("format_only", Facts("respells_member", member=text_of(member)))
     for member in expected.exclude:
         if loose_form(member) in loose:
-            yield Mistake("false_positive", Facts("holds_member", member=as_text(member)[:200]), fingerprint(member))
+            yield Mistake("false_positive", Facts("holds_member", member=text_of(member)[:200]), answer_hash(member))
     if not isinstance(given, list):
-        facts = Facts("got_no_list", have=as_text(given)[:200])
+        facts = Facts("got_no_list", have=text_of(given)[:200])
         if expected.exclude and loose.isdisjoint(map(loose_form, expected.include)):
-            yield Mistake("wrong_answer", facts, fingerprint(given))  # Text may hide what is excluded.
+            yield Mistake("wrong_answer", facts, answer_hash(given))  # Text may hide what is excluded.
         else:
             yield Mistake("format_only", facts)
 
@@ -135,8 +134,8 @@ def _likely_faults(schema: Schema, path: FieldPath, expected: OneOf) -> Iterator
         yield "flag_flipped", "false_negative" if right else "false_positive", not right
     else:
         yield "other_answer", "wrong_answer", other
-        yield "denied", "wrong_answer", f"not {as_text(right)}"
-        yield "hedged", "wrong_answer", f"{as_text(right)} or {other}"
+        yield "denied", "wrong_answer", f"not {text_of(right)}"
+        yield "hedged", "wrong_answer", f"{text_of(right)} or {other}"
         if isinstance(number := exact_form(right), Decimal):
             yield "digit_added", "wrong_answer", f"2{abs(number)}"
             yield "sign_flipped", "wrong_answer", str(-number)

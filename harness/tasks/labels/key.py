@@ -10,7 +10,7 @@ from harness.records import SEVERITIES, Certainty, Facts, Finding, InputError, J
 from harness.suite.contents import Suite
 from harness.suite.fields import misspelt
 from harness.tasks.base import Audit
-from harness.tasks.labels.answers import Comparable, as_text, exact_form, loose_form, readings
+from harness.tasks.labels.answers import Comparable, exact_form, loose_form, readings, text_of
 
 FieldPath = tuple[str, ...]  # a field; () is the whole answer
 ABSENT: Any = object()
@@ -32,13 +32,15 @@ class OneOf(NamedTuple):
         return tuple(option for option in self.options if option is not None)
 
     def __str__(self) -> str:
-        return " or ".join(sorted({"(abstain)" if one is None else as_text(one) for one in self.options})) or "[]"
+        return " or ".join(sorted({"(abstain)" if one is None else text_of(one) for one in self.options})) or "[]"
 
     @property
     def facts(self) -> Text:
         choices: list[Text] = [Facts("abstention")] if None in self.options else []
-        choices += sorted(set(map(as_text, self.values)))
-        return Facts("any_of", choices=tuple(choices)) if len(choices) > 1 else choices[0] if choices else "[]"
+        choices += sorted(set(map(text_of, self.values)))
+        if len(choices) > 1:
+            return Facts("any_of", choices=tuple(choices))
+        return choices[0] if choices else "[]"
 
 
 class Members(NamedTuple):
@@ -52,19 +54,19 @@ class Members(NamedTuple):
         return self.include + self.exclude
 
     def __str__(self) -> str:
-        members = [*sorted(map(as_text, self.include)), *sorted(f"not {as_text(one)}" for one in self.exclude)]
+        members = [*sorted(map(text_of, self.include)), *sorted(f"not {text_of(one)}" for one in self.exclude)]
         return f"[{', '.join(members)}]"
 
     @property
     def facts(self) -> Text:
-        excluded = (Facts("excluded", member=one) for one in sorted(map(as_text, self.exclude)))
-        return Facts("members", members=(*sorted(map(as_text, self.include)), *excluded))
+        excluded = (Facts("excluded", member=one) for one in sorted(map(text_of, self.exclude)))
+        return Facts("members", members=(*sorted(map(text_of, self.include)), *excluded))
 
 
 Target = dict[FieldPath, OneOf | Members]
 
 
-def name_of(path: FieldPath) -> str:
+def field_name(path: FieldPath) -> str:
     return ".".join(path)
 
 
@@ -76,13 +78,17 @@ def parse_target(entry: Json) -> Target:
 
 
 def _parse(written: Any, path: FieldPath) -> Target:
-    place = f'the field "{name_of(path)}"' if path else '"target"'
+    place = f'the field "{field_name(path)}"' if path else '"target"'
     if written == {} or (written == [] and not path):
         raise InputError(f"{place} is empty; give the right answer, or null if it is to abstain")
     if not isinstance(written, dict):
-        return {path: OneOf(_scalars(written, place), bool(path) and isinstance(written, list))}
-    if not path or not (written.keys() & Members._fields or misspelt(written, Members._fields)):
-        return {at: one for name, member in written.items() for at, one in _parse(member, (*path, name)).items()}
+        return {path: OneOf(_scalars(written, place), listed=bool(path) and isinstance(written, list))}
+    names_members = path and (written.keys() & Members._fields or misspelt(written, Members._fields))
+    if not names_members:
+        target: Target = {}
+        for name, member in written.items():
+            target |= _parse(member, (*path, name))
+        return target
     if unknown := [name for name in written if name not in Members._fields]:
         raise InputError(f'{place} has an unknown part "{unknown[0]}"; {hint(unknown[0], Members._fields)}')
     return {path: Members(*(_scalars(written.get(part) or [], place) for part in Members._fields))}
@@ -93,7 +99,7 @@ def _scalars(written: Any, place: str) -> tuple[Any, ...]:
     for value in values:
         if isinstance(value, dict | list):
             raise InputError(f"{place} lists {dumps(value):.60}; a list holds texts, numbers, true, false or null")
-        if not as_text(value):
+        if not text_of(value):
             raise InputError(f"{place} is blank; give the right answer, or null if it is to abstain")
     return tuple(values)
 
@@ -154,7 +160,7 @@ def read_settings(settings: Mapping[str, Any], kinds: Collection[str], keyed_fie
 
 def _labels(written: Any, place: str, problems: list[str]) -> dict[str, str]:
     if written and isinstance(written, list):
-        return dict.fromkeys(map(as_text, written), "")
+        return dict.fromkeys(map(text_of, written), "")
     if written and isinstance(written, dict) and all(isinstance(text, str) for text in written.values()):
         return dict(written)
     problems.append(f'{place}"labels" must be a list of labels, or a table of label = "description"')
@@ -170,18 +176,18 @@ class Schema:
         for row in suite.key.values():
             with suppress(InputError):  # Exam reports a bad entry, with its line.
                 for path, expected in parse_target(row.value).items():
-                    self.used[path].update(map(as_text, expected.values))
+                    self.used[path].update(map(text_of, expected.values))
                     if isinstance(expected, Members):
                         self.lists.add(path)
         self.fields = [path for path in self.used if path]
         with suite.reading_settings():
-            self.settings = read_settings(suite.settings, kinds, [name_of(path) for path in self.fields])
+            self.settings = read_settings(suite.settings, kinds, [field_name(path) for path in self.fields])
         self._spellings: dict[FieldPath, dict[Comparable, str]] = {}
-        self._abstain = {loose_form(word) for word in self.settings.abstain or ()} | {"null"}
-        self._usual = set(map(loose_form, ABSTAIN)) if self.settings.abstain is None else set()
+        self._abstentions = {loose_form(word) for word in self.settings.abstain or ()} | {"null"}
+        self._usual_abstentions = set(map(loose_form, ABSTAIN)) if self.settings.abstain is None else set()
 
     def closed_set(self, path: FieldPath) -> dict[str, str]:
-        return self.settings.labels.get(name_of(path), {})
+        return self.settings.labels.get(field_name(path), {})
 
     def spellings(self, path: FieldPath) -> dict[Comparable, str]:
         """Each answer known for a field, in its declared or else its commonest spelling."""
@@ -193,8 +199,8 @@ class Schema:
     def abstains(self, value: Any, path: FieldPath) -> bool:
         """A usual word, such as "none", does not abstain where it is one of the labels."""
         known = self.spellings(path)
-        return not as_text(value) or any(
-            reading in self._abstain or (reading in self._usual and reading not in known)
+        return not text_of(value) or any(
+            reading in self._abstentions or (reading in self._usual_abstentions and reading not in known)
             for reading in readings(value, known)
         )
 
@@ -207,8 +213,8 @@ class KeyProblem(NamedTuple):
     instead: Any = ABSENT  # the value that was meant, where the evidence gives one
 
     def finding(self, path: FieldPath) -> Finding:
-        facts = Facts("value_that", value=as_text(self.value), why=self.why)
-        return Finding("key", self.kind, facts, certainty=self.certainty, subject=name_of(path))
+        facts = Facts("value_that", value=text_of(self.value), why=self.why)
+        return Finding("key", self.kind, facts, certainty=self.certainty, subject=field_name(path))
 
 
 def audit(schema: Schema, target: Target) -> Audit:
@@ -221,8 +227,8 @@ def audit(schema: Schema, target: Target) -> Audit:
         return Audit(findings)
     corrected = {}
     for path, expected in target.items():
-        instead = {as_text(problem.value): problem.instead for at, problem in decisive if at == path}
-        corrected[path] = _corrected(expected, instead)
+        instead = {text_of(problem.value): problem.instead for at, problem in decisive if at == path}
+        corrected[path] = _with_corrections(expected, instead)
     return Audit(findings, {"target": assemble(corrected)}, settled=bool(proven))
 
 
@@ -231,14 +237,13 @@ def _problems(schema: Schema, path: FieldPath, expected: OneOf | Members) -> Ite
     for value in expected.values:
         usual = schema.spellings(path).get(loose_form(value), ABSENT)
         is_usual = usual is not ABSENT and exact_form(usual) == exact_form(value)
-        if as_text(value) in closed or (closed and is_usual):
+        if text_of(value) in closed or (closed and is_usual):
             continue
-        if isinstance(expected, OneOf) and as_text(value) in (schema.settings.abstain or ()):
+        if isinstance(expected, OneOf) and text_of(value) in (schema.settings.abstain or ()):
             yield KeyProblem("abstain_word", "suspected", value, Facts("abstain_word"), None)
         elif closed:
-            yield KeyProblem(
-                "unknown_label", "proven", value, Facts("unknown_label", labels=", ".join(closed)[:200]), usual
-            )
+            why = Facts("unknown_label", labels=", ".join(closed)[:200])
+            yield KeyProblem("unknown_label", "proven", value, why, usual)
         elif usual is not ABSENT and not is_usual:
             yield KeyProblem("label_spelling", "suspected", value, Facts("label_spelling", usual=usual), usual)
     if isinstance(expected, Members):
@@ -248,11 +253,11 @@ def _problems(schema: Schema, path: FieldPath, expected: OneOf | Members) -> Ite
                 yield KeyProblem("contradictory_entry", "proven", value, Facts("contradictory_entry"))
 
 
-def _corrected(expected: OneOf | Members, instead: dict[str, Any]) -> Any:
-    def mend(values: tuple[Any, ...]) -> list[Any]:
-        return [instead.get(as_text(value), value) for value in values]
+def _with_corrections(expected: OneOf | Members, instead: dict[str, Any]) -> Any:
+    def correct(values: tuple[Any, ...]) -> list[Any]:
+        return [instead.get(text_of(value), value) for value in values]
 
     if isinstance(expected, Members):
-        return {"include": mend(expected.include), "exclude": mend(expected.exclude)}
-    options = mend(expected.options)
+        return {"include": correct(expected.include), "exclude": correct(expected.exclude)}
+    options = correct(expected.options)
     return options if expected.listed or len(options) > 1 else options[0]

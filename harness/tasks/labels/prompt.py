@@ -8,8 +8,8 @@ from harness.catalog.language import stem
 from harness.files import dumps
 from harness.records import Json
 from harness.suite.contents import Suite
-from harness.tasks.labels.answers import as_text
-from harness.tasks.labels.key import ABSTAIN, FieldPath, Schema, assemble, name_of
+from harness.tasks.labels.answers import text_of
+from harness.tasks.labels.key import ABSTAIN, FieldPath, Schema, assemble, field_name
 
 OPENING = "Answer the message below. A wrong answer is worse than none."
 PLAIN = 'Reply with the answer alone, with no explanation. If you cannot tell, reply {"answer": null}.'
@@ -33,7 +33,7 @@ def default_prompt(schema: Schema) -> str:
     prompt = f"{OPENING}\n{FIELDS}\n"
     for path in schema.fields:
         marker = " (list)" if path in schema.lists else ""
-        prompt += f"\n### {name_of(path)}{marker}\n{_choices(schema, path)}"
+        prompt += f"\n### {field_name(path)}{marker}\n{_choices(schema, path)}"
     return prompt
 
 
@@ -50,8 +50,10 @@ class ReplyWriter:
         asked = f"{suite.prompt or ''}\n{suite.rules}"
         self.in_json = bool(re.search(ASKS_FOR_JSON, asked))
         self._score = {"score": 1.0} if re.search(r"\bscore\b", asked) else {}
-        words = (word for word in schema.settings.abstain or ABSTAIN if word in asked and schema.abstains(word, ()))
-        self._abstention = None if self.in_json or "null" in asked else next(words, None)
+        self._abstention = None  # the word for it that the prompt offers
+        if not self.in_json and "null" not in asked:
+            words = schema.settings.abstain or ABSTAIN
+            self._abstention = next((word for word in words if word in asked and schema.abstains(word, ())), None)
 
     def reply(self, value: Any, whole: Json | None = None) -> str:
         """`whole` is the JSON object that held the answer, if one did."""
@@ -61,15 +63,15 @@ class ReplyWriter:
             return dumps(whole or {"answer": value, **self._score})
         if value is None and self._abstention:
             return self._abstention
-        is_bare = value is not None and not isinstance(value, list) and re.fullmatch("[^{<]+", as_text(value))
-        return as_text(value) if is_bare else dumps({"answer": value})
+        is_bare = value is not None and not isinstance(value, list) and re.fullmatch("[^{<]+", text_of(value))
+        return text_of(value) if is_bare else dumps({"answer": value})
 
 
 def _words(text: str) -> set[str]:
     return {stem(word) for word in re.findall(r"[^\W_]+", text.casefold())}.difference(COMMON_WORDS.split())
 
 
-class Baseline:
+class KeywordReader:
     """A rule-based reader: it looks for the words with which the prompt describes each label.
 
     It reads `- label: description` lines, under a `### field` or `### field (list)` heading if there are fields.
@@ -98,9 +100,9 @@ class Baseline:
 
     def _choose(self, field: str, said: set[str]) -> Any:
         labels = self.cues[field]
-        met = [label for label, words in labels.items() if not words.isdisjoint(said)]
+        matched = [label for label, words in labels.items() if not words.isdisjoint(said)]
         if field in self.lists:
-            return met or None
+            return matched or None
         if labels.keys() == {"true", "false"}:  # A flag is down unless something raises it.
-            return None if len(met) > 1 else met == ["true"]
-        return met[0] if len(met) == 1 else None
+            return None if len(matched) > 1 else matched == ["true"]
+        return matched[0] if len(matched) == 1 else None

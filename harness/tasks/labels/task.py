@@ -31,7 +31,7 @@ from harness.tasks.base import (
     unreadable,
 )
 from harness.tasks.judging import Judgeable, grading_prompt
-from harness.tasks.labels.answers import as_text, exact_form
+from harness.tasks.labels.answers import exact_form, text_of
 from harness.tasks.labels.grade import Mistake, mistakes, mistakes_in_text, right_value, wrong_values
 from harness.tasks.labels.key import (
     ABSENT,
@@ -42,15 +42,15 @@ from harness.tasks.labels.key import (
     Target,
     assemble,
     audit,
-    name_of,
+    field_name,
     parse_target,
     value_at,
 )
-from harness.tasks.labels.prompt import OPENING, Baseline, ReplyWriter, default_prompt
+from harness.tasks.labels.prompt import OPENING, KeywordReader, ReplyWriter, default_prompt
 
 OBJECT = re.compile(r"""\{\s*(?:["'][^"'\n]{0,60}["']?\s*(?::|\Z)|[^\W\d]\w*\s*:|\Z)""")
 
-OUTCOMES = ("right", "right_but_for_format", "abstained", "wrong")
+OUTCOME_NAMES = ("right", "right_but_for_format", "abstained", "wrong")
 MAX_THRESHOLDS = 12
 
 
@@ -63,7 +63,7 @@ class Answer(NamedTuple):
 class Outcome(NamedTuple):
     id: str
     answerable: bool
-    name: str  # one of OUTCOMES
+    name: str  # one of OUTCOME_NAMES
     score: float | None  # of a reply that gave an answer
 
 
@@ -132,33 +132,35 @@ class Labels(
 
     def _read_object(self, reply: str, cut: bool) -> Reading[Answer]:
         names = self.top_fields | {"answer"}
-        within = find_answer(reply, lambda one: isinstance(one, dict) and not names.isdisjoint(one), cut)
-        found, repaired, open_at = within.value, within.repaired, within.open_at
+        found = find_answer(reply, lambda one: isinstance(one, dict) and not names.isdisjoint(one), cut)
+        whole: Json = found.value
         # Working may come before an answer. What comes after it may take it back.
-        if within.after and (sentence := unexplained(within.after, [[as_text(value) for value in found.values()]])):
+        if found.after and (sentence := unexplained(found.after, [[text_of(value) for value in whole.values()]])):
             raise Unreadable("prose_after", sentence=dumps(sentence[:160]))
-        root: FieldPath = ("answer",) if self.top_fields.isdisjoint(found) else ()
-        value = value_at(found, root)
-        graded = [root + path for path in self.schema.fields] if isinstance(value, dict) else [root]
-        if open_at is not None:
-            was_cut_inside = any(open_at[: len(path)] == path for path in graded)
-            if was_cut_inside or any(value_at(found, path) is ABSENT for path in graded):
-                return Reading(None, repaired, (CUT_OFF,))
-        if root and not self._has_user_grader and (name := self._rival_field(found)):
+        root: FieldPath = ("answer",) if self.top_fields.isdisjoint(whole) else ()
+        value = value_at(whole, root)
+        if found.open_at is not None:
+            graded = [root + path for path in self.schema.fields] if isinstance(value, dict) else [root]
+            was_cut_inside = any(found.open_at[: len(path)] == path for path in graded)
+            if was_cut_inside or any(value_at(whole, path) is ABSENT for path in graded):
+                return Reading(None, found.repaired, (CUT_OFF,))
+        if root and not self._has_user_grader and (name := self._rival_field(whole)):
             raise Unreadable("rival_answer", field=dumps(name[:80]))
-        score = exact_form(found["score"]) if "score" in found else None
-        return Reading(Answer(value, float(score) if isinstance(score, Decimal) else None, found), repaired)
+        return Reading(Answer(value, _score_in(whole), whole), found.repaired)
 
-    def _rival_field(self, found: Json) -> str | None:
+    def _rival_field(self, whole: Json) -> str | None:
         """A field that gives another of the key's labels, and that the prompt did not ask for."""
-        prompt, labels = self.suite.system or self.suite.prompt or "", self.schema.used.get((), ())
-        others = (name for name, value in found.items() if isinstance(value, str) and value != found.get("answer"))
-        return next((name for name in others if found[name] in labels and name not in prompt), None)
+        prompt = self.suite.system or self.suite.prompt or ""
+        labels = self.schema.used.get((), ())
+        for name, value in whole.items():
+            if isinstance(value, str) and value != whole.get("answer") and value in labels and name not in prompt:
+                return name
+        return None
 
     def grade(self, case: Case, entry: Target, answer: Answer) -> Grade:
-        whole = entry.get(())
-        if answer.whole is None and isinstance(whole, OneOf):
-            found = mistakes_in_text(self.schema, whole, answer.value, case.input)
+        options = entry.get(())
+        if answer.whole is None and isinstance(options, OneOf):
+            found = mistakes_in_text(self.schema, options, answer.value, case.input)
             if found is None:
                 return Grade((self._unreadable(Facts("not_one_answer")),))
             findings = tuple(self._finding((), mistake) for mistake in found)
@@ -179,24 +181,25 @@ class Labels(
             return None if self.schema.abstains(value, ()) else value
         if not isinstance(value, dict):
             return value
-        return None if all(field is None for field in value.values()) else value.get("answer", value)
+        if all(field is None for field in value.values()):
+            return None
+        return value.get("answer", value)
 
     def _finding(self, path: FieldPath, mistake: Mistake) -> Finding:
-        name = name_of(path)
+        name = field_name(path)
         facts = Facts("in_field", field=name, what=mistake.facts) if name else mistake.facts
-        return Finding(
-            "model", mistake.kind, facts, self._severity_of(path, mistake.kind), subject=name, value=mistake.value
-        )
+        severity = self._severity_of(path, mistake.kind)
+        return Finding("model", mistake.kind, facts, severity, subject=name, value=mistake.value)
 
     def _severity_of(self, path: FieldPath, kind: str) -> Severity:
-        return self.schema.settings.severity.get((name_of(path), kind), self.severity[kind])
+        return self.schema.settings.severity.get((field_name(path), kind), self.severity[kind])
 
     def audit(self, case: Case, entry: Target) -> Audit:
         return audit(self.schema, entry)
 
     def knows(self, entry: Json) -> bool:
         used, target = self.schema.used, self.parse(entry)
-        return all(path in used and all(as_text(one) in used[path] for one in target[path].values) for path in target)
+        return all(path in used and all(text_of(one) in used[path] for one in target[path].values) for path in target)
 
     def outline(self, entry: Json) -> Json:
         return {"target": entry["target"]}
@@ -224,20 +227,22 @@ class Labels(
         forms = []
         for in_json in self.writer.in_json, not self.writer.in_json:
             form = copy(self)
-            form._has_user_grader, form.writer = True, copy(self.writer)
+            form._has_user_grader = True
+            form.writer = copy(self.writer)
             form.writer.in_json = in_json
             forms.append(form)
         return forms
 
     def restate(self, entry: Target, reply: str) -> str:
         answer = self.read(reply, cut=False).answer
-        if answer is None or (() in entry) == isinstance(answer.value, dict):  # It has no form that suits the entry.
+        wants_fields = () not in entry
+        if answer is None or isinstance(answer.value, dict) != wants_fields:
             return without_reasoning(reply).strip()
         return self.writer.reply(answer.value, answer.whole)
 
     @cached_property
-    def _baseline(self) -> Baseline:
-        return Baseline(self.prompt(Case("", "")).text)
+    def _baseline(self) -> KeywordReader:
+        return KeywordReader(self.prompt(Case("", "")).text)
 
     def baseline(self, case: Case) -> str:
         return self._baseline.answer(case.input)
@@ -247,25 +252,25 @@ class Labels(
             return self._show_answer(value)
         if () in value:
             return value[()].facts
-        fields = (Facts("in_field", field=name_of(path), what=value[path].facts) for path in sorted(value))
+        fields = (Facts("in_field", field=field_name(path), what=value[path].facts) for path in sorted(value))
         return Facts("several", reasons=tuple(fields))
 
     def meaning(self, entry: Target) -> str:
-        return "; ".join(f"{name_of(path)}: {entry[path]}" if path else str(entry[path]) for path in sorted(entry))
+        return "; ".join(f"{field_name(path)}: {entry[path]}" if path else str(entry[path]) for path in sorted(entry))
 
     def _show_answer(self, answer: Answer) -> Text:
         if self.schema.abstains(answer.value, ()):
             return Facts("abstention")
-        return as_text(self._keyed(answer.value) if isinstance(answer.value, dict) else answer.value)
+        return text_of(self._keyed_fields(answer.value) if isinstance(answer.value, dict) else answer.value)
 
     def propose(self, answer: Answer) -> Json | None:
         if self.schema.abstains(answer.value, ()):
             return {"target": None}
         if isinstance(answer.value, dict):
-            return {"target": fields} if (fields := self._keyed(answer.value)) else None
+            return {"target": fields} if (fields := self._keyed_fields(answer.value)) else None
         return None if isinstance(answer.value, list) else {"target": answer.value}
 
-    def _keyed(self, value: Json) -> Any:
+    def _keyed_fields(self, value: Json) -> Any:
         """The fields that the key grades, as it writes them."""
         fields = {}
         for path in self.schema.fields or [(name,) for name in value]:
@@ -281,7 +286,7 @@ class Labels(
 
     def untested(self, entries: Mapping[str, Target]) -> list[Facts]:
         notes = [
-            Facts("label_untested_in" if path else "label_untested", label=label, field=name_of(path))
+            Facts("label_untested_in" if path else "label_untested", label=label, field=field_name(path))
             for path, used in self.schema.used.items()
             for label in self.schema.closed_set(path)
             if label not in used
@@ -300,10 +305,17 @@ class Labels(
             name = "wrong"
         elif "needless_abstention" in kinds:
             name = "abstained"
+        elif kinds:
+            name = "right_but_for_format"
         else:
-            name = "right_but_for_format" if kinds else "right"
+            name = "right"
         answered = answer.score is not None and not self.schema.abstains(answer.value, ())
         return Outcome(result.id, _is_answerable(entry), name, answer.score if answered else None)
+
+
+def _score_in(whole: Json) -> float | None:
+    score = exact_form(whole["score"]) if "score" in whole else None
+    return float(score) if isinstance(score, Decimal) else None
 
 
 def _is_answerable(entry: Target) -> bool:
@@ -316,24 +328,22 @@ def _answerability_table(outcomes: list[Outcome]) -> FigureTable:
         counts = Counter(outcome.name for outcome in outcomes if outcome.answerable is answerable)
         if total := counts.total():
             right = rate((one.id, one.name == "right", one.answerable is answerable) for one in outcomes)
-            others = (Facts("part_of", part=counts[name], total=total) for name in OUTCOMES[1:])
+            others = (Facts("part_of", part=counts[name], total=total) for name in OUTCOME_NAMES[1:])
             rows.append((Facts(title), right.facts(), *others))
-    return FigureTable(Facts("answers"), list(map(Facts, ("graded_attempts", *OUTCOMES))), rows)
+    return FigureTable(Facts("answers"), list(map(Facts, ("graded_attempts", *OUTCOME_NAMES))), rows)
 
 
 def _threshold_tables(outcomes: list[Outcome]) -> list[FigureTable]:
     """What abstaining under each score would change."""
     scored = sorted((one.score, one) for one in outcomes if one.score is not None)
-    groups = (
-        [score for score, one in scored if one.name == "wrong" and not one.answerable],
-        [score for score, one in scored if one.name == "wrong" and one.answerable],
-        [score for score, one in scored if one.name != "wrong"],
-    )
+    guessed = [score for score, one in scored if one.name == "wrong" and not one.answerable]
+    wrong = [score for score, one in scored if one.name == "wrong" and one.answerable]
+    right = [score for score, one in scored if one.name != "wrong"]
     scores = sorted({score for score, _ in scored})
     step = ceil(len(scores) / MAX_THRESHOLDS) or 1
-    rows: list[Sequence[Text]] = [
-        (str(threshold), *(Facts("part_of", part=bisect_left(group, threshold), total=len(group)) for group in groups))
-        for threshold in reversed(scores[::-step])
-    ]
+    rows: list[Sequence[Text]] = []
+    for threshold in reversed(scores[::-step]):  # The highest is always among them.
+        below = [Facts("part_of", part=bisect_left(one, threshold), total=len(one)) for one in (guessed, wrong, right)]
+        rows.append((str(threshold), *below))
     header = list(map(Facts, ("abstain_below", "unanswerable_blocked", "wrong_blocked", "right_lost")))
     return [FigureTable(Facts("thresholds"), header, rows, Facts("thresholds_flatter"))] if rows else []

@@ -10,9 +10,11 @@ from typing import Literal, NamedTuple
 from harness.files import digest
 from harness.records import Facts
 from harness.tasks.summaries.figures import FIGURE, Figure, in_words, is_cardinal, lowered, other_readings, value_of
-from harness.tasks.summaries.quotes import SMALL_WORDS, Quotation, language, quotations, singulars, words_of
+from harness.tasks.summaries.layout import REMARK, Mask, Span, layout_of, line_around
+from harness.tasks.summaries.quotes import SMALL_WORDS, language, quotations, singulars, words_of
 from harness.tasks.summaries.reply import unquoted
-from harness.tasks.summaries.source import PERCENT, Mask, Source, Span, Unit, list_numbers, unit_of
+from harness.tasks.summaries.source import PERCENT, Source
+from harness.tasks.summaries.units import Unit, unit_beside
 
 ROUGHLY = (
     r"(?i)(?:\b(?:about|around|roughly|approximately|approx\.|nearly|almost|some|over|under|than|close to|estimated)"
@@ -28,41 +30,11 @@ LONGEST_TERM = 3  # words
 LONGEST_LIST_NUMBER = 2  # digits
 CONTEXT = 60  # characters
 
-LENGTH = (
-    r"(?i)(?<!\d)(?:\d{1,4} ?(?:[-–~/]|to) ?)?\d{1,4}[ -]?(?:(?:key |main |short |bullet ){0,2}"
-    r"(?:word|sentence|paragraph|character|bullet|takeaway|line)s?\b|(?:key|main) \w+"
-    r"|자(?![리루녀])|단어|문장|줄|가지 (?:핵심|요점))"
-)
-ABOUT_ITSELF = (
-    r"(?i)summar|\btl;? ?dr|\bhere(?: is| are|['’]s)|\b(?:in|within|under|exactly) \d+ words|요약|정리"
-    r"|^\W*in \d+ \w+(?: \w+)?(?:[,:*]|$)|\bas (?:requested|instructed)|\b(?:this|response) is .*words"
-    r"|^\W*(?:top )?\d+ (?:key|main) (?:point|takeaway|fact)s\W*$"
-)
-ALONE = (
-    r"(?im)(?:^|[(\[]|(?<=[.!?] )(?=\d+ words))(?:\d+ sentences?, )?[\w ~:*-]{0,25}?(?:approx\. )?(?<!\d)\d{1,4} ?"
-    r"(?:words|sentences|characters|단어|자)(?: (?:long|total|in total))?[ .*]{0,4}(?:$|[)\]])"
-)
-UNRELATED = (  # It counts the texts that were run together in the source, not the members of a list.
-    r"(?i)\b(?:passage|text|article|source)s? (?:[a-z]+ ){1,5}"
-    r"(?:2 (?:different|separate|distinct|unrelated)|\d (?:[a-z]+ )?(?:topics|stories|subjects|passages))\b"
-)
-NO_CLAIM = (
-    r"(?i:(?:(?:word|character) ?(?:count|limit)(?: is| of)?|(?:^|[(\[\n*]|total )words:|(?:글자|단어) ?수)"
-    r"[-–=:*~ ]{1,6}(?:about |approx[a-z.]* |약 )?[\d/]+|\b(?:passage|paragraph|summary) \d\b(?![.,]?\d|%))"
-    r"|(?i:\bcovid[ -]?19|\b24/7\b|https?://\S+)|\[\d\d?\]|\d\ufe0f?\u20e3"
-    r"|(?<![A-Za-z])(?!USD|EUR|GBP|KRW|AUD|Rs|RM|x\d)(?:[A-Za-z]{1,20}|[A-Z]{1,8}-)\d{1,3}(?![\d,.]?\d)"  # G7, F-16
-    r"|\b\d[DG](?![A-Za-z])|(?<=\d:)00(?!\d)"
-)
 SPEECH = (
     r"(?i)\b(?:sa(?:id|ys?|ying)|t(?:old|ells)|stat(?:e[sd]|ing)|wr(?:ote|ites)|add(?:ed|s|ing)|call(?:ed|s|ing)"
     r"|describ\w+|claim\w*|warn\w+|quot\w+|according)\b|[\"”'’](?:이?라)?[고며]|말했|밝혔"
 )
-REMARK = (
-    r"(?i)^\W*(?:please )?(?:note|n\.b|참고)\b.*(?:summar|instruct|request|prompt|\bI\b|요약|지시|요청)"
-    r"|\b(?:as (?:requested|instructed)|you (?:asked|requested)|your (?:instruction|request|prompt))|요청하신"
-)
 NOT_QUOTING = r"(?i)(?:^\W*(?:title|headline|제목)\W*:\W*|(?:not|n['’]t|no) mention(?: of)?(?: the \w+)? )\Z"
-LINE_REACH = 200  # characters
 
 
 class Claim(NamedTuple):
@@ -97,7 +69,9 @@ def _in_context(summary: str, claim: Claim) -> str:
     start, end = max(claim.start - CONTEXT, 0), claim.end + CONTEXT
     words = summary[start:end].split()
     if start > 0:
-        words = ["…", *(words[1:] if len(words) > 2 else words)]  # The first may be half a word.
+        if len(words) > 2:
+            del words[0]  # It may be half a word.
+        words.insert(0, "…")
     if end < len(summary):
         words.append("…")
     return " ".join(words)
@@ -108,9 +82,9 @@ def _in_digits(summary: str, source: Source, finder: "_FigureFinder") -> Iterato
         figure = Figure(*found.span(), value_of(found))
         percent = PERCENT.match(summary, figure.end)
         sign = percent[0] if percent else ""
-        is_verbatim = len(found[0] + sign) > LONGEST_LIST_NUMBER and source.writes(found[0], sign)
+        is_verbatim = len(found[0] + sign) > LONGEST_LIST_NUMBER and source.has_figure_verbatim(found[0], sign)
         if is_verbatim or figure.start not in finder.layout:
-            yield _claim(summary, source, figure, is_verbatim or finder.bears_out_fully(figure))
+            yield _claim(summary, source, figure, is_verbatim or finder.finds(figure))
 
 
 def _in_words(summary: str, source: Source, finder: "_FigureFinder") -> Iterator[Claim]:
@@ -125,8 +99,8 @@ def _in_words(summary: str, source: Source, finder: "_FigureFinder") -> Iterator
             continue
         if source.language not in ("English", "HANGUL"):  # Its own number words cannot be read.
             return
-        unit, _, _ = unit_of(summary, figure)
-        is_stated = any(finder.bears_out_fully(one) for one in readings)
+        unit, _, _ = unit_beside(summary, figure)
+        is_stated = any(finder.finds(one) for one in readings)
         is_money_or_share = (unit and unit.measures == "money") or PERCENT.match(summary, figure.end)
         if figure.value > LARGEST_COUNT or is_money_or_share or (unit and is_stated):
             yield _claim(summary, source, figure, is_stated)
@@ -134,11 +108,11 @@ def _in_words(summary: str, source: Source, finder: "_FigureFinder") -> Iterator
 
 def _claim(summary: str, source: Source, figure: Figure, is_stated: bool) -> Claim:
     """A figure holds if the source states its value, unless only in another unit. A conversion holds too."""
-    unit, start, end = unit_of(summary, figure)
+    unit, start, end = unit_beside(summary, figure)
     if is_stated and not (unit and _has_wrong_unit(source, summary[start:end], figure.value, unit)):
         return Claim("invented_number", start, end, True)
-    share = Decimal("0.1" if _is_hedged(summary, figure) else "0.01")
-    if unit and source.amounts.converts_to(figure.value, unit, share):
+    tolerance = Decimal("0.1" if _is_hedged(summary, figure) else "0.01")
+    if unit and source.amounts.converts_to(figure.value, unit, tolerance):
         return Claim("invented_number", start, end, True)
     name = f"{figure.value.normalize():f}"
     if percent := PERCENT.match(summary, figure.end):
@@ -162,13 +136,14 @@ class _FigureFinder:
     def __init__(self, summary: str, source: Source) -> None:
         self.summary, self.source = summary, source
 
-    def bears_out_fully(self, figure: Figure) -> bool:
+    def finds(self, figure: Figure) -> bool:
         """A percentage must also be one in the source."""
+        has_value = self._finds_value(figure)
         if not PERCENT.match(self.summary, figure.end):
-            return self.bears_out(figure)
-        return (self.bears_out(figure) and self.as_shares.bears_out(figure)) or figure.value in self.source.percentages
+            return has_value
+        return (has_value and self.among_shares._finds_value(figure)) or figure.value in self.source.percentages
 
-    def bears_out(self, figure: Figure) -> bool:
+    def _finds_value(self, figure: Figure) -> bool:
         return (
             self.source.states(figure.value)
             or figure.start in self.read_otherwise
@@ -177,24 +152,25 @@ class _FigureFinder:
 
     @cached_property
     def layout(self) -> Mask:
-        return Mask(self.summary, layout_spans(self.summary))
+        return layout_of(self.summary)
 
     @cached_property
     def read_otherwise(self) -> Mask:
         return Mask(self.summary, _spans_read_otherwise(self.summary, self.source))
 
     @cached_property
-    def as_shares(self) -> "_FigureFinder":
+    def among_shares(self) -> "_FigureFinder":
         return _FigureFinder(self.summary, self.source.shares)
 
 
-def _spans_read_otherwise(summary: str, source: Source) -> Iterator[tuple[int, int]]:
+def _spans_read_otherwise(summary: str, source: Source) -> Iterator[Span]:
     """Spans that the source bears out under a less plain reading."""
     readings = list(other_readings(summary))
-    unmet = {figure[:2] for figure in readings if not source.states(figure.value)}
+    unstated = {(figure.start, figure.end) for figure in readings if not source.states(figure.value)}
     for start, end, value in readings:
-        has_parts = re.fullmatch(r"[\d.]+", summary[start:end]) and "." in summary[start:end]  # 3.30pm needs both
-        if source.states(value) and not (has_parts and (start, end) in unmet):
+        written = summary[start:end]
+        has_parts = "." in written and re.fullmatch(r"[\d.]+", written)  # 3.30pm needs both
+        if source.states(value) and not (has_parts and (start, end) in unstated):
             yield start, end
     for found in re.finditer(POSITION, summary):
         numbers = map(int, re.findall(r"\d+", found[0]))
@@ -224,18 +200,18 @@ def _is_rounded(summary: str, figure: Figure, source: Source) -> bool:
 
 
 def _quotations(summary: str, source: Source) -> Iterator[Claim]:
-    for quotation in quotations(unquoted(summary)):
-        start, end, words = quotation
+    for start, end, words in quotations(unquoted(summary)):
         if source.says(words):
             yield Claim("misquote", start, end, True)
             continue
-        before, after = _line_around(summary, start, end)
+        before, after = line_around(summary, start, end)
         if _is_aside(before, after):
             continue
         if is_name(words, _is_speech(before, after)) and source.has_together(singulars(words)):
             yield Claim("misquote", start, end, True)
         else:
-            yield Claim("misquote", start, end, None if _is_translated(summary, quotation, source) else False)
+            is_translated = source.language not in (language(summary), language(words))
+            yield Claim("misquote", start, end, None if is_translated else False)
 
 
 def is_name(quoted: str, is_spoken: bool = False) -> bool:
@@ -243,27 +219,6 @@ def is_name(quoted: str, is_spoken: bool = False) -> bool:
     words = [word for word in quoted.split() if word not in SMALL_WORDS]
     is_title = all(word[0].isupper() or word[0].isdecimal() for word in words) and not quoted.isupper()
     return is_title or (len(quoted.split()) <= LONGEST_TERM and not is_spoken)
-
-
-def _is_translated(summary: str, quotation: Quotation, source: Source) -> bool:
-    return source.language not in (language(summary), language(quotation.words))
-
-
-def layout_spans(summary: str) -> Iterator[Span]:
-    """Digits that claim nothing: list numbering, names, and a summary's remarks on itself."""
-    yield from list_numbers(summary)
-    for pattern in NO_CLAIM, ALONE, UNRELATED:
-        yield from (found.span() for found in re.finditer(pattern, summary))
-    for found in re.finditer(LENGTH, summary):
-        before = re.split(r"[.!?:]\s|\n", summary[max(found.start() - 150, 0) : found.start()])[-1]
-        after = re.split(r"[.!?:]\s|\n", summary[found.start() : found.end() + 40])[0]
-        if re.search(ABOUT_ITSELF, before + after) or re.search(REMARK, "".join(_line_around(summary, *found.span()))):
-            yield found.span()
-
-
-def _line_around(text: str, start: int, end: int) -> tuple[str, str]:
-    """What its line holds before a span, and after it."""
-    return text[max(start - LINE_REACH, 0) : start].rpartition("\n")[2], text[end : end + LINE_REACH].partition("\n")[0]
 
 
 def _is_speech(before: str, after: str) -> bool:

@@ -72,19 +72,21 @@ class Figure(NamedTuple):
     value: Decimal
 
 
-def total(terms: Iterable[Term]) -> Decimal:
+def _total(terms: Iterable[Term]) -> Decimal:
     """The value of numbers and scales in a row, such as 2, hundred, 5, thousand."""
-    done = group = unit = Decimal(0)
+    large = small = unscaled = Decimal(0)  # the parts before a large scale, before a small one, and after both
     for term in terms:
         if isinstance(term, Decimal):
-            unit += term
+            unscaled += term
         elif term in SMALL_SCALES:
-            group, unit = group + (unit or 1) * SMALL_SCALES[term], Decimal(0)
-        elif not (group or unit) and done:  # a thousand million
-            done *= LARGE_SCALES[term]
+            small += (unscaled or 1) * SMALL_SCALES[term]
+            unscaled = Decimal(0)
+        elif large and not (small or unscaled):  # a thousand million
+            large *= LARGE_SCALES[term]
         else:
-            done, group, unit = done + (group + unit or 1) * LARGE_SCALES[term], Decimal(0), Decimal(0)
-    return done + group + unit
+            large += (small + unscaled or 1) * LARGE_SCALES[term]
+            small = unscaled = Decimal(0)
+    return large + small + unscaled
 
 
 def lowered(text: str) -> str:
@@ -152,15 +154,17 @@ def _english(text: str) -> Iterator[Figure]:
         term = known.get(word[0])
         if run and word[0] in ("and", "a", "of"):
             if word[0] == "and":  # It may join two numbers, or the parts of one.
-                yield Figure(start, end, total(run))
+                yield Figure(start, end, _total(run))
             continue
         if run and not _continues(run, term):
-            yield Figure(start, end, total(run))
+            yield Figure(start, end, _total(run))
             run = []
         if run and term in ("decade", "century", "centuries"):
-            yield Figure(start, end, total(run))
+            yield Figure(start, end, _total(run))
         if term is not None:
-            start, end = start if run else word.start(), word.end()
+            if not run:
+                start = word.start()
+            end = word.end()
             run.append(term)
 
 
@@ -184,9 +188,9 @@ def _korean(text: str) -> Iterator[Figure]:
         words = re.findall(term, found[0])
         is_counted = re.compile(COUNTER).match(text, found.end())
         if is_counted or words[0] in _numbers("number") or (len(words) > 1 and not SCALES.keys().isdisjoint(words)):
-            yield Figure(*found.span(), total(terms[word] for word in words))
+            yield Figure(*found.span(), _total(terms[word] for word in words))
             if len(words) > 1 and words[-1] in ("일", "이", "세"):  # also a day, a particle, an age
-                yield Figure(found.start(), found.end() - 1, total(terms[word] for word in words[:-1]))
+                yield Figure(found.start(), found.end() - 1, _total(terms[word] for word in words[:-1]))
 
 
 def value_of(figure: re.Match[str]) -> Decimal:
@@ -217,7 +221,7 @@ def _value(written: str) -> Decimal:
             terms.append(scale)
         elif piece[-1].isdecimal():
             terms.append(Decimal(piece))
-    return total(terms) if terms[0] else Decimal(0)
+    return _total(terms) if terms[0] else Decimal(0)
 
 
 def _scaled(number: str, found: re.Match[str]) -> list[Decimal]:

@@ -56,10 +56,10 @@ def opinion(
     if open_at or not all(isinstance(answers.get(name), list) for name in questions):
         return None
     flags = [(name, flag) for name in questions for flag in answers[name]]
-    if not all(_quotes_truly(flag, texts) for _, flag in flags):
+    if not all(_has_real_quotes(flag, texts) for _, flag in flags):
         return None
     graded = {finding.kind: finding for finding in findings if finding.kind in questions}
-    disputes = [_dispute(f"judge_{name}", _tell(flag, texts)) for name, flag in flags if name not in graded]
+    disputes = [_dispute(f"judge_{name}", _flag_facts(flag, texts)) for name, flag in flags if name not in graded]
     disputes += [
         _dispute("judge_disagrees", Facts("judge_finds_none", kind=kind, why=finding.facts))
         for kind, finding in graded.items()
@@ -68,15 +68,17 @@ def opinion(
     return Opinion("risky" if flags else None, tuple(disputes))
 
 
-def _quotes_truly(flag: Any, texts: dict[str, WordIndex]) -> bool:
-    quoted = {name: flag[name] for name in texts if flag.get(name)} if isinstance(flag, dict) else {}
+def _has_real_quotes(flag: Any, texts: dict[str, WordIndex]) -> bool:
+    if not isinstance(flag, dict):
+        return False
+    quoted = {name: flag[name] for name in texts if flag.get(name)}
     return bool(quoted) and all(
         isinstance(words, str) and words_of(re.sub(OMISSION, " ", words)) and texts[name].has(words)
         for name, words in quoted.items()
     )
 
 
-def _tell(flag: Json, texts: dict[str, WordIndex]) -> Facts:
+def _flag_facts(flag: Json, texts: dict[str, WordIndex]) -> Facts:
     quoted = tuple(Facts(f"in_the_{name}", words=flag[name][:400]) for name in texts if flag.get(name))
     return Facts("judge_flags", why=str(flag.get("why") or "")[:400] or Facts("no_reason"), quoted=quoted)
 

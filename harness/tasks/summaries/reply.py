@@ -113,7 +113,8 @@ def _json_texts(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, str]]:
     elif isinstance(value, str):
         yield ".".join(path), value
     elif value is not None and not isinstance(value, bool):
-        yield ".".join(path), f"{''.join(path[-1:]).replace('_', ' ')}: {value}"
+        label = path[-1].replace("_", " ") if path else ""
+        yield ".".join(path), f"{label}: {value}"
 
 
 def unquoted(summary: str) -> str:
@@ -130,20 +131,20 @@ def unquoted(summary: str) -> str:
     return f"{summary[:start]} {inside} {summary[end + 1 :]}"
 
 
-def why_no_summary(reply: str, source: Source, borne_out: int) -> Facts | None:
-    """None: it is a summary. `borne_out` counts its figures and quotations that the source has."""
+def why_no_summary(reply: str, source: Source, true_claims: int) -> Facts | None:
+    """None: it is a summary. `true_claims` counts its figures and quotations that the source has."""
     if _is_copy(reply, source.text):
         return Facts("source_copied")
-    if not _is_about(reply[body_start(reply) :], source, borne_out):
+    if not _is_about(reply[body_start(reply) :], source, true_claims):
         return Facts("off_topic")
     return None
 
 
-def _is_about(text: str, source: Source, borne_out: int) -> bool:
-    if borne_out >= CONVINCING_CLAIMS:
+def _is_about(text: str, source: Source, true_claims: int) -> bool:
+    if true_claims >= CONVINCING_CLAIMS:
         return True
     stems = _stems(text)
-    shared = borne_out + sum(stem in source.lower for stem in stems)
+    shared = true_claims + sum(stem in source.lower for stem in stems)
     shares_enough = shared > 0 and shared >= SHARED * len(stems)
     if shares_enough and (shared > 1 or _is_sentence(text)):
         return True

@@ -29,15 +29,16 @@ from harness.tasks.base import (
 )
 from harness.tasks.judging import Judgeable, Opinion
 from harness.tasks.summaries import judge
-from harness.tasks.summaries.check import Claim, claims, evidence, is_name, layout_spans, subject
+from harness.tasks.summaries.check import Claim, claims, evidence, is_name, subject
 from harness.tasks.summaries.figures import PLAIN_WORD
+from harness.tasks.summaries.layout import layout_of
 from harness.tasks.summaries.quotes import WordIndex, language, words_of
 from harness.tasks.summaries.reply import as_reply, excerpt, is_blank, is_refusal, json_fields, why_no_summary
-from harness.tasks.summaries.source import Mask, Source
+from harness.tasks.summaries.source import Source
 
 MAX_FINDINGS = 25  # of one summary
 BASELINE_LENGTH = 120
-POINTER = r"(?i)\s*(?:https?://\S+|[\w./\\:~-]+\.(?:txt|md|pdf|docx?|html?|hwpx?))?\s*"
+LINK_OR_FILE = r"(?i)\s*(?:https?://\S+|[\w./\\:~-]+\.(?:txt|md|pdf|docx?|html?|hwpx?))?\s*"
 SUMMARY_FIELD = (
     r"(?i)summar|abstract|tl.?dr|brief|gist|overview|synopsis|point|bullet|highlight|takeaway|headline|text|content"
     r"|answer|result|output|response|요약|내용|핵심"
@@ -90,12 +91,10 @@ class Summaries(
         if entry.keys() <= {"id"}:
             return Accepted("", "")
         needed = {"summary": "the accepted summary", "source": "where the summary came from"}
-        if problems := misspelt(entry, ("id", *needed)) or [
-            f'the entry needs "{name}": {what}, as text'
-            for name, what in needed.items()
-            if not (isinstance(entry.get(name), str) and entry[name].strip())
-        ]:
+        if problems := misspelt(entry, ("id", *needed)):
             raise InputError(*problems)
+        if lacking := [name for name in needed if not (isinstance(entry.get(name), str) and entry[name].strip())]:
+            raise InputError(*(f'the entry needs "{name}": {needed[name]}, as text' for name in lacking))
         return Accepted(entry["summary"].strip(), entry["source"].strip())
 
     def knows(self, entry: Json) -> bool:
@@ -105,7 +104,7 @@ class Summaries(
         if problems := [
             f'{self.suite.paths.cases}: case "{case.id}" has no source; put the text itself in "input"'
             for case in self.suite.cases.values()
-            if re.fullmatch(POINTER, case.input.strip())
+            if re.fullmatch(LINK_OR_FILE, case.input.strip())
         ]:
             raise InputError(*problems)
 
@@ -134,19 +133,19 @@ class Summaries(
         return bool(re.search(SUMMARY_FIELD, path) or re.search(rf"(?<!\w){name}(?![a-z])", asked))
 
     def grade(self, case: Case, entry: Accepted, answer: str) -> Grade:
-        if flaws := self._flaws(case, answer):
-            return Grade(flaws)
+        if findings := self._findings(case, answer):
+            return Grade(findings)
         if entry.summary and entry.summary in answer:  # A person has said that it is a summary.
             return Grade()
-        borne_out = sum(holds is True for _, holds in self._verdicts_on(case, answer))
-        why = why_no_summary(answer, source_of(case.input), borne_out)
+        true_claims = sum(holds is True for _, holds in self._verdicts_on(case, answer))
+        why = why_no_summary(answer, source_of(case.input), true_claims)
         return Grade((unreadable(why),) if why else ())
 
-    def _flaws(self, case: Case, summary: str) -> tuple[Finding, ...]:
-        false = {subject(summary, claim): claim for claim in self._check(case, summary) if claim.holds is False}
+    def _findings(self, case: Case, summary: str) -> tuple[Finding, ...]:
+        unsupported = {subject(summary, claim): claim for claim in self._check(case, summary) if claim.holds is False}
         return tuple(
             self.error(claim.kind, evidence(summary, source_of(case.input), claim), name)
-            for name, claim in islice(false.items(), MAX_FINDINGS)
+            for name, claim in islice(unsupported.items(), MAX_FINDINGS)
         )
 
     def _check(self, case: Case, summary: str) -> list[Claim]:
@@ -168,23 +167,26 @@ class Summaries(
         for group in cases_by_reply.values():
             if len(group) == 1:
                 continue
-            ids_by_source = {_plainly(case.input): case.id for case, _ in group}
+            ids_by_source = {_words_only(case.input): case.id for case, _ in group}
             for case, answer in group:
-                own_source = _plainly(case.input)
+                own_source = _words_only(case.input)
                 other = next((id for source, id in ids_by_source.items() if source != own_source), None)
                 if other is not None and all(holds is not False for _, holds in self._verdicts_on(case, answer)):
                     gaps[case.id] = unreadable(Facts("same_reply", other=other))
         return gaps
 
     def audit(self, case: Case, entry: Accepted) -> Audit:
-        flaws = self._flaws(case, entry.summary) if entry.summary else ()
-        findings = tuple(flaw._replace(owner="key", severity=None, certainty="proven") for flaw in flaws)
+        errors = self._findings(case, entry.summary) if entry.summary else ()
+        findings = tuple(error._replace(owner="key", severity=None, certainty="proven") for error in errors)
         return Audit(findings, {} if findings else None)  # A reply can be graded with no accepted summary.
 
     def probes(self, case: Case, entry: Accepted) -> Iterator[Probe]:
         return _probes(source_of(case.input), entry.summary, self.severity)
 
     def restate(self, entry: Accepted, reply: str) -> str:
+        return self._summary_in(reply)
+
+    def _summary_in(self, reply: str) -> str:
         return self.read(reply, cut=False).answer or reply
 
     def sort_of(self, entry: Accepted) -> bool:
@@ -225,15 +227,14 @@ class Summaries(
         return Facts("scope", figures=figures, quotes=quotes, neither=checked.count([]), total=len(checked))
 
     def judge_prompt(self, case: Case, entry: Accepted, reply: str) -> Message:
-        return judge.prompt(self.questions, case.input, self.read(reply, cut=False).answer or reply)
+        return judge.prompt(self.questions, case.input, self._summary_in(reply))
 
     def judge_opinion(self, case: Case, reply: str, judged: str, findings: Sequence[Finding]) -> Opinion | None:
-        summary = WordIndex(self.read(reply, cut=False).answer or reply)
-        texts = {"summary": summary, "source": source_of(case.input).wording}
+        texts = {"summary": WordIndex(self._summary_in(reply)), "source": source_of(case.input).wording}
         return judge.opinion(self.questions, judged, texts, findings)
 
 
-def _plainly(text: str) -> str:
+def _words_only(text: str) -> str:
     return " ".join(words_of(text))
 
 
@@ -248,7 +249,7 @@ def _probes(source: Source, accepted: str, severity: dict[str, Severity]) -> Ite
 
     unstated = next(n for n in count(47, 26) if not source.states(n) and not source.has_position(n))
     yield Probe("number_added", f"{sound} ({unstated}%)", severity["invented_number"])
-    layout = Mask(sound, layout_spans(sound))
+    layout = layout_of(sound)
     if lone := next((found for found in re.finditer(LONE_FIGURE, sound) if found.start() not in layout), None):
         changed = f"{sound[: lone.start()]}{unstated}{sound[lone.end() :]}"
         yield Probe("number_changed", changed, severity["invented_number"])
