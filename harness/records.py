@@ -63,7 +63,7 @@ class Facts(dict[str, Any]):
         super().__init__(topic=topic, **facts)
 
     def __hash__(self) -> int:  # type: ignore[override]
-        return hash(tuple(self.values()))
+        return hash(frozenset(self.items()))
 
     @classmethod
     def from_json(cls, value: Any) -> Any:
@@ -207,6 +207,10 @@ class Finding(NamedTuple):
     def leaves_open(self) -> bool:
         """Whether it keeps a run from passing although it is no graded error of the model."""
         return not self.severity and (self.certainty != "suspected" or self.kind == DISPUTED)
+
+
+def grader_fault(kind: str, facts: Facts, subject: str = "") -> Finding:
+    return Finding("grader", kind, facts, certainty="proven", subject=subject)
 
 
 def worst(findings: Iterable[Finding]) -> Severity | None:

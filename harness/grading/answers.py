@@ -8,38 +8,38 @@ from harness.records import ANSWERING, Finding, Reply, Transcript
 from harness.tasks.base import CUT_OFF, MAX_ROUNDS, Acting, AnyTask, arguments_of
 
 
-class Answer(NamedTuple):
+class TurnReply(NamedTuple):
     reply: Reply | None  # or the call that stopped the attempt; None: it was never asked for
     gaps: tuple[Finding, ...] = ()  # in its tool calls
 
 
-def answer_at(task: AnyTask, turn: Turn, transcript: Transcript, has_tools: bool) -> Answer:
+def answer_at(task: AnyTask, turn: Turn, transcript: Transcript, has_tools: bool) -> TurnReply:
     """`has_tools`: the model was able to call them."""
     calls = [call for call in transcript if call.step in ANSWERING and call.turn == turn.number]
     if not calls or (calls[-1].step != "answer" and calls[-1].reply.is_usable):
-        return Answer(None)
+        return TurnReply(None)
     if not (has_tools or calls[-1].reply.tool_calls):
-        return Answer(calls[-1].reply)
+        return TurnReply(calls[-1].reply)
     replies = [
         [call.reply for call in transcript if call.step == "answer" and call.turn == number]
         for number in range(1, turn.number + 1)
     ]
-    return from_replies(task, turn, replies, has_tools) if calls[-1].step == "answer" else Answer(calls[-1].reply)
+    return from_replies(task, turn, replies, has_tools) if calls[-1].step == "answer" else TurnReply(calls[-1].reply)
 
 
-def from_replies(task: AnyTask, turn: Turn, replies: Sequence[Sequence[Reply]], has_tools: bool) -> Answer:
+def from_replies(task: AnyTask, turn: Turn, replies: Sequence[Sequence[Reply]], has_tools: bool) -> TurnReply:
     """`replies` holds those of each turn so far."""
     last, rounds = replies[-1][-1], len(replies[-1])
     if not (has_tools and isinstance(task, Acting) and task.has_roles):
-        return Answer(_whole_answer(task, last) or last)
+        return TurnReply(_whole_answer(task, last) or last)
     if not (last.is_usable or last.closes(rounds)):
-        return Answer(last)
+        return TurnReply(last)
     if last.finish == "length":  # More calls may have been coming.
-        return Answer(last, (CUT_OFF,))
+        return TurnReply(last, (CUT_OFF,))
     if task.goes_on(last) and rounds < MAX_ROUNDS:
-        return Answer(None)
+        return TurnReply(None)
     text, _, gaps = task.enact(turn.case, turn.entry, replies)
-    return Answer(last if text is None else Reply(text), gaps)
+    return TurnReply(last if text is None else Reply(text), gaps)
 
 
 def _whole_answer(task: AnyTask, reply: Reply) -> Reply | None:

@@ -22,6 +22,7 @@ from harness.records import (
     Severity,
     Status,
     Transcript,
+    grader_fault,
     is_proven,
     reply_to,
     worst,
@@ -216,4 +217,4 @@ def _as_ruled(
     if ruling["ruling"] != "grader" or is_proven(findings):
         return tuple(finding for finding in findings if finding.certainty != "suspected"), status
     facts = Facts(RULED_WRONG, by=ruling["by"], grade=worst(findings) or "clean", reason=ruling["reason"])
-    return (Finding("grader", RULED_WRONG, facts, certainty="proven"),), "unverified"
+    return (grader_fault(RULED_WRONG, facts),), "unverified"

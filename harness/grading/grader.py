@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from harness.files import dumps
 from harness.grading.exam import Exam
-from harness.records import Case, Facts, Finding, Reply
+from harness.records import Case, Facts, Finding, Reply, grader_fault
 from harness.tasks.base import CUT_OFF, AnyTask, Grade, Reading, unreadable
 
 
@@ -16,7 +16,7 @@ class Marks(NamedTuple):
 
 
 def crash(facts: Facts) -> Marks:
-    return Marks(Grade(), (Finding("grader", "grader_crash", facts, certainty="proven"),))
+    return Marks(Grade(), (grader_fault("grader_crash", facts),))
 
 
 def read_reply(task: AnyTask, reply: Reply | None) -> Reading[Any]:
@@ -25,7 +25,7 @@ def read_reply(task: AnyTask, reply: Reply | None) -> Reading[Any]:
         return Reading(None, gaps=(Finding("provider", "not_asked", Facts("not_asked")),))
     if reply.tool_calls and reply.is_usable:  # A call is what ships, whatever the text beside it says.
         facts = Facts("unread_tool_call", calls=dumps(reply.tool_calls)[:300])
-        return Reading(None, gaps=(Finding("grader", "unread_tool_call", facts, certainty="proven"),))
+        return Reading(None, gaps=(grader_fault("unread_tool_call", facts),))
     if reply.finish != "length" and not reply.is_usable:
         kind = {"failed": "call_failed", "refused": "refused", "stop": "empty_reply"}[reply.finish]
         return Reading(None, gaps=(Finding("provider", kind, _reason(reply, kind)),))

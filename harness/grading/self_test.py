@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import ceil
 from typing import Any, NamedTuple
 
 from harness.grading.grader import Grader, Marks
 from harness.grading.key_audit import KeyAudit
-from harness.records import Case, Facts, Finding, Message, Reply, worst
+from harness.records import Case, Facts, Finding, Message, Reply, grader_fault, worst
 from harness.tasks.base import Auditing, Probe
 from harness.tasks.judging import Judgeable
 
@@ -45,7 +46,7 @@ class SelfTest:
             if self.missed[kind] == 1:
                 name = "missed_fault" if probe.severity else "over_blocked"
                 facts = Facts(name, mistake=mistake, probe=probe.kind, reply=probe.reply[:300])
-                self.misses.append(Miss(case.id, Finding("grader", name, facts, certainty="proven")))
+                self.misses.append(Miss(case.id, grader_fault(name, facts)))
 
     @property
     def counts(self) -> dict[str, int]:
@@ -87,7 +88,7 @@ def sample(audit: KeyAudit, each: int, max_sorts: int | None = MAX_SORTS) -> lis
     sorts: dict[object, list[Keyed]] = {}
     for keyed in keyed_cases(audit):
         sorts.setdefault((sort_of(keyed[1]), bool(keyed[0].open_order)), []).append(keyed)
-    return [keyed for alike in list(sorts.values())[:max_sorts] for keyed in alike[:: -(-len(alike) // each)]]
+    return [keyed for alike in list(sorts.values())[:max_sorts] for keyed in alike[:: ceil(len(alike) / each)]]
 
 
 def examine_grader(grader: Grader, cases: Iterable[Keyed]) -> SelfTest:

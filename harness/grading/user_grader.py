@@ -10,7 +10,7 @@ from harness.grading.key_audit import KeyAudit
 from harness.grading.self_test import Keyed, sample
 from harness.models.plugin import open_function
 from harness.models.user_code import PluginError
-from harness.records import Case, Facts, Finding, Json, Reply, worst
+from harness.records import Case, Facts, Finding, Json, Reply, grader_fault, worst
 from harness.tasks.base import AnyTask, Grade, Restating
 
 MAX_HANGS = 3  # A grader that hangs on this many cases, and on most, is not called again.
@@ -70,7 +70,7 @@ class UserGrader(Grader):
         if worst(as_meant) == worst(as_written):
             return as_written
         facts = Facts("form_changes_grade", as_written=_tell(as_written), as_meant=_tell(as_meant))
-        return (*as_meant, Finding("grader", "form_changes_grade", facts, certainty="proven"))
+        return (*as_meant, grader_fault("form_changes_grade", facts))
 
     def _call(self, case: Case, entry: Any, reply: str) -> tuple[Finding, ...]:
         hangs_often = len(self._hung) >= MAX_HANGS and 2 * len(self._hung) > len(self._tried)

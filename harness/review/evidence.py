@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from harness.files import canonical
-from harness.grading.answers import Answer, answer_at
+from harness.grading.answers import TurnReply, answer_at
 from harness.grading.attempts import grade_id
 from harness.grading.exam import Exam, Turn
 from harness.grading.key_audit import KeyAudit
@@ -28,7 +28,7 @@ class SavedAttempt(NamedTuple):
     entry: str  # the one that it was graded against
     held: bool
 
-    def answers(self, exam: Exam) -> Iterator[tuple[Turn, Answer]]:
+    def answers(self, exam: Exam) -> Iterator[tuple[Turn, TurnReply]]:
         """Up to the first turn with no reply. What a tool's calls amount to depends on the entry."""
         for turn in exam.turns(exam.suite.cases[self.id]):
             answer = answer_at(exam.task, turn, self.calls, self.run.manifest.plan.has_tools)

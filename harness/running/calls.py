@@ -44,7 +44,8 @@ def ask(
             reply = model.ask(request)
         except Halt as error:
             reply, halt = Reply("", "failed", str(error)), error
-    if not journal.append(attempt, Call(step, call.digest, reply, *call[3:]), request.messages, request.tools):
+    answered = Call(step, call.digest, reply, 0, call.turn, call.round, session)
+    if not journal.append(attempt, answered, request.messages, request.tools):
         raise Unanswered
     if halt:
         raise halt
@@ -64,18 +65,22 @@ def ask_each(
     """Calls outside a run. Those that the journal at `path` holds, for this model and prompt, are not made again."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.touch()
-    replies: dict[int, Reply] = {}
+    names = [f"{case.id} {_digest(model, messages)}" for case, messages in prompts]
+    distinct = dict(zip(names, prompts, strict=True))
     first_turns = {case.id: case for case, _ in reversed(prompts)}
+    replies: dict[str, Reply] = {}
 
-    def ask_one(at: int, _: threading.Event) -> None:
-        case, messages = prompts[at]
-        attempt = f"{case.id} {digest([model.name, *(part for one in messages for part in (one.shared, one.own))])}", 1
+    def ask_one(name: str, _: threading.Event) -> None:
+        case, messages = distinct[name]
         turn = 1 + len(case.turns or ()) - len(first_turns[case.id].turns or ())
-        replies[at] = ask(
-            model, journal, attempt, step, Request(tuple(messages), case._replace(draft=None), 1, step, turn)
-        )
+        request = Request(tuple(messages), case._replace(draft=None), step=step, turn=turn)
+        replies[name] = ask(model, journal, (name, 1), step, request)
 
-    with closing(Journal(path)) as journal, closing(model), closing(Pool(ask_one, iter(range(len(prompts))))) as pool:
+    with closing(Journal(path)) as journal, closing(model), closing(Pool(ask_one, iter(distinct))) as pool:
         for done in accumulate(map(len, pool.run(0 if model.instant else concurrency or model.concurrency))):
-            progress(done, len(prompts))
-    return [replies[at] for at in range(len(prompts))]
+            progress(done, len(distinct))
+    return [replies[name] for name in names]
+
+
+def _digest(model: Model, messages: Sequence[Message]) -> str:
+    return digest([model.name, *(part for message in messages for part in (message.shared, message.own))])

@@ -53,9 +53,8 @@ def execute(runs: Sequence[OpenRun], grader: Grader, concurrency: int | None, pr
             resources.callback(one.journal.close)
         try:
             # With several runs, each model's cold call goes alone, so that it can be timed apart.
-            for batch in _work(
-                _answer, _in_turns(books), ANSWERING, runs, concurrency, alone=len(runs) * (len(runs) > 1)
-            ):
+            alone = len(runs) if len(runs) > 1 else 0
+            for batch in _work(_answer, _in_turns(books), ANSWERING, runs, concurrency, alone):
                 self_test()  # With the audit, while the first calls wait.
                 for attempt in batch:
                     attempt.grades.result(attempt.case, attempt.repeat)
@@ -116,7 +115,7 @@ def _call(attempt: Attempt, step: Step, request: Request, stopped: threading.Eve
         raise Unanswered
 
     def reusable(digest: str) -> Reply | None:
-        return run.reuse.find(run.run.manifest, step, digest, repeat)
+        return run.reuse.find(grades.run.manifest, step, digest, repeat)
 
     reply = ask(run.models[step], grades.journal, (case.id, repeat), step, request, run.budget, reusable)
     if not (reply.is_usable or reply.closes(request.round)):
@@ -177,7 +176,12 @@ def _judge(attempt: Attempt, stopped: threading.Event) -> None:
             _call(attempt, "judge", Request((prompt,), last.case, repeat, "judge", last.number), stopped)
 
 
-# Once the answers are graded: each adviser's step, which attempts it is asked about, and how.
-ADVISERS: tuple[
-    tuple[Step, Callable[[Gradebook, OpenRun], list[Attempt]], Callable[[Attempt, threading.Event], None]], ...
-] = (("second_reader", _misfired, _read_again), ("judge", _graded, _judge))
+class Adviser(NamedTuple):
+    """A model that is asked once the answers are graded."""
+
+    step: Step
+    choose: Callable[[Gradebook, OpenRun], list[Attempt]]
+    ask: Callable[[Attempt, threading.Event], None]
+
+
+ADVISERS = (Adviser("second_reader", _misfired, _read_again), Adviser("judge", _graded, _judge))

@@ -24,11 +24,11 @@ class Pool(Generic[Job]):
     def work(self, limit: int = -1) -> bool:
         """Do jobs in this thread. True if it stopped only for the limit."""
         while limit and not self.stopped.is_set():
-            with self._lock:
-                job = next(self._jobs, None)
-            if job is None:
-                break
             try:
+                with self._lock:
+                    job = next(self._jobs, None)
+                if job is None:
+                    break
                 self._do(job, self.stopped)
             except Exception as error:
                 self._errors.append(error)

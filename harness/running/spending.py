@@ -63,7 +63,7 @@ class Budget:
         """Raises Halt if the cost has a limit and cannot be known."""
         if self._max_cost is None or model.instant:
             return
-        if not (reply.input_tokens or reply.is_missing):
+        if reply.is_usable and not reply.input_tokens:
             raise Halt(f"{model.name} reports no tokens, so --max-cost cannot be kept; use --max-calls")
         with self._lock:
             self._cost += cost_of(reply, self._prices)

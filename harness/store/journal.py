@@ -9,8 +9,7 @@ import threading
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import compress
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 from sys import intern
 from typing import get_args
@@ -22,7 +21,8 @@ AttemptId = tuple[str, int]  # case id, repeat
 STEPS = {step: step for step in get_args(Step)}
 FINISHES = {finish: finish for finish in get_args(Finish)}
 USAGE = ("tries", "seconds", "input_tokens", "cached_tokens", "output_tokens", "cache_write_tokens")
-SHARED = attrgetter("shared")
+DETAILS = ("error", *USAGE, "tool_calls", "native", "reused")  # of a reply; a line has those that are not empty
+details_of, SHARED, HAS_VALUE = attrgetter(*DETAILS), attrgetter("shared"), itemgetter(1)
 DAMAGE = (ValueError, KeyError, TypeError, RecursionError)
 
 
@@ -70,10 +70,14 @@ class Journal:
         """False once the journal is closed."""
         reply, declared = call.reply, dumps(tools) if tools else ""
         row: Json = {"id": attempt[0], "repeat": attempt[1], "step": call.step}
-        if call.turn > 1 or call.round > 1 or call.session:
-            row |= {name: value for name, value in zip(Call._fields[4:], call[4:], strict=True) if value not in (1, "")}
+        if call.turn > 1:
+            row["turn"] = call.turn
+        if call.round > 1:
+            row["round"] = call.round
+        if call.session:
+            row["session"] = call.session
         row["reply"], row["finish"] = reply.text, reply.finish
-        row.update(compress(zip(Reply._fields[2:], reply[2:], strict=True), reply[2:]))
+        row.update(filter(HAS_VALUE, zip(DETAILS, details_of(reply), strict=True)))
         row["request"], row["messages"] = call.digest, list(map(_format_message, messages))
         line = to_bytes(dumps(row | {"tools": _name_of(declared)} if tools else row) + "\n")
         with self._lock:
@@ -81,7 +85,8 @@ class Journal:
                 return False
             if tools or not self._shared_texts.issuperset(map(SHARED, messages)):
                 self._save_shared([declared, *map(SHARED, messages)])
-            self._keep(attempt, Call(call.step, call.digest, reply, self._write(line), *call[4:]))
+            offset = self._write(line)
+            self._keep(attempt, Call(call.step, call.digest, reply, offset, call.turn, call.round, call.session))
         return True
 
     @contextmanager

@@ -1,6 +1,5 @@
 """What a task is. `Task` has all that an exam needs; each class after it adds one thing that a task may offer."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -9,6 +8,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 from harness.files import dumps
 from harness.records import Case, Facts, FigureTable, Finding, Json, Message, Reply, Result, Severity, Text
 from harness.suite.contents import Suite
+from harness.tasks.template import Template
 
 Entry = TypeVar("Entry")  # what the key expects of one case
 Answer = TypeVar("Answer")  # what a reply means
@@ -16,8 +16,6 @@ Findings = tuple[Finding, ...]
 
 CUT_OFF = Finding("provider", "cut_off", Facts("cut_off"))
 MAX_ROUNDS = 8  # calls of a model in one turn
-HEADINGS = {"catalog": "Catalog", "rules": "Rules", "context": "About this customer", "input": "Message"}
-SLOT = re.compile(r"\{\{\s*(catalog|rules|context|open_order|input)\s*\}\}")
 
 
 class Reading(NamedTuple, Generic[Answer]):
@@ -64,43 +62,6 @@ def as_message(turn: Json) -> Message:
 def arguments_of(call: Json) -> str:
     """As text. Arguments that were cut, or are no JSON, are kept as the text that came."""
     return call["arguments"] if isinstance(call["arguments"], str) else dumps(call["arguments"])
-
-
-class Template:
-    """A prompt whose slots are filled once: text that looks like a slot stays as the customer wrote it."""
-
-    def __init__(self, suite: Suite, default: str, **fixed: str) -> None:
-        """`fixed` holds the values that all cases share."""
-        pieces = SLOT.split((suite.system or suite.prompt or default).rstrip())
-        self.slots, self.is_system = pieces[1::2], bool(suite.system)
-        self.fixed = fixed | {"rules": suite.rules}
-        # Each part is (text, slot, heading). A slot that a prompt lacks is appended, but never to a system prompt.
-        self.parts = [(before, slot, "") for before, slot in zip(pieces[::2], [*self.slots, ""], strict=True)]
-        lacking = () if self.is_system else (slot for slot in HEADINGS if slot not in self.slots)
-        self.parts += [("", slot, f"\n\n## {HEADINGS[slot]}\n") for slot in lacking]
-        self._shared: dict[tuple[str, ...], tuple[str, list[tuple[str, str, str]]]] = {}
-
-    def fill(self, case: Case, advice: str = "", **own: str) -> Message:
-        """For a conversation it is a system message, without the customer's words. `advice` joins the context."""
-        is_apart = self.is_system or bool(case.turns or case.then)
-        own["context"] = self._context(case, advice) if case.aliases or case.history or case.open_order else advice
-        own["input"] = "" if is_apart else case.input
-        own["open_order"] = dumps(case.open_order) if case.open_order else "[]"
-        if (slots := tuple(own)) not in self._shared:
-            split = next((at for at, (_, slot, _) in enumerate(self.parts) if slot in own), len(self.parts) - 1)
-            shared = self._join(self.parts[:split], self.fixed) + self.parts[split][0]
-            self._shared[slots] = shared, [("", *self.parts[split][1:]), *self.parts[split + 1 :]]
-        shared, rest = self._shared[slots]
-        return Message("system" if is_apart else "user", self._join(rest, self.fixed | own), shared)
-
-    def _context(self, case: Case, advice: str) -> str:
-        known = {"Names that this customer has used for items": case.aliases, "Earlier orders": case.history}
-        known["Open order"] = None if "open_order" in self.slots else case.open_order
-        return "\n".join([*(f"{title}: {dumps(value)}" for title, value in known.items() if value), advice]).strip()
-
-    @staticmethod
-    def _join(parts: list[tuple[str, str, str]], values: dict[str, str]) -> str:
-        return "".join([text + head + values[slot] if values.get(slot) else text for text, slot, head in parts])
 
 
 class Task(ABC, Generic[Entry, Answer]):

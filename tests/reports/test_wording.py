@@ -42,7 +42,7 @@ def test_every_topic_has_a_phrase():
 
 def test_every_kind_has_a_title():
     kinds = {kind for task in TASKS.values() for kind in resolve_name(task).kinds}
-    kinds |= {*arguments("Finding", at=1), *arguments("Doubt", "KeyProblem", "_proof")}
+    kinds |= {*arguments("Finding", at=1), *arguments("Doubt", "KeyProblem", "_proof", "grader_fault")}
     assert len(kinds) > 40 and {kind for kind in kinds if f"title_{kind}" not in ENGLISH} == set()
 
 

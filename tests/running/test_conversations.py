@@ -192,6 +192,19 @@ def test_the_second_reader_sees_every_turn(tmp_path):
     assert all(b"2 boxes of clear tape" in call.raw for call in server.calls)
 
 
+def test_a_judge_is_asked_once_where_two_planted_replies_are_the_same(tmp_path):
+    with StubServer(lambda call: Response(200, completion(call.path, '{"severity": "none"}'), delay=0.01)) as server:
+        report = library.check(ROOT / "cases/chats.jsonl", judge="openai:m", base_url=server.url, out=tmp_path / "c")
+    assert len({call.raw for call in server.calls}) == len(server.calls) > 20 and report.verdict == "pass"
+
+
+def test_earlier_turns_are_part_of_a_summarys_source(tmp_path):
+    turns = [{"role": "customer", "text": "I ordered 40 knives for $120."}, {"role": "shop", "text": "Yes."}]
+    case = {"id": "a", "turns": turns, "input": "The knives never came, and I would like a refund."}
+    replies = replay(tmp_path, {"a": "The customer wants a refund of $120 for 40 knives that never came."})
+    assert Run(write_suite(tmp_path, [case], settings='task = "summaries"'), "--model", replies).kinds("a") == []
+
+
 def test_a_key_needs_an_entry_for_each_turn(tmp_path):
     done = harness("check", "--cases", write_suite(tmp_path, [TAPE], [{"id": "tape", **ASK}], CATALOG))
     assert done.returncode == 2 and '"then" must list one entry for each' in done.stderr

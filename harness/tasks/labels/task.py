@@ -27,7 +27,6 @@ from harness.tasks.base import (
     Restating,
     Tabulating,
     Task,
-    Template,
     unreadable,
 )
 from harness.tasks.judging import Judgeable, grading_prompt
@@ -47,6 +46,7 @@ from harness.tasks.labels.key import (
     value_at,
 )
 from harness.tasks.labels.prompt import OPENING, KeywordReader, ReplyWriter, default_prompt
+from harness.tasks.template import Template
 
 OBJECT = re.compile(r"""\{\s*(?:["'][^"'\n]{0,60}["']?\s*(?::|\Z)|[^\W\d]\w*\s*:|\Z)""")
 

@@ -112,7 +112,7 @@ def _proposal(catalog: Catalog, entry: Order, doubts: list[Doubt], proven: set[s
     if not lines:
         told = (doubt.mention.sentence for doubt in doubts if doubt.mention)
         return Order(
-            tuple({intent for cues in told for intent in cues & {"cancel", "change", "inquiry"}}) or ("other",)
+            tuple(sorted({intent for cues in told for intent in cues & {"cancel", "change", "inquiry"}})) or ("other",)
         )
     return Order(entry.intents if "order" in entry.intents else ("order",), tuple(lines))
 

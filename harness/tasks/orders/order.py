@@ -4,7 +4,7 @@ import json
 import re
 from typing import NamedTuple
 
-from harness.records import Facts, Finding, Json, Text
+from harness.records import Facts, Finding, Json, Text, grader_fault
 
 INTENTS = ("order", "change", "cancel", "inquiry", "other")
 REQUESTS = frozenset({"change", "cancel"})  # the intents that concern an earlier order
@@ -26,7 +26,7 @@ def as_quantity(value: object) -> float | None:
 
 def unread(facts: Facts) -> Finding:
     """The gap for something in a reply that could change what ships, and that the grader cannot account for."""
-    return Finding("grader", "unread_content", facts, certainty="proven")
+    return grader_fault("unread_content", facts)
 
 
 class Line(NamedTuple):

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from harness.catalog.items import Catalog
 from harness.files import dumps
-from harness.records import Facts, Finding, InputError, Json
+from harness.records import Facts, Finding, InputError, Json, grader_fault
 from harness.repair import Found, Unreadable, find_answer, unexplained
 from harness.suite.fields import as_text
 from harness.tasks.base import CUT_OFF, Reading, unreadable
@@ -252,5 +252,5 @@ def _unknown(field: str, written: Any, setting: str, is_foreign: bool) -> Findin
     shown = f"{dumps(written):.80}"
     if is_foreign:
         facts = Facts("unknown_word", field=field, word=shown, setting=setting)
-        return Finding("grader", f"unknown_{field}", facts, certainty="proven")
+        return grader_fault(f"unknown_{field}", facts)
     return unreadable(Facts("word_not_offered", field=field, word=shown))

@@ -11,7 +11,18 @@ from harness.catalog.items import Catalog
 from harness.catalog.options import NO_OPTIONS
 from harness.files import dumps
 from harness.reader.index import index_of
-from harness.records import Case, Facts, FigureTable, Finding, InputError, Json, Message, Reply, Severity, Text
+from harness.records import (
+    Case,
+    Facts,
+    FigureTable,
+    InputError,
+    Json,
+    Message,
+    Reply,
+    Severity,
+    Text,
+    grader_fault,
+)
 from harness.suite.contents import Suite
 from harness.tasks.base import (
     Acting,
@@ -27,7 +38,6 @@ from harness.tasks.base import (
     Shortlisting,
     Tabulating,
     Task,
-    Template,
     arguments_of,
 )
 from harness.tasks.form import Form, HasForm
@@ -51,6 +61,7 @@ from harness.tasks.orders.read import OrderReader
 from harness.tasks.orders.shape import Shape, dig, put
 from harness.tasks.orders.tools import Basket, read_roles
 from harness.tasks.orders.unchecked import differing_fields, unread_units
+from harness.tasks.template import Template
 
 WHOLE_CATALOG_ROWS = 500  # past this, each prompt gets a shortlist
 SHORTLIST_ROWS = 60
@@ -177,12 +188,12 @@ class Orders(
     def shift_blame(self, case: Case, entry: Order, findings: Findings) -> tuple[Findings, Findings]:
         absent = sorted(entry.skus.difference(self._shortlist(case))) if self.shortlisted else []
         # Only what the model could have got right without those rows stays its own.
-        kinds = ("guessed", "wrong_quantity", "wrong_option", "lost_request", "false_cancel")
+        kinds = ("guessed", "wrong_quantity", "wrong_option", "lost_request", "false_cancel", "lost_goods")
         own = tuple(f for f in findings if f.kind in kinds)
         if not absent or own == findings:
             return findings, ()
         facts = Facts("shortlist_miss", skus=tuple(absent))
-        return own, (Finding("grader", "shortlist_miss", facts, None, "proven", absent[0]),)
+        return own, (grader_fault("shortlist_miss", facts, absent[0]),)
 
     def read(self, reply: str, cut: bool) -> Reading[Order]:
         return self.reader.read(reply, cut)

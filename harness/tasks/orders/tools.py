@@ -7,7 +7,7 @@ from typing import Any
 from harness.catalog.language import fold
 from harness.catalog.units import selling_quantity
 from harness.files import dumps
-from harness.records import Facts, Finding, InputError, Json, Reply, hint
+from harness.records import Facts, Finding, InputError, Json, Reply, grader_fault, hint
 from harness.repair import Unreadable, extract
 from harness.tasks.base import CUT_OFF, Reading, arguments_of, unreadable
 from harness.tasks.orders.open_orders import Lines, afterwards
@@ -117,7 +117,7 @@ class Basket:
         order, _, gaps = self._reader.read(arguments_of(call), cut=False)
         if role is None and (order is None or gaps):
             facts = Facts("tool_without_role", name=dumps(call["name"][:80]), roles=ROLES)
-            self._gaps.append(Finding("grader", "unread_tool_call", facts, certainty="proven"))
+            self._gaps.append(grader_fault("unread_tool_call", facts))
         elif order is None or gaps:
             self._gaps += gaps
         else:

@@ -138,18 +138,18 @@ class Summaries(
         if entry.summary and entry.summary in answer:  # A person has said that it is a summary.
             return Grade()
         true_claims = sum(holds is True for _, holds in self._verdicts_on(case, answer))
-        why = why_no_summary(answer, source_of(case.input), true_claims)
+        why = why_no_summary(answer, source_of(_source_text(case)), true_claims)
         return Grade((unreadable(why),) if why else ())
 
     def _findings(self, case: Case, summary: str) -> tuple[Finding, ...]:
         unsupported = {subject(summary, claim): claim for claim in self._check(case, summary) if claim.holds is False}
         return tuple(
-            self.error(claim.kind, evidence(summary, source_of(case.input), claim), name)
+            self.error(claim.kind, evidence(summary, source_of(_source_text(case)), claim), name)
             for name, claim in islice(unsupported.items(), MAX_FINDINGS)
         )
 
     def _check(self, case: Case, summary: str) -> list[Claim]:
-        checked = list(claims(summary, source_of(case.input)))
+        checked = list(claims(summary, source_of(_source_text(case))))
         self._verdicts[case.id, summary] = [(claim.kind, claim.holds) for claim in checked]
         return checked
 
@@ -167,9 +167,9 @@ class Summaries(
         for group in cases_by_reply.values():
             if len(group) == 1:
                 continue
-            ids_by_source = {_words_only(case.input): case.id for case, _ in group}
+            ids_by_source = {_words_only(_source_text(case)): case.id for case, _ in group}
             for case, answer in group:
-                own_source = _words_only(case.input)
+                own_source = _words_only(_source_text(case))
                 other = next((id for source, id in ids_by_source.items() if source != own_source), None)
                 if other is not None and all(holds is not False for _, holds in self._verdicts_on(case, answer)):
                     gaps[case.id] = unreadable(Facts("same_reply", other=other))
@@ -181,7 +181,7 @@ class Summaries(
         return Audit(findings, {} if findings else None)  # A reply can be graded with no accepted summary.
 
     def probes(self, case: Case, entry: Accepted) -> Iterator[Probe]:
-        return _probes(source_of(case.input), entry.summary, self.severity)
+        return _probes(source_of(_source_text(case)), entry.summary, self.severity)
 
     def restate(self, entry: Accepted, reply: str) -> str:
         return self._summary_in(reply)
@@ -193,7 +193,7 @@ class Summaries(
         return bool(entry.summary)
 
     def baseline(self, case: Case) -> str:
-        return as_reply(excerpt(case.input, BASELINE_LENGTH))
+        return as_reply(excerpt(_source_text(case), BASELINE_LENGTH))
 
     def show(self, value: Accepted | str) -> Text:
         if isinstance(value, str):
@@ -227,10 +227,10 @@ class Summaries(
         return Facts("scope", figures=figures, quotes=quotes, neither=checked.count([]), total=len(checked))
 
     def judge_prompt(self, case: Case, entry: Accepted, reply: str) -> Message:
-        return judge.prompt(self.questions, case.input, self._summary_in(reply))
+        return judge.prompt(self.questions, _source_text(case), self._summary_in(reply))
 
     def judge_opinion(self, case: Case, reply: str, judged: str, findings: Sequence[Finding]) -> Opinion | None:
-        texts = {"summary": WordIndex(self._summary_in(reply)), "source": source_of(case.input).wording}
+        texts = {"summary": WordIndex(self._summary_in(reply)), "source": source_of(_source_text(case)).wording}
         return judge.opinion(self.questions, judged, texts, findings)
 
 
@@ -264,3 +264,8 @@ def _probes(source: Source, accepted: str, severity: dict[str, Severity]) -> Ite
     for kind, (pattern, instead) in MISREADINGS.items():
         if (misread := re.sub(pattern, instead, opening, count=1)) != opening:
             yield Probe(kind, misread, "risky", judge_only=True)
+
+
+def _source_text(case: Case) -> str:
+    """The model is shown what was said before, too."""
+    return "\n".join([*(turn["text"] for turn in case.turns or ()), case.input]) if case.turns else case.input
