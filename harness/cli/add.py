@@ -31,7 +31,7 @@ from harness.records import Case, InputError, Reply
 from harness.reports.wording import count
 from harness.review import new_suite
 from harness.review.additions import Additions
-from harness.review.gate import ChangePreview
+from harness.review.approval import ChangePreview
 from harness.review.proposals import write_proposals
 from harness.running.calls import ask_each
 from harness.suite.timeline import catch_up

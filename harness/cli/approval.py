@@ -11,8 +11,8 @@ from harness.grading.exam import Exam, open_source
 from harness.records import InputError
 from harness.reports import review as report
 from harness.reports.wording import say
+from harness.review.approval import Approval, ChangePreview
 from harness.review.evidence import RunEvidence
-from harness.review.gate import Approval, ChangePreview
 from harness.review.runs import by_suite, is_copy
 from harness.store.folder import Run
 from harness.suite.timeline import catch_up

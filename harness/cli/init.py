@@ -107,7 +107,7 @@ def _first_draft(args: Namespace) -> Suite:
 
 
 def _fill_gaps(args: Namespace) -> int:
-    """The draft is a suite of its own, and a sheet that takes its cases into the other through the gate."""
+    """The draft is a suite of its own, and a sheet that takes its cases into the other once approved."""
     _refuse(args, ["settings"], "cannot go with --cases, which has its own")
     exam = Exam.load(args.cases, read_options(options.keywords(args, SuiteKeywords.__annotations__)).overrides)
     _write_draft(args.folder, _drafted(args, exam, set()), with_sheet=True)

@@ -10,8 +10,8 @@ from harness.reports import review as report
 from harness.reports.document import Heading
 from harness.reports.wording import say
 from harness.review import rulings
+from harness.review.approval import Approval, Change, ChangePreview
 from harness.review.evidence import RunEvidence
-from harness.review.gate import Approval, Change, ChangePreview
 from harness.review.queue import Dispute, queue, unaccepted_replies
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from harness.cli import approval, console, options
 from harness.records import InputError
 from harness.reports import review as report
-from harness.review.gate import Change, ChangePreview
+from harness.review.approval import Change, ChangePreview
 from harness.review.ledger import Ledger
 from harness.review.runs import find_runs, runs_of, standing
 from harness.store.folder import Run

@@ -20,8 +20,8 @@ from harness.reports import commands
 from harness.reports import review as report
 from harness.reports.wording import say
 from harness.review import rulings
+from harness.review.approval import Change, ChangePreview
 from harness.review.evidence import RunEvidence
-from harness.review.gate import Change, ChangePreview
 from harness.review.queue import queue, unaccepted_replies
 from harness.review.runs import find_runs, runs_of, standing
 from harness.store.results import DISPUTES, read_disputes

@@ -10,8 +10,8 @@ from harness.records import InputError, Json
 from harness.reports import evidence, goods
 from harness.reports.document import Badge, Block, Card, Heading, Paragraph, Table, Term, clip
 from harness.reports.wording import in_english, say, title_of, word
+from harness.review.approval import Change, ChangePreview
 from harness.review.evidence import RunEvidence
-from harness.review.gate import Change, ChangePreview
 from harness.review.ledger import Ledger, RunRates
 from harness.review.queue import Dispute
 from harness.review.rulings import regraded

@@ -1,1 +1,1 @@
-"""Closing the loop: disputes, the one gate for every change to a suite, and the ledger."""
+"""Changing a suite: disputes, additions and redactions, the approval that each needs, and the ledger."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from harness.grading.exam import Exam
 from harness.intake.messages import Message, as_cell, own_id
 from harness.records import Case, InputError, Json
-from harness.review.gate import Change, restates
+from harness.review.approval import Change, restates
 from harness.suite.contents import fingerprint
 from harness.suite.load import gathering
 from harness.tasks.form import form_of

@@ -7,7 +7,7 @@ from harness.catalog.options import save_options
 from harness.files import read_text, resolve_name, write_text
 from harness.grading.exam import Exam
 from harness.records import InputError
-from harness.review.gate import ChangePreview
+from harness.review.approval import ChangePreview
 from harness.suite.contents import Suite
 from harness.suite.load import TABLE_SUFFIXES, Overrides, load_suite, nearby
 from harness.suite.settings import format_settings

@@ -1,4 +1,4 @@
-"""Rewording a case through the gate, so that its old words are nowhere in the suite or its timeline."""
+"""Rewording a case, so that its old words are nowhere in the suite or its timeline."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ from harness.files import dumps, read_jsonl, read_text
 from harness.grading.exam import Exam
 from harness.grading.key_audit import CONFLICT, audit_entry
 from harness.records import Finding, InputError, Json
-from harness.review.gate import Approval, Change, ChangePreview
+from harness.review.approval import Approval, Change, ChangePreview
 from harness.review.scrubbing import IDENTIFIER, REDACTED, WORD, Scrubber, taken_out
 from harness.suite.cases import parse_case
 from harness.suite.edit import Edit, Edits, find_versions, line_hash, record_hash

@@ -1,4 +1,4 @@
-"""A person's word on a case, as a change for the gate, and what that change does to the runs' grades."""
+"""A person's word on a case, as a change to approve, and what that change does to the runs' grades."""
 
 import re
 from collections import Counter
@@ -7,8 +7,8 @@ from harness.grading.exam import Exam
 from harness.grading.grader import Grader, Marks
 from harness.grading.key_audit import KeyAudit
 from harness.records import Case, InputError, Json, is_proven, worst
+from harness.review.approval import NO_CHANGE, Change, ChangePreview, restates
 from harness.review.evidence import RunEvidence, SavedAttempt
-from harness.review.gate import NO_CHANGE, Change, ChangePreview, restates
 from harness.review.queue import accepted_from
 from harness.tasks.base import Grade
 from harness.tasks.form import form_of

@@ -1,4 +1,4 @@
-"""The queue, rulings and the gate, through the command line."""
+"""The queue, rulings and their approval, through the command line."""
 
 import json
 import os

@@ -10,7 +10,7 @@ import pytest
 from harness.files import lock
 from harness.grading.exam import Exam
 from harness.records import InputError
-from harness.review.gate import Approval, Change, ChangePreview
+from harness.review.approval import Approval, Change, ChangePreview
 from harness.suite.timeline import catch_up
 
 from shop import APPROVED, ASK_TAPE, Shop, edit, snapshot
