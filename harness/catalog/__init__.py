@@ -1,1 +1,1 @@
-"""The shop's goods: loading them from a table, and finding them in a customer's words."""
+"""The shop's goods: loading them from a table, and the words, units and options that describe them."""

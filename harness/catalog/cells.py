@@ -11,7 +11,7 @@ Rows = list[tuple[int, list[str]]]  # each row that holds anything, with its lin
 Position = tuple[int, int]  # the column, from 0, and the line
 
 
-class Unreadable(str):
+class UnreadableCell(str):
     """A workbook's cell whose value cannot be told. That is a problem only where the cell is kept."""
 
     problem: str
@@ -22,11 +22,11 @@ class Unreadable(str):
         return cell
 
 
-class Below(str):
+class MergedDown(str):
     """A cell that is merged with the one above it, and repeats its text."""
 
 
-class Beside(str):
+class MergedAcross(str):
     """A blank cell that is merged with the one to its left."""
 
 
@@ -38,9 +38,9 @@ def mark_merged(rows: Rows, first: Position, last: Position) -> int:
         return 0
     if not (text := rows[start][1][left]):
         return 0
-    beside = [Beside()] * (min(right, len(rows[start][1]) - 1) - left)
+    beside = [MergedAcross()] * (min(right, len(rows[start][1]) - 1) - left)
     for line, cells in rows[start:end]:
-        cells[left] = text if line == top or isinstance(text, Unreadable) else Below(text)
+        cells[left] = text if line == top or isinstance(text, UnreadableCell) else MergedDown(text)
         cells[left + 1 : left + 1 + len(beside)] = beside
     return (end - start) * (1 + len(beside))
 
@@ -62,24 +62,26 @@ def merge_second_row(rows: Rows, at: int, key_columns: list[int]) -> bool:
         return False
     beside = [False, *(bool(left and label) for (_, left), (_, label) in pairwise(pairs))]
     rows[at][1][:] = [
-        above or (Beside() if is_beside else "") for (above, _), is_beside in zip(pairs, beside, strict=True)
+        above or (MergedAcross() if is_beside else "") for (above, _), is_beside in zip(pairs, beside, strict=True)
     ]
-    rows[at + 1][1][:] = [label or Below(above) for above, label in pairs]
+    rows[at + 1][1][:] = [label or MergedDown(above) for above, label in pairs]
     return True
 
 
 def split_header(rows: Rows, at: int, key_columns: list[int]) -> tuple[list[str], Rows]:
     """The header of which row `at` is a part, as one row, and the rows under it."""
     start, end = at, at + 1
-    while start and any(isinstance(cell, Below) for cell in rows[start][1]):
+    while start and any(isinstance(cell, MergedDown) for cell in rows[start][1]):
         start -= 1
-    while end < len(rows) and any(isinstance(cell, Below) for n, cell in enumerate(rows[end][1]) if n in key_columns):
+    while end < len(rows) and any(
+        isinstance(cell, MergedDown) for n, cell in enumerate(rows[end][1]) if n in key_columns
+    ):
         end += 1
     body = rows[end:]
     levels = [_spread(cells) for _, cells in rows[start:end]]
     labels = [list(dict.fromkeys(filter(None, column))) for column in zip(*levels, strict=True)]
     for column, own in enumerate(rows[end - 1][1]):
-        if isinstance(own, Beside) and not any(cells[column] for _, cells in body):
+        if isinstance(own, MergedAcross) and not any(cells[column] for _, cells in body):
             labels[column] = []  # The merge only widens its neighbour.
     return _name_columns(labels), body
 
@@ -87,17 +89,17 @@ def split_header(rows: Rows, at: int, key_columns: list[int]) -> tuple[list[str]
 def _spread(cells: list[str]) -> list[str]:
     spread: list[str] = []
     for cell in cells:
-        spread.append(spread[-1] if isinstance(cell, Beside) else " ".join(cell.split()))
+        spread.append(spread[-1] if isinstance(cell, MergedAcross) else " ".join(cell.split()))
     return spread
 
 
 def _name_columns(labels: list[list[str]]) -> list[str]:
     """A column goes by its lowest label, unless that is not its own or would hide a group such as "Cost"."""
     lowest = Counter(column[-1] for column in labels if column)
-    names = [
-        " ".join(column if column and (lowest[column[-1]] > 1 or _is_private_group(column)) else column[-1:])
-        for column in labels
-    ]
+    names = []
+    for column in labels:
+        needs_group = bool(column) and (lowest[column[-1]] > 1 or any(map(is_private, column[:-1])))
+        names.append(" ".join(column if needs_group else column[-1:]))
     numbered, place = names[:1], 1
     for before, name in pairwise(names):
         place = place + 1 if name == before else 1
@@ -105,15 +107,11 @@ def _name_columns(labels: list[list[str]]) -> list[str]:
     return numbered
 
 
-def _is_private_group(labels: list[str]) -> bool:
-    return any(map(is_private, labels[:-1]))
-
-
 def join_rows(rows: Rows, sku_column: int, aliases_columns: list[int]) -> tuple[Rows, list[int]]:
     """Each run of rows under one merged SKU as one row, and the lines that were joined to the row above."""
     runs: list[Rows] = []
     for row in rows:
-        if runs and isinstance(row[1][sku_column], Below):
+        if runs and isinstance(row[1][sku_column], MergedDown):
             runs[-1].append(row)
         else:
             runs.append([row])
@@ -124,7 +122,7 @@ def join_rows(rows: Rows, sku_column: int, aliases_columns: list[int]) -> tuple[
 def _join_run(run: Rows, aliases_columns: list[int]) -> tuple[int, list[str]]:
     joined = []
     for at, cells in enumerate(zip(*(cells for _, cells in run), strict=True)):
-        unreadable = [cell for cell in cells if isinstance(cell, Unreadable)]
+        unreadable = [cell for cell in cells if isinstance(cell, UnreadableCell)]
         separator = "|" if at in aliases_columns else " "
         joined.append(unreadable[0] if unreadable else separator.join(dict.fromkeys(filter(None, cells))))
     return run[0][0], joined

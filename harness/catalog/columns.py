@@ -51,7 +51,11 @@ class Sheet(NamedTuple):
             return cells[0] == self.header[0] and cells[:width] == self.header
         lone = width > 2 and sum(map(bool, cells[:width])) == 1
         is_sentence = len(sku.split()) > MAX_CODE_WORDS  # such as the time at which it was exported
-        return lone or is_sentence or (sku or name).casefold().rstrip(":") in ("", *TOTALS)
+        return lone or is_sentence or not (sku or name).rstrip(":") or is_total(sku or name)
+
+
+def is_total(cell: str) -> bool:
+    return cell.casefold().rstrip(":") in TOTALS
 
 
 def tidy(cell: str) -> str:
@@ -74,15 +78,15 @@ def find_sheet(path: Path, sheets: dict[str, Rows], mapping: Json) -> Sheet:
         sheets = {mapping["sheet"]: sheets[mapping["sheet"]]}
     if not sheets:
         raise InputError(f"{path}: the catalog is empty; it needs a header with sku and name, and a row an item")
-    found = {name: _below_titles(path, rows, mapping, merged=bool(name)) for name, rows in sheets.items()}
+    found = {name: _below_titles(path, rows, mapping, is_workbook=bool(name)) for name, rows in sheets.items()}
     fitting = [name for name, sheet in found.items() if _is_header(sheet.header, mapping)]
     if len(fitting) > 1:
         cause = f"the sheets {_listed(fitting)} each look like a catalog"
-        raise InputError(f"{path}: {cause}; {_setting(mapping | {'sheet': fitting[0]})}")
+        raise InputError(f"{path}: {cause}; {_suggested_setting(mapping | {'sheet': fitting[0]})}")
     return found[fitting[0]] if fitting else max(found.values(), key=lambda sheet: len(sheet.rows))
 
 
-def _below_titles(path: Path, rows: Rows, mapping: Json, merged: bool) -> Sheet:
+def _below_titles(path: Path, rows: Rows, mapping: Json, is_workbook: bool) -> Sheet:
     """The header is the first row that names the required columns, or else the first that is nearly full."""
     top = [cells for _, cells in rows[: MAX_TITLE_ROWS + 1]]
     at = next((at for at, cells in enumerate(top) if _is_header(cells, mapping)), None)
@@ -91,10 +95,10 @@ def _below_titles(path: Path, rows: Rows, mapping: Json, merged: bool) -> Sheet:
         at = next(at for at, count in enumerate(filled) if count >= 0.75 * max(filled))
     line, cells = rows[at]
     key_columns = [column for role in REQUIRED for column in _claims(role, cells, mapping)]
-    if not (merge_second_row(rows, at, key_columns) or merged):
+    if not (merge_second_row(rows, at, key_columns) or is_workbook):
         return Sheet(path, line, [" ".join(cell.split()) for cell in cells], rows[at + 1 :])
     header, body = split_header(rows, at, key_columns)
-    return _with_joined_rows(path, line, header, body, mapping) if merged else Sheet(path, line, header, body)
+    return _with_joined_rows(path, line, header, body, mapping) if is_workbook else Sheet(path, line, header, body)
 
 
 def _with_joined_rows(path: Path, line: int, header: list[str], body: Rows, mapping: Json) -> Sheet:
@@ -123,13 +127,13 @@ def recognise(header: list[str], mapping: Json) -> "Layout | None":
 def _claims(role: str, header: list[str], mapping: Json) -> list[int]:
     """The columns that could play a role. One that the settings give another job is not among them."""
     if role in mapping:
-        return _named(mapping[role], header)
+        return _columns_named(mapping[role], header)
     named = [*(mapping[other] for other in ROLES if other in mapping), *mapping.get("attributes", ())]
-    taken = {column for name in named for column in _named(name, header)}
+    taken = {column for name in named for column in _columns_named(name, header)}
     return headers.columns_for(role, ["" if at in taken else cell for at, cell in enumerate(header)])
 
 
-def _named(name: str, header: list[str]) -> list[int]:
+def _columns_named(name: str, header: list[str]) -> list[int]:
     return [column for column, cell in enumerate(header) if cell and fold_header(cell) == fold_header(name)]
 
 
@@ -154,11 +158,11 @@ def find_roles(sheet: Sheet, mapping: Json) -> dict[str, int]:
             columns = [at for at, name in enumerate(sheet.header) if name and not headers.is_private(name)]
         if role not in roles and columns:
             free = [at for at in columns if at not in roles.values()] or columns
-            roles[role] = max(free, key=lambda at: _promise(role, sheet.column(at)))
+            roles[role] = max(free, key=lambda at: _suitability(role, sheet.column(at)))
             proposed[role] = sheet.header[roles[role]]
     if causes:
         seen = f"the headers are {_listed(sheet.header)}"
-        raise InputError(sheet.problem(f"{' and '.join(causes)} ({seen}); {_setting(mapping | proposed)}"))
+        raise InputError(sheet.problem(f"{' and '.join(causes)} ({seen}); {_suggested_setting(mapping | proposed)}"))
     return roles
 
 
@@ -166,18 +170,20 @@ def _header_problems(sheet: Sheet, mapping: Json) -> list[str]:
     counts = Counter(fold_header(cell) for cell in sheet.header if cell)
     named = [(role, mapping[role]) for role in ROLES if mapping.get(role)]
     named += [("attributes", name) for name in mapping.get("attributes", ())]
-    return [
+    repeated = [
         sheet.problem(f'{count} columns are named "{name}"; rename or delete all but one')
         for name, count in counts.items()
         if count > 1
-    ] + [
+    ]
+    missing = [
         sheet.problem(f'[catalog] {setting} names "{name}", which is no header here; {hint(name, counts)}')
         for setting, name in named
         if fold_header(name) not in counts
     ]
+    return repeated + missing
 
 
-def _promise(role: str, cells: list[str]) -> int:
+def _suitability(role: str, cells: list[str]) -> int:
     """How well a column would serve: SKUs differ from row to row, and names are words as well."""
     return sum(role == "sku" or _is_words(cell) for cell in set(cells) - {""})
 
@@ -190,7 +196,7 @@ def _listed(names: list[str]) -> str:
     return ", ".join(f'"{name[:40]}"' for name in names[:15] if name) + (", …" if len(names) > 15 else "")
 
 
-def _setting(values: Json) -> str:
+def _suggested_setting(values: Json) -> str:
     lines = "".join(f"\n{name} = {dumps(value)}" for name, value in values.items())
     return f"if this is right, put it in the settings (for init, a file named by --settings):\n[catalog]{lines}"
 
@@ -198,7 +204,7 @@ def _setting(values: Json) -> str:
 def find_attributes(sheet: Sheet, roles: dict[str, int], mapping: Json) -> list[int]:
     """The columns that tell items apart: those that the user names, or else all that are safe and of use."""
     if "attributes" in mapping:
-        return list(dict.fromkeys(_named(name, sheet.header)[0] for name in mapping["attributes"]))
+        return list(dict.fromkeys(_columns_named(name, sheet.header)[0] for name in mapping["attributes"]))
     options = [at for at in sheet.options if at not in roles.values()]
     spoken_for = {*roles.values(), *sheet.options, *sheet.ignored}
     safe = [
@@ -209,7 +215,7 @@ def find_attributes(sheet: Sheet, roles: dict[str, int], mapping: Json) -> list[
         and _describes(name, set(sheet.column(at)) - {""})
     ]
     width = len(sheet.header) - sheet.header.count("") - len(sheet.options)
-    return options + (safe if width <= WIDE and not sheet.platform else _deciding(sheet, roles, options, safe))
+    return options + (safe if width <= WIDE and not sheet.platform else _distinguishing(sheet, roles, options, safe))
 
 
 def _describes(header: str, values: set[str]) -> bool:
@@ -226,7 +232,7 @@ def _is_money(cell: str) -> bool:
     return not amount.strip("0123456789., ") and (amount != cell or "." in cell[-3:-2] or "," in cell[-4:-2])
 
 
-def _deciding(sheet: Sheet, roles: dict[str, int], options: list[int], columns: list[int]) -> list[int]:
+def _distinguishing(sheet: Sheet, roles: dict[str, int], options: list[int], columns: list[int]) -> list[int]:
     """Of a wide export, the traits such as size, and any column that parts items still alike."""
     kept = [at for at in columns if headers.is_trait(sheet.header[at])]
     cells = {at: sheet.column(at) for at in (*roles.values(), *options, *columns)}
@@ -243,7 +249,7 @@ def _deciding(sheet: Sheet, roles: dict[str, int], options: list[int], columns: 
     ):
         looks = list(zip(*(cells[at] for at in (*known, *kept)), strict=True))
         for at, values in candidates.items():
-            if _parts(looks, values):
+            if _tells_apart(looks, values):
                 kept.append(at)
                 looks = [(*look, cell) for look, cell in zip(looks, cells[at], strict=True)]
     return sorted(kept)
@@ -254,7 +260,7 @@ def _is_status(header: str, cells: list[str]) -> bool:
     return bool(withdrawing) and any(headers.plain_value(cell) in withdrawing for cell in set(cells))
 
 
-def _parts(looks: list[tuple[str, ...]], values: Sequence[str | None]) -> bool:
+def _tells_apart(looks: list[tuple[str, ...]], values: Sequence[str | None]) -> bool:
     """Whether two rows that look alike have different values. None is no value."""
     pairs = {(look, value) for look, value in zip(looks, values, strict=True) if value is not None}
     return len(pairs) > len({look for look, _ in pairs})

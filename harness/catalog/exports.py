@@ -3,15 +3,15 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import count, product, takewhile
+from itertools import count, product
 from math import prod
 from typing import NamedTuple
 
-from harness.catalog.cells import Unreadable
-from harness.catalog.columns import TOTALS, Sheet, fold_header, tidy
+from harness.catalog.cells import UnreadableCell
+from harness.catalog.columns import Sheet, fold_header, is_total, tidy
 from harness.catalog.headers import plain, without_point
-from harness.catalog.layouts import Cells, Layout, spellings
-from harness.catalog.option_cells import SYNTAXES, Options, OptionSyntaxError
+from harness.catalog.layouts import Layout, RowFilter, spellings
+from harness.catalog.option_cells import SYNTAXES, OptionSyntaxError, OptionValues
 from harness.records import InputError, Json
 
 MAX_COMBINATIONS = 2_000  # of one product
@@ -36,7 +36,7 @@ def read_export(sheet: Sheet, layout: Layout, mapping: Json) -> Sheet:
     rows = []
     for variant, code, options in zip(variants, codes, option_cells, strict=True):
         cells = [*variant.cells, *options]
-        cells[export.sku], cells[export.name] = code, variant.name
+        cells[export.sku_column], cells[export.name_column] = code, variant.name
         rows.append((variant.line, cells))
     # An option takes the place of a column of the same name.
     replaced = set(map(fold_header, option_header))
@@ -59,8 +59,8 @@ class Export:
         self.header = sheet.header
         self.places = {plain(name): at for at, name in enumerate(self.header) if name}
         self.found: dict[str, int | None] = {}
-        self.name = self.required("name", layout.name)
-        self.sku = self.required("sku", layout.sku)
+        self.name_column = self.required("name", layout.name)
+        self.sku_column = self.required("sku", layout.sku)
         self.option_columns = self.find_option_columns()
         self.rows = [(line, self.padded(line, cells)) for line, cells in sheet.rows]
 
@@ -72,8 +72,12 @@ class Export:
     def find_numbered(self, column: str) -> list[int]:
         """Option1, Option2 and so on, as far as they go; or the one column, if it has no number."""
         numbers = range(1, len(self.header) + 1) if "{n}" in column else [1]
-        found = takewhile(lambda at: at is not None, (self.find(column.format(n=n)) for n in numbers))
-        return [at for at in found if at is not None]
+        found = []
+        for number in numbers:
+            if (at := self.find(column.format(n=number))) is None:
+                break
+            found.append(at)
+        return found
 
     def find_option_columns(self) -> list[tuple[int | None, int]]:
         """The columns of each option's name and value."""
@@ -89,7 +93,7 @@ class Export:
         return len(self.header) - 1
 
     def roles(self) -> Json:
-        columns = {"sku": self.sku, "name": self.name, "unit": self.find(self.layout.unit)}
+        columns = {"sku": self.sku_column, "name": self.name_column, "unit": self.find(self.layout.unit)}
         return {role: self.header[at] for role, at in columns.items() if at is not None}
 
     def role_headers(self) -> set[str]:
@@ -99,7 +103,7 @@ class Export:
     def ignored(self) -> set[int]:
         """The columns that give the export its structure, and those that only look like traits."""
         layout = self.layout
-        structure = [layout.parent, layout.variant_name, *(cells.column for cells in layout.left_out.values())]
+        structure = [layout.parent, layout.variant_name, *(rows.column for rows in layout.left_out.values())]
         columns = [*map(self.find, structure), *(at for pair in self.option_columns for at in pair)]
         columns += [at for name, at in self.places.items() if any(stem in name for stem in layout.ignored.split())]
         return {at for at in columns if at is not None}
@@ -119,7 +123,7 @@ class Export:
 
     def read(self, line: int, cells: list[str], at: int | None) -> str:
         cell = "" if at is None else cells[at]
-        if isinstance(cell, Unreadable):
+        if isinstance(cell, UnreadableCell):
             raise self.refusal(line, cell.problem)
         return cell
 
@@ -127,11 +131,11 @@ class Export:
         at = self.find(column)
         return "" if at is None else without_point(cells[at])
 
-    def holds(self, cells: list[str], test: Cells | None) -> bool:
-        if test is None:
+    def matches(self, cells: list[str], rows: RowFilter | None) -> bool:
+        if rows is None:
             return False
-        parts = self.cell(cells, test.column).split(",")  # "simple, downloadable, virtual"
-        return any(plain(part) in test.words.split() for part in parts)
+        parts = self.cell(cells, rows.column).split(",")  # "simple, downloadable, virtual"
+        return any(plain(part) in rows.words.split() for part in parts)
 
     def variants(self) -> list[Variant]:
         parents, combined = self.parents(), 0
@@ -139,21 +143,21 @@ class Export:
         variants: list[Variant] = []
         above: list[Variant] = []  # what the last row with an item gave
         for line, cells in self.rows:
-            if kind := next((kind for kind, test in self.layout.left_out.items() if self.holds(cells, test)), None):
+            if kind := next((kind for kind, rows in self.layout.left_out.items() if self.matches(cells, rows)), None):
                 self.remarks[f"{kind} were left out"].append(line)
                 above = []
                 continue
             parent = parents.get(_code(self.cell(cells, self.layout.parent)), cells)
             for at in inherited:
                 cells[at] = cells[at] or parent[at]
-            sku, name = _code(self.read(line, cells, self.sku)), self.read(line, cells, self.name)
+            sku, name = _code(self.read(line, cells, self.sku_column)), self.read(line, cells, self.name_column)
             choices = self.choices(line, cells)
             if self.layout.continued and above and any(choices) and not (sku or name):
                 above[0].options.extend(choices[0])
             elif self.is_item(cells, parent, any(choices)):
                 # The product's name is without the options, which some platforms add to a variant's.
-                name = self.read(line, parent, self.name) if any(choices) or not name else name
-                above = [Variant(line, cells, sku, name or cells[self.name], options) for options in choices]
+                name = self.read(line, parent, self.name_column) if any(choices) or not name else name
+                above = [Variant(line, cells, sku, name or cells[self.name_column], options) for options in choices]
                 variants += above
                 combined += len(choices) - 1
             else:
@@ -163,10 +167,10 @@ class Export:
         return variants
 
     def is_item(self, cells: list[str], parent: list[str], has_options: bool) -> bool:
-        sku, name = cells[self.sku], cells[self.name]
+        sku, name = cells[self.sku_column], cells[self.name_column]
         if parent is cells:
             # A platform writes no headings, so a name alone is a product that has no code.
-            is_named = bool(name) and name.casefold().rstrip(":") not in TOTALS
+            is_named = bool(name) and not is_total(name)
             return (is_named and not sku) or not self.sheet.holds_no_item(sku, name, cells)
         # A product's further row, with neither a code nor an option, only adds an image.
         is_further_row = self.cell(cells, self.layout.parent) == self.cell(parent, self.layout.parent)
@@ -177,14 +181,14 @@ class Export:
         parents: dict[str, list[str]] = {}
         for _, cells in self.rows:
             for prefix, column in self.layout.parent_keys:
-                if cells[self.name] and (key := _code(self.cell(cells, column))):
+                if cells[self.name_column] and (key := _code(self.cell(cells, column))):
                     parents.setdefault(prefix + key, cells)
         return parents
 
-    def options(self, line: int, cells: list[str]) -> Options:
-        if self.holds(cells, self.layout.options_off):
+    def options(self, line: int, cells: list[str]) -> OptionValues:
+        if self.matches(cells, self.layout.options_off):
             return []
-        options: Options = []
+        options: OptionValues = []
         for name_at, value_at in self.option_columns:
             if text := self.read(line, cells, value_at):
                 try:
@@ -202,7 +206,7 @@ class Export:
             kept = set(map(fold_header, self.mapping["attributes"]))
             options = [(name, values) for name, values in options if len(values) == 1 or fold_header(name) in kept]
         pairs = [[(name, value) for value in values] for name, values in options]
-        if pairs and self.holds(cells, self.layout.options_uncombined):
+        if pairs and self.matches(cells, self.layout.options_uncombined):
             return [[pair] for option in pairs for pair in option]
         if prod(map(len, pairs)) > MAX_COMBINATIONS:
             raise self.refusal(line, f"the options give over {MAX_COMBINATIONS:,} combinations; split the product")
@@ -210,15 +214,15 @@ class Export:
 
     def without_placeholders(self, variants: list[Variant]) -> list[Variant]:
         """Of a product's only variant, "Regular" says nothing; beside "Large", it is a size."""
-        siblings = Counter(map(self.stem, variants))
+        siblings = Counter(map(self.product_code, variants))
         return [
             variant._replace(options=[option for option in variant.options if option[1] != self.layout.no_option])
-            if siblings[self.stem(variant)] == 1
+            if siblings[self.product_code(variant)] == 1
             else variant
             for variant in variants
         ]
 
-    def stem(self, variant: Variant) -> str:
+    def product_code(self, variant: Variant) -> str:
         return self.cell(variant.cells, self.layout.handle) or _slug(variant.name)
 
     def codes(self, variants: list[Variant]) -> list[str]:
@@ -230,15 +234,15 @@ class Export:
         for variant in variants:
             code = variant.sku
             if not code or uses[code] > 1:
-                code = base = "-".join([self.stem(variant), *(_slug(value) for _, value in variant.options)])
+                code = base = "-".join([self.product_code(variant), *(_slug(value) for _, value in variant.options)])
                 while code in taken:
                     code = f"{base}-{next(numbers[base])}"
                 taken.add(code)
                 made[code] = variant.line
             codes.append(code)
         if made:
-            stem = self.find(self.layout.handle)
-            parts = f"{self.header[self.name if stem is None else stem]} and the options"
+            handle = self.find(self.layout.handle)
+            parts = f"{self.header[self.name_column if handle is None else handle]} and the options"
             remark = f"items with no SKU of their own were given codes made of {parts}, such as {next(iter(made))}"
             self.remarks[remark] = list(dict.fromkeys(made.values()))
         return codes

@@ -1,6 +1,7 @@
 """What a column's header says about it, in English and Korean."""
 
 from functools import cache
+from itertools import pairwise
 
 ROLES = ("sku", "name", "unit", "pack", "aliases")
 
@@ -86,11 +87,12 @@ NO = "n no f false 0 x draft hidden unpublished notforsale 아니오 아니요 �
 @cache
 def words(header: str) -> list[str]:
     """A header's words, whatever its case and punctuation: "unitCost ($)" gives unit and cost."""
-    header = header.replace("#", " no")
-    spaced = (
-        f" {char}" if char.isupper() and before.islower() else char if char.isalnum() else " "
-        for before, char in zip(f" {header}", header, strict=False)
-    )
+    spaced = []
+    for before, char in pairwise(" " + header.replace("#", " no")):
+        if char.isupper() and before.islower():
+            spaced.append(f" {char}")
+        else:
+            spaced.append(char if char.isalnum() else " ")
     return "".join(spaced).casefold().split()
 
 

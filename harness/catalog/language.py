@@ -9,8 +9,8 @@ from pathlib import Path
 
 Roles = dict[str, str]  # each role that a word can play, and what it means there
 
-_SAME_CHARACTER = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms
-_SAME_CHARACTER |= str.maketrans("*＊’‘“”″–—。、İ", '××\'\'"""--.,i')
+FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # to ASCII, for `str.translate`
+_SAME_CHARACTER = FULL_WIDTH | str.maketrans("*＊’‘“”″–—。、İ", '××\'\'"""--.,i')
 _IRREGULAR = {"&": "and", "×": "x", "knives": "knife", "mice": "mouse"}
 _IRREGULAR |= {f"{start}ves": f"{start}f" for start in ("cal", "hal", "lea", "loa", "scar", "shel")}
 _FRACTIONS = {"½": 0.5, "¼": 0.25, "¾": 0.75}
@@ -86,8 +86,7 @@ def roles_of(word: str) -> Roles:
 @lru_cache(maxsize=20_000)
 def synonyms(word: str) -> list[str]:
     """All the words for a colour, a grade of size or an origin, in any language; none for any other word."""
-    roles = roles_of(word)
-    return _synonyms().get(_variant(roles), [])
+    return _synonyms().get(_variant(roles_of(word)), [])
 
 
 def _variant(roles: Roles) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from harness.catalog.headers import SYNONYMS, plain
 
 
-class Cells(NamedTuple):
+class RowFilter(NamedTuple):
     """The rows in which a column holds one of these words."""
 
     column: str
@@ -30,16 +30,16 @@ class Layout(NamedTuple):
     parent_keys: tuple[tuple[str, str], ...] = ()  # what it points to: a prefix, and a column of that row
     inherited: tuple[str, ...] = ()  # columns that a row takes from its product's row, where its own are blank
     continued: bool = False  # whether a row with no name and no code holds more options of the row above
-    left_out: Mapping[str, Cells] = {}  # rows that are no goods, under what they are
+    left_out: Mapping[str, RowFilter] = {}  # rows that are no goods, under what they are
 
-    # How options are written. `syntax` is a key of `options.SYNTAXES`.
+    # How options are written. `syntax` is a key of `option_cells.SYNTAXES`.
     syntax: str = "columns"
     option_name: str = ""
     option_value: str = ""
     variant_name: str = ""  # stands in for the options of a row that has none
     no_option: str = ""  # the value that a product's only variant is given by default
-    options_off: Cells | None = None
-    options_uncombined: Cells | None = None  # each value is an item, where otherwise each combination is
+    options_off: RowFilter | None = None
+    options_uncombined: RowFilter | None = None  # each value is an item, where otherwise each combination is
 
     ignored: str = ""  # stems of headers that look like traits, but are about shipping or the shop's pages
     respelled: Mapping[str, Mapping[str, str]] = {}  # for some columns, the usual word for the platform's own
@@ -73,8 +73,8 @@ LAYOUTS = (
         parent_keys=(("", "SKU"), ("id:", "ID|아이디")),
         inherited=("Categories|카테고리",),
         left_out={
-            "parents of other products": Cells("Type|유형|타입|형식", "variable grouped"),
-            "virtual and external products": Cells("Type|유형|타입|형식", "virtual external"),
+            "parents of other products": RowFilter("Type|유형|타입|형식", "variable grouped"),
+            "virtual and external products": RowFilter("Type|유형|타입|형식", "virtual external"),
         },
         option_name="Attribute {n} name|속성 {n} 이름",
         option_value="Attribute {n} value(s)|속성 {n} 값|속성 {n} 값(들)",
@@ -100,7 +100,7 @@ LAYOUTS = (
         sku="Internal Reference|default_code|내부 참조",
         unit="Unit of Measure|uom_id",
         continued=True,
-        left_out={"services": Cells("Product Type|type|detailed_type|품목 유형", "service 서비스")},
+        left_out={"services": RowFilter("Product Type|type|detailed_type|품목 유형", "service 서비스")},
         syntax="labelled",
         option_value="Variant Values|Attribute Values|product_template_variant_value_ids"
         "|product_template_attribute_value_ids",
@@ -114,8 +114,8 @@ LAYOUTS = (
         handle="상품코드|자체 상품코드",
         syntax="braces",
         option_value="옵션입력",
-        options_off=Cells("옵션사용", "n"),
-        options_uncombined=Cells("품목 구성방식", "f"),
+        options_off=RowFilter("옵션사용", "n"),
+        options_uncombined=RowFilter("품목 구성방식", "f"),
         ignored="옵션 구성방식 필수여부 설정 배송 안내 분류 부피 중량 유효기간 성인인증 이벤트 트렌드 제조사 브랜드",
     ),
     Layout(
@@ -124,11 +124,11 @@ LAYOUTS = (
         name="상품명",
         sku="판매자 상품코드",
         handle="판매자 상품코드",
-        left_out={"the form's instructions": Cells("상품명", "필수")},
+        left_out={"the form's instructions": RowFilter("상품명", "필수")},
         syntax="lines",
         option_name="옵션명",
         option_value="옵션값",
-        options_off=Cells("옵션형태", "설정안함"),
+        options_off=RowFilter("옵션형태", "설정안함"),
         ignored="옵션 배송 카테고리 고시 코드",
     ),
 )

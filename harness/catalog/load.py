@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from operator import itemgetter
 from pathlib import Path
 
-from harness.catalog.cells import Unreadable
+from harness.catalog.cells import UnreadableCell
 from harness.catalog.columns import Sheet, find_attributes, find_roles, find_sheet, is_tidy, recognise, tidy
 from harness.catalog.headers import ROLES, plain_value, withdrawing_values
 from harness.catalog.items import Catalog, Item
-from harness.catalog.table import read_sheets, write_table
+from harness.catalog.table import read_sheets, split_aliases, write_table
 from harness.records import InputError, Json, hint
 
 SETTINGS = (*ROLES, "attributes", "sheet", "plain")
@@ -16,7 +16,7 @@ FORMULA_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NU
 MAX_LISTED = 20
 MAX_LINES_NAMED = 20
 MAX_NAMELESS_SHARE = 0.1
-DAMAGE = "a spreadsheet damaged a long number; format the SKU column as text, and export it from the source again"
+DAMAGED_SKU = "a spreadsheet damaged a long number; format the SKU column as text, and export it from the source again"
 ALIKE = "nothing but the SKU tells these items from another; name a column that does in [catalog] attributes"
 
 ItemRows = dict[int, Item]  # each row that stands for an item, by its place among the sheet's rows
@@ -67,10 +67,8 @@ def save_catalog(catalog: Catalog, path: Path) -> Json:
     taken = {name.casefold() for name in catalog.attributes}
     roles = {role: f"{role} (catalog)" if role in taken else role for role in ROLES}
     write_table(path, [[*roles.values(), *catalog.attributes], *map(catalog.row, catalog.items.values())])
-    return {
-        **{role: name for role, name in roles.items() if name != role},
-        "attributes": [*catalog.attributes],
-    }
+    renamed = {role: name for role, name in roles.items() if name != role}
+    return {**renamed, "attributes": list(catalog.attributes)}
 
 
 def _mapping_problems(mapping: object) -> Iterator[str]:
@@ -101,8 +99,7 @@ def _read_rows(sheet: Sheet, roles: dict[str, int], attributes: list[int]) -> It
             kept = tuple(map(tidy, kept))
         sku, name, unit, pack, aliases = kept[: len(ROLES)]
         if not sheet.holds_no_item(sku, name, cells):
-            others = tuple(filter(None, map(str.strip, aliases.split("|")))) if aliases else ()
-            rows[place] = Item(sku, name, unit, pack, others, kept[len(ROLES) :])
+            rows[place] = Item(sku, name, unit, pack, split_aliases(aliases) if aliases else (), kept[len(ROLES) :])
     return rows
 
 
@@ -112,7 +109,7 @@ def _cell_problems(sheet: Sheet, rows: ItemRows, kept: list[int]) -> Iterator[tu
     for place in rows:
         line, cells = sheet.rows[place]
         yield from (
-            (line, cell.problem) for at, cell in enumerate(cells) if isinstance(cell, Unreadable) and at in kept
+            (line, cell.problem) for at, cell in enumerate(cells) if isinstance(cell, UnreadableCell) and at in kept
         )
 
 
@@ -131,7 +128,7 @@ def _row_problems(sheet: Sheet, rows: ItemRows) -> Iterator[tuple[int, str]]:
         if not item.sku:
             yield line, f'"{item.name}" has no SKU; give it one, or delete the row'
         elif first.setdefault(item.sku, line) != line:
-            fix = DAMAGE if _is_damaged(item.sku) else "give each item its own SKU, or delete a row"
+            fix = DAMAGED_SKU if _is_damaged(item.sku) else "give each item its own SKU, or delete a row"
             yield line, f'duplicate SKU "{item.sku}", on lines {first[item.sku]} and {line}; {fix}'
         elif too_many_nameless and not item.name:
             yield line, f'"{item.sku}" has no name; fill it in, or set [catalog] name to another column'
@@ -144,7 +141,7 @@ def _row_notes(sheet: Sheet, rows: ItemRows) -> Iterator[str]:
             place for place in range(len(sheet.rows)) if place not in rows
         ],
         "items with no name go by their SKU": [place for place, item in rows.items() if not item.name],
-        f"in the SKU {rows[damaged[0]].sku if damaged else ''}, {DAMAGE}": damaged,
+        f"in the SKU {rows[damaged[0]].sku if damaged else ''}, {DAMAGED_SKU}": damaged,
         "a formula's error, such as #N/A, stands for a SKU or a name; mend it in the spreadsheet": [
             place for place, item in rows.items() if item.sku in FORMULA_ERRORS or item.name in FORMULA_ERRORS
         ],
@@ -153,7 +150,7 @@ def _row_notes(sheet: Sheet, rows: ItemRows) -> Iterator[str]:
     lines = {remark: [sheet.rows[place][0] for place in places] for remark, places in remarks.items()}
     for remark, found in {**sheet.remarks, **lines}.items():
         if found:
-            yield f"{sheet.path.name}, {_places(found)}: {remark}"
+            yield f"{sheet.path.name}, {_line_numbers(found)}: {remark}"
 
 
 def _alike(rows: ItemRows) -> list[int]:
@@ -178,10 +175,11 @@ def _refusal(sheet: Sheet, problems: list[tuple[int, str]]) -> InputError:
     return InputError(*listed)
 
 
-def _places(lines: list[int]) -> str:
+def _line_numbers(lines: list[int]) -> str:
     lines = list(dict.fromkeys(lines))
     more = f" and {len(lines) - MAX_LINES_NAMED:,} more" if len(lines) > MAX_LINES_NAMED else ""
-    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:MAX_LINES_NAMED]))}{more}"
+    noun = "lines" if len(lines) > 1 else "line"
+    return f"{noun} {', '.join(map(str, lines[:MAX_LINES_NAMED]))}{more}"
 
 
 def _column_notes(sheet: Sheet, roles: dict[str, int], attributes: list[int]) -> Iterator[str]:

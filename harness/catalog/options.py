@@ -58,8 +58,10 @@ class Options:
 
     def _setting(self, name: str, value: object) -> str:
         """{"milk": "oat"} is the option "oat milk" where the table has that, and {"iced": true} is "iced"."""
-        if value is True or value is None or value == "":
-            return name if value else ""
+        if value is None or value == "":
+            return ""
+        if value is True:
+            return name
         if value is False:
             return "" if self.find(name) and not self.find(f"no {name}") else f"no {name}"
         text = value if isinstance(value, str) else dumps(value)
@@ -89,7 +91,7 @@ class Options:
 
     @property
     def rows(self) -> list[list[str]]:
-        listed = ([one.name, one.group, "|".join(one.aliases), "yes" * one.is_default] for one in self.listed)
+        listed = ([one.name, one.group, "|".join(one.aliases), "yes" if one.is_default else ""] for one in self.listed)
         return [list(HEADERS), *listed]
 
 
@@ -97,7 +99,7 @@ NO_OPTIONS = Options()
 
 
 def load_options(path: Path, encoding: str | None) -> Options:
-    from harness.catalog.table import read_table
+    from harness.catalog.table import read_table, split_aliases
 
     table = read_table(path, encoding)
     headed = (at for at, (_, cells) in enumerate(table) if any(spelling(cell) in HEADERS["option"] for cell in cells))
@@ -107,7 +109,7 @@ def load_options(path: Path, encoding: str | None) -> Options:
     options, problems, owners = list[Option](), [], dict[str, int]()
     for line, cells in table[start + 1 :]:
         row = dict(zip(header, (" ".join(cell.split()) for cell in cells), strict=False))
-        aliases = tuple(filter(None, map(str.strip, row.get("aliases", "").split("|"))))
+        aliases = split_aliases(row.get("aliases", ""))
         name, default = row.get("option", ""), row.get("default", "").casefold()
         if not name:
             problems.append(f"{path}:{line}: the row names no option; fill it in, or delete the row")
@@ -129,5 +131,6 @@ def save_options(options: Options, path: Path) -> None:
     import csv
     import io
 
-    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(options.rows)
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(options.rows)
     write_text(path, [text.getvalue()])

@@ -31,8 +31,10 @@ class SkuCells:
             return cell
         if rounded := ROUNDED.fullmatch(cell):
             fits = self._numbers(len(rounded[1] or "")).get(Decimal(cell.replace(",", ".")), [])
+        elif NUMBER.fullmatch(cell):
+            fits = self._numbers(None).get(Decimal(cell), [])
         else:
-            fits = self._numbers(None).get(Decimal(cell), []) if NUMBER.fullmatch(cell) else []
+            return cell
         fits = [sku for sku in fits if self._items[sku].label == name] or fits
         if len(fits) > 1:
             raise InputError(

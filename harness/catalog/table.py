@@ -57,6 +57,10 @@ def write_table(path: Path, rows: Iterable[Sequence[str]]) -> None:
     files.write_text(path, [text.getvalue()], "utf-8-sig")  # Without the BOM, Excel reads an old code page.
 
 
+def split_aliases(cell: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, cell.split("|"))))
+
+
 def as_text_cell(cell: str) -> str:
     """With an apostrophe before a text that a spreadsheet would rewrite, such as 0042 or 3/4. See `as_typed`."""
     return f"'{cell}" if REWRITTEN.fullmatch(cell.lstrip("'")) else cell
@@ -96,7 +100,7 @@ def _read_csv(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]
     lines = _read_lines(path, encoding)
     csv.field_size_limit(files.MAX_FILE_BYTES)
     delimiter = max(DELIMITERS, key=lambda delimiter: _regularity(lines, delimiter))
-    reader = csv.reader((f"{ln}\n" for ln in lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader((f"{text}\n" for text in lines), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
         for row in reader:

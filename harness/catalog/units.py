@@ -158,10 +158,11 @@ def _sizes_and_words(atoms: list[str]) -> tuple[list[Pack], list[str]]:
         word = atom if known_unit(atom) else atom.removesuffix("짜리").removesuffix("들이").removesuffix("입")
         if (count := figure(atom)) is not None:
             sizes.append(Pack(count, ""))
-        elif word and word not in FILLERS and awaits_word:
-            sizes[-1] = sizes[-1]._replace(unit=word)
         elif word and word not in FILLERS:
-            words.append(word)
+            if awaits_word:
+                sizes[-1] = sizes[-1]._replace(unit=word)
+            else:
+                words.append(word)
         awaits_word = count is not None or (awaits_word and atom == "-")
     ones = [
         size for size in sizes if size.count == 1 and (unit_of(size.unit) or PIECE).kind in ("counter", "container")

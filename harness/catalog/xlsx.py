@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, ParseError, iterparse
 from zipfile import BadZipFile, ZipFile
 
 from harness import files
-from harness.catalog.cells import Position, Rows, Unreadable, mark_merged
+from harness.catalog.cells import Position, Rows, UnreadableCell, mark_merged
 from harness.catalog.number_formats import BUILT_IN, EPOCH_1900, EPOCH_1904, UnknownFormatError, show_number, show_text
 from harness.records import InputError
 
@@ -43,10 +43,10 @@ class Workbook:
                 "save the catalog's sheet as CSV"
             )
         self.strings = [_text(string) for string in self.find("xl/sharedStrings.xml", "si")]
-        self.codes: dict[str, str] = {}
+        own_codes: dict[str, str] = {}
         for number_format in self.find("xl/styles.xml", "numFmt"):  # Conditional formats come last, and reuse ids.
-            self.codes.setdefault(number_format.attrib["numFmtId"], number_format.get("formatCode", ""))
-        self.codes = BUILT_IN | self.codes
+            own_codes.setdefault(number_format.attrib["numFmtId"], number_format.get("formatCode", ""))
+        self.codes = BUILT_IN | own_codes
         self.format_ids = [style.get("numFmtId", "0") for xfs in self.find("xl/styles.xml", "cellXfs") for style in xfs]
         options = self.find("xl/workbook.xml", "workbookPr")
         self.epoch = EPOCH_1904 if any(option.get("date1904") in ("1", "true") for option in options) else EPOCH_1900
@@ -104,7 +104,7 @@ class Workbook:
         for cell in row.findall("c"):
             column = _position(cell.attrib["r"])[0] if "r" in cell.attrib else column + 1
             if text := self.shown(cell, (column, line)):
-                cells += [*[""] * (column - len(cells)), text]
+                cells += [""] * (column - len(cells)) + [text]
         return cells
 
     def shown(self, cell: Element, position: Position) -> str:
@@ -113,7 +113,7 @@ class Workbook:
             return ""
         if cell.get("t") == "e":
             problem = f"the cell {_reference(position)} holds the error {value}; mend its formula, or type the value in"
-            return Unreadable(str(value), problem)
+            return UnreadableCell(str(value), problem)
         format_id = self.format_ids[int(cell.get("s", 0))] if self.format_ids else "0"
         code = self.codes.get(format_id)
         if isinstance(value, str) and code in (None, "General"):
@@ -125,7 +125,7 @@ class Workbook:
         except UnknownFormatError:
             name = f"the number format {code[:60]}" if code else f"the regional number format {format_id}"
             problem = f"the cell {_reference(position)} has {name}, which cannot be read; save the sheet as CSV"
-            return Unreadable(value if isinstance(value, str) else f"{value:.15g}", problem)
+            return UnreadableCell(value if isinstance(value, str) else f"{value:.15g}", problem)
         return shown.strip()
 
     def value(self, cell: Element) -> str | float:

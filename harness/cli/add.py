@@ -21,7 +21,6 @@ from pathlib import Path
 
 from harness.api.options import CallKeywords, SuiteKeywords, read_options
 from harness.cli import approval, console, options
-from harness.files import digest
 from harness.grading.exam import Exam
 from harness.intake.messages import Inbox
 from harness.intake.privacy import Privacy
@@ -80,8 +79,8 @@ def main(args: Namespace) -> int:
         console.say("Nothing to add.")
         return 0
     name = Path(args.file.name)
-    if privacy and privacy.is_personal(name.stem):  # The sheet and the timeline would repeat it.
-        name = name.with_stem(f"messages-{digest(one.id for one in found.bare or found.changes)[:6]}")
+    if privacy:
+        name = privacy.file_name(name, (one.id for one in found.bare or found.changes))
     signed = approval.from_flags(args)._replace(source=args.source or str(name))
     if privacy:
         signed = signed._replace(reason=privacy.text(signed.reason), source=privacy.text(signed.source))

@@ -17,7 +17,7 @@ from harness.records import Case, InputError, hint
 from harness.reports.wording import count
 from harness.review.redaction import Redaction
 from harness.review.runs import folders_with_replies
-from harness.suite.events import messages_of
+from harness.suite.cases import messages_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -8,30 +8,9 @@ from harness.records import InputError, Json
 SPEAKERS = {"customer": "customer", "고객": "customer", "shop": "shop", "가게": "shop"}
 INDENT = "  "  # before a turn's further lines, so that a customer who writes "shop: …" starts no turn
 CIRCLES = frozenset(["o", "ㅇ", "○", "◯", "⭕"])
-YES = CIRCLES | frozenset(
-    [
-        "x",
-        "y",
-        "yes",
-        "v",
-        "✓",
-        "✔",
-        "☑",
-        "✅",
-        "√",
-        "1",
-        "true",
-        "ok",
-        "done",
-        "checked",
-        "예",
-        "네",
-        "확인",
-        "완료",
-        "확인완료",
-    ]
-)
-NO = frozenset(["", *["n", "no", "0", "false", "-", "?", "☐", "아니오", "아니요", "미확인", "보류"]])
+TICKS = frozenset(["x", "v", "✓", "✔", "☑", "✅", "√"])
+YES = CIRCLES | TICKS | {"y", "yes", "1", "true", "ok", "done", "checked", "예", "네", "확인", "완료", "확인완료"}
+NO = frozenset(["", "n", "no", "0", "false", "-", "?", "☐", "아니오", "아니요", "미확인", "보류"])
 
 
 def write_turns(turns: Sequence[Json]) -> str:

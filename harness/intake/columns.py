@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harness.catalog.cells import Rows, Unreadable
+from harness.catalog.cells import Rows, UnreadableCell
 from harness.catalog.headers import plain
 from harness.catalog.table import as_typed, read_table
 from harness.files import read_text
@@ -35,7 +35,7 @@ def read_rows(path: Path, encoding: str | None, form: Form) -> tuple[list[tuple[
     body = [(line, cells + [""] * (len(header) - len(cells))) for line, cells in body if cells != header]
     body = _without_overflow(path, encoding, body, len(header))
     read = ((line, cells[at]) for line, cells in body for at in places.values())
-    if problems := [f"{path}:{line}: {cell.problem}" for line, cell in read if isinstance(cell, Unreadable)]:
+    if problems := [f"{path}:{line}: {cell.problem}" for line, cell in read if isinstance(cell, UnreadableCell)]:
         raise InputError(*problems)
     rows = [(line, {name: as_typed(path, cells[at]) for name, at in places.items()}) for line, cells in body]
     unread = [at for at, cell in enumerate(header) if cell and at not in places.values()]
@@ -56,7 +56,8 @@ def _without_overflow(path: Path, encoding: str | None, body: Rows, width: int) 
 def _from_header(path: Path, table: Rows, known: dict[str, str]) -> Rows:
     """The table without the titles above it. One column of messages needs no header."""
     if starts := [at for at, (_, cells) in enumerate(table[:TITLE_ROWS]) if _claims("message", known, cells)]:
-        return table[max(starts, key=lambda at: sum(bool(_claims(name, known, table[at][1])) for name in known)) :]
+        start = max(starts, key=lambda at: sum(bool(_claims(name, known, table[at][1])) for name in known))
+        return table[start:]
     if wide := next((line for line, cells in table if any(cells[1:])), None):
         raise InputError(
             f'{path}:{wide}: no column is headed "message"; add a header row, as `harness add --help` shows'
@@ -65,9 +66,12 @@ def _from_header(path: Path, table: Rows, known: dict[str, str]) -> Rows:
 
 
 def _claims(name: str, known: dict[str, str], header: list[str]) -> list[int]:
+    """The columns with the best claim to a name. More than one is an ambiguity."""
     cells = [plain(cell.partition("(")[0]) if len(cell) < 40 else "" for cell in header]
-    tiers = (name, *known[name].split("/"))
-    return next(filter(None, ([at for at, cell in enumerate(cells) if cell in tier.split()] for tier in tiers)), [])
+    for tier in (name, *known[name].split("/")):
+        if found := [at for at, cell in enumerate(cells) if cell in tier.split()]:
+            return found
+    return []
 
 
 def _places(known: dict[str, str], header: list[str], form: Form, place: str) -> dict[str, int]:

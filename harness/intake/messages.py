@@ -12,25 +12,11 @@ from harness.suite.fields import as_text
 from harness.tasks.form import Row
 
 # The columns and fields that say who wrote a message, so that the name can be masked in it.
-SENDER_FIELDS = [
-    "name",
-    "customer",
-    "customername",
-    "sender",
-    "from",
-    "user",
-    "username",
-    "이름",
-    "성명",
-    "고객",
-    "고객명",
-    "주문자",
-    "주문자명",
-    "보낸사람",
-]
+SENDER_FIELDS = {"name", "customer", "customername", "sender", "from", "user", "username"}
+SENDER_FIELDS |= {"이름", "성명", "고객", "고객명", "주문자", "주문자명", "보낸사람"}
 
 
-class Message(NamedTuple):
+class IncomingMessage(NamedTuple):
     line: int
     case: Case
     answers: Sequence[list[Row]] = ()  # the sheet's rows for each turn of the script; none if the message is bare
@@ -40,7 +26,7 @@ class Message(NamedTuple):
 class Inbox(NamedTuple):
     """What one file holds. Its messages are all answered, or all bare."""
 
-    messages: list[Message]
+    messages: list[IncomingMessage]
     senders: Sequence[str] = ()
     unread: Sequence[str] = ()  # the headers that mean nothing to us
     layout: str = ""  # of a chat

@@ -1,15 +1,18 @@
 """Masking all that comes in with a message and may be written to a file."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from harness.catalog.items import Catalog
+from harness.files import digest
 from harness.intake.masking.masker import Masker
-from harness.intake.messages import Inbox, Message, own_id
+from harness.intake.messages import Inbox, IncomingMessage, own_id
 from harness.records import Case
+from harness.suite.cases import messages_of
 from harness.tasks.form import Row
 
 # How the apps name an export after the other party, which may be a group and so no sender.
@@ -19,19 +22,22 @@ NAMED_AFTER_A_PARTY = re.compile(r"(?i)whatsapp[ _-]chat[ _]|chats?[ _]with[ _]|
 class Privacy:
     def __init__(self, inbox: Inbox, catalog: Catalog | None, worded: Collection[str]) -> None:
         """`worded` are the answer's columns that may repeat a customer's words."""
-        aliases = (chain(*message.case.aliases.items()) for message in inbox.messages if message.case.aliases)
-        texts = {text for message in inbox.messages for text in _said(message.case)}
-        self._masker = Masker(
-            inbox.senders, chain(_goods(catalog) if catalog else (), chain.from_iterable(aliases)), texts
-        )
+        cases = [message.case for message in inbox.messages]
+        goods = _goods(catalog) if catalog else ()
+        aliases = (text for case in cases for pair in (case.aliases or {}).items() for text in pair)
+        texts = {text for case in cases for text in messages_of(case)}
+        self._masker = Masker(inbox.senders, chain(goods, aliases), texts)
         self._worded = worded
         self.counts = self._masker.counts
         self.text = cache(self._masker.mask)  # A message comes again among the turns of later ones, and counts once.
 
-    def is_personal(self, file_name: str) -> bool:
-        return bool(NAMED_AFTER_A_PARTY.search(file_name)) or self._masker.is_personal(file_name)
+    def file_name(self, name: Path, ids: Iterable[str]) -> Path:
+        """The name as a sheet and the timeline may repeat it. One that is personal is made anew from the ids."""
+        if NAMED_AFTER_A_PARTY.search(name.stem) or self._masker.is_personal(name.stem):
+            return name.with_stem(f"messages-{digest(ids)[:6]}")
+        return name
 
-    def mask(self, message: Message) -> Message:
+    def mask(self, message: IncomingMessage) -> IncomingMessage:
         if message.case.is_generated:  # No person wrote it, and its numbers are part of the test.
             return message
         answers = [[self._row(row) for row in rows] for rows in message.answers]
@@ -68,10 +74,6 @@ class Privacy:
             return value
         label = " ".join(re.findall(r"[^\W\d_]+", field))
         return self.text(f"{label}: {value}").partition(": ")[2]
-
-
-def _said(case: Case) -> list[str]:
-    return [*(turn["text"] for turn in case.turns or ()), case.input, *case.then]
 
 
 def _goods(catalog: Catalog) -> Iterator[str]:

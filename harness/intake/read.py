@@ -8,7 +8,7 @@ from harness.catalog.table import ENCODING_FIX
 from harness.files import read_jsonl, read_text
 from harness.intake.chats.exchanges import ChatMessage
 from harness.intake.chats.read import JSON_FILES, read_chat
-from harness.intake.messages import SENDER_FIELDS, Inbox, Message, to_case
+from harness.intake.messages import SENDER_FIELDS, Inbox, IncomingMessage, to_case
 from harness.intake.sheets import read_sheet
 from harness.records import InputError, Json
 from harness.suite.load import gathering
@@ -19,28 +19,33 @@ def read_messages(path: Path, encoding: str | None, shop: Sequence[str], form: F
     """`shop` holds the senders who speak for the shop in a chat. Raises InputError."""
     problems: list[str] = []
     if chat := read_chat(path, shop, encoding):
-        inbox = _bare(path, map(_from_chat, chat.messages), problems)._replace(senders=chat.senders, layout=chat.layout)
+        inbox = _unanswered(path, map(_from_chat, chat.messages), problems)
+        inbox = inbox._replace(senders=chat.senders, layout=chat.layout)
     elif shop:
         raise InputError(f"{path}: this is no KakaoTalk or WhatsApp export; if it is a list or a sheet, drop --shop")
     elif path.suffix.lower() in JSON_FILES:
-        inbox = _bare(path, ((line, _named(record)) for line, record in read_jsonl(path, problems)), problems)
+        inbox = _unanswered(
+            path, ((line, _with_input(record)) for line, record in read_jsonl(path, problems)), problems
+        )
     elif path.suffix.lower() == ".txt":
         lines = enumerate(read_text(path, encoding, ENCODING_FIX).split("\n"), 1)
-        inbox = _bare(path, ((line, {"input": text}) for line, text in lines if text.strip()), problems)
+        inbox = _unanswered(path, ((line, {"input": text}) for line, text in lines if text.strip()), problems)
     else:
         inbox = read_sheet(path, encoding, form, problems)
-    if problems or not inbox.messages:
-        raise InputError(*problems or [f"{path}: holds no message"])
+    if problems:
+        raise InputError(*problems)
+    if not inbox.messages:
+        raise InputError(f"{path}: holds no message")
     fields = (field for message in inbox.messages for field in (message.case.extra or {}).items())
     named = (value for name, value in fields if isinstance(value, str) and plain(name) in SENDER_FIELDS)
     return inbox._replace(senders=[*inbox.senders, *named])
 
 
-def _bare(path: Path, records: Iterable[tuple[int, Json]], problems: list[str]) -> Inbox:
+def _unanswered(path: Path, records: Iterable[tuple[int, Json]], problems: list[str]) -> Inbox:
     messages = []
     for line, record in records:
         with gathering(problems, f"{path}:{line}: "):
-            messages.append(Message(line, to_case(record)))
+            messages.append(IncomingMessage(line, to_case(record)))
     return Inbox(messages)
 
 
@@ -49,6 +54,7 @@ def _from_chat(message: ChatMessage) -> tuple[int, Json]:
     return message.line, {"input": message.text} | ({"turns": turns} if turns else {})
 
 
-def _named(record: Json) -> Json:
+def _with_input(record: Json) -> Json:
+    """The record with its message under "input", whatever it calls that."""
     name = next((name for name in ("input", "message", "text") if name in record), "")
     return {"input" if field == name else field: value for field, value in record.items()}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from harness.grading.exam import Exam
-from harness.intake.messages import Message, as_cell, own_id
+from harness.intake.messages import IncomingMessage, as_cell, own_id
 from harness.records import Case, InputError, Json
 from harness.review.approval import Change, restates
 from harness.suite.contents import fingerprint
@@ -15,7 +15,13 @@ from harness.tasks.form import form_of
 class Additions:
     """Raises InputError for every message that cannot be added."""
 
-    def __init__(self, exam: Exam, path: Path, messages: Sequence[Message], mask: Callable[[Message], Message]) -> None:
+    def __init__(
+        self,
+        exam: Exam,
+        path: Path,
+        messages: Sequence[IncomingMessage],
+        mask: Callable[[IncomingMessage], IncomingMessage],
+    ) -> None:
         self.exam = _expecting(exam, [message.case for message in messages])
         self.bare: list[Case] = []  # new, and with no answer yet
         self.changes: list[Change] = []
@@ -24,7 +30,7 @@ class Additions:
         self.notes: list[str] = []  # on cells that were not taken as they stand
         self._path, self._form, self._mask = path, form_of(self.exam.task), mask
         self._ids = {fingerprint(case): id for id, case in exam.suite.cases.items()}
-        self._seen: dict[str, tuple[Message, Json | None]] = {}
+        self._seen: dict[str, tuple[IncomingMessage, Json | None]] = {}
         problems: list[str] = []
         for message in messages:
             with gathering(problems, f"{path}:{message.line}: "):
@@ -32,7 +38,7 @@ class Additions:
         if problems:
             raise InputError(*problems)
 
-    def _take(self, message: Message) -> None:
+    def _take(self, message: IncomingMessage) -> None:
         cases = self.exam.suite.cases
         id = self._find(message.case)  # as it came: the suite may hold it unmasked
         if not (id and self._is_answered(id)):
@@ -68,7 +74,7 @@ class Additions:
         case = self.exam.suite.cases.get(id)
         return bool(row and case and self._form.merge(row.value, entry | {"id": id}, case) == row.value)
 
-    def _is_repeat(self, message: Message, entry: Json | None) -> bool:
+    def _is_repeat(self, message: IncomingMessage, entry: Json | None) -> bool:
         """Whether the file has had it before. Masking can make two messages the same."""
         case = message.case
         first, first_entry = self._seen.setdefault(case.id, (message, entry))
@@ -78,7 +84,7 @@ class Additions:
             raise InputError(f"once masked, the message is that of line {first.line}, with another answer; keep one")
         return first is not message
 
-    def _entry(self, message: Message) -> Json | None:
+    def _entry(self, message: IncomingMessage) -> Json | None:
         entries = []
         for rows in message.answers:
             mended = [self._form.mend(row) for row in rows]

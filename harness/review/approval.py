@@ -17,7 +17,7 @@ from harness.suite.contents import KeyRow, Suite, updated
 from harness.suite.edit import Edit, Edits, record_hash
 from harness.suite.events import case_hash, conflicting, linked, without_words
 from harness.suite.load import gathering
-from harness.suite.timeline import record
+from harness.suite.timeline import record_changes
 from harness.tasks.base import Accepting, Audit
 from harness.tasks.form import form_of
 
@@ -195,7 +195,7 @@ class ChangePreview:
     def apply(self) -> Exam:
         """Call it once a person has approved. Returns the exam as it then is."""
         self.validate()
-        backlog = record(self.exam.suite, self._recorded, self.edits, self.reworded)
+        backlog = record_changes(self.exam.suite, self._recorded, self.edits, self.reworded)
         exam = self._amended.after(self._recorded).examining(self.suite.cases.values())
         rivals = {id: lines for id, lines in self.suite.rivals.items() if id not in self.edits.entries}
         exam.suite = exam.suite._replace(rivals=rivals, backlog=backlog)

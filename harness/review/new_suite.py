@@ -9,7 +9,7 @@ from harness.grading.exam import Exam
 from harness.records import InputError
 from harness.review.approval import ChangePreview
 from harness.suite.contents import Suite
-from harness.suite.load import TABLE_SUFFIXES, Overrides, load_suite, nearby
+from harness.suite.load import TABLE_SUFFIXES, Overrides, load_suite, suggest_suite
 from harness.suite.settings import format_settings
 from harness.tasks import DEFAULT_TASK, TASKS
 
@@ -26,7 +26,7 @@ def open_new(cases: Path, overrides: Overrides) -> Exam:
         raise InputError(*problems)
     if not (suite.catalog or "task" in suite.settings):
         raise InputError(
-            f"{cases}: no such suite; start one with --catalog FILE or --task labels, or else: {nearby(cases)}"
+            f"{cases}: no such suite; start one with --catalog FILE or --task labels, or else: {suggest_suite(cases)}"
         )
     if cases.suffix != ".jsonl" or cases.absolute().parent.name != "cases":
         raise InputError(f"{cases}: a new suite's files lie side by side; name it such as my-exam/cases/orders.jsonl")

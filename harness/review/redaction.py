@@ -14,9 +14,9 @@ from harness.grading.key_audit import CONFLICT, audit_entry
 from harness.records import Finding, InputError, Json
 from harness.review.approval import Approval, Change, ChangePreview
 from harness.review.scrubbing import IDENTIFIER, REDACTED, WORD, Scrubber, taken_out
-from harness.suite.cases import parse_case
+from harness.suite.cases import parse_case, words_of
 from harness.suite.edit import Edit, Edits, find_versions, line_hash, record_hash
-from harness.suite.events import case_hash, conflicting, words_of
+from harness.suite.events import case_hash, conflicting
 
 WORDED = ("reason", "source", "rule", "before", "after")  # the fields of an event that may hold anybody's words
 

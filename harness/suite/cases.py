@@ -1,4 +1,4 @@
-"""One line of a cases file."""
+"""One line of a cases file, and the words in it."""
 
 from collections.abc import Callable
 from typing import Any
@@ -21,6 +21,15 @@ def parse_case(record: Json, plain: bool = False) -> Case:
     then = record.pop("then") if _is_list_of(record.get("then"), _is_message) else ()
     open_order = record.pop("open_order") if _is_list_of(record.get("open_order"), _is_order_line) else None
     return _parse_plain(record)._replace(turns=turns or None, then=tuple(then), open_order=open_order)
+
+
+def messages_of(case: Case) -> list[str]:
+    """All that is said in a case, by either side and in order."""
+    return [*(turn["text"] for turn in case.turns or ()), case.input, *case.then]
+
+
+def words_of(case: Case) -> str:
+    return "\n".join(messages_of(case)).casefold()
 
 
 def _take_turns(record: Json) -> list[Json]:
@@ -70,7 +79,8 @@ def _parse_plain(record: Json) -> Case:
     given = {name: value for name, value in record.items() if value is not None}
     text, tags, aliases = given.get("input"), given.get("tags", []), given.get("aliases", {})
     tags = [as_text(tag) for tag in (tags if isinstance(tags, list) else [tags])]
-    if not (isinstance(text, str) and text.strip()) and (text is not None or not problems):
+    may_be_misspelt = text is None and problems
+    if not (_is_message(text) or may_be_misspelt):
         problems.append('"input" is missing, empty or not a text; give the message or source')
     if None in tags:
         problems.append('"tags" must be a list of words, such as ["trap"]')

@@ -16,6 +16,11 @@ from harness.suite.edit import Edits
 Value = TypeVar("Value")
 
 
+def root_of(cases: Path) -> Path:
+    """The folder that holds `cases/`, `answer_keys/` and `catalogs/`."""
+    return Path(os.path.normpath(cases.parent / ".."))
+
+
 class Paths(NamedTuple):
     cases: Path
     key: Path
@@ -40,7 +45,7 @@ class Paths(NamedTuple):
 
     @property
     def options(self) -> Path:
-        return Path(os.path.normpath(self.cases.parent / "..")) / "catalogs" / f"{self.cases.stem}.options.csv"
+        return root_of(self.cases) / "catalogs" / f"{self.cases.stem}.options.csv"
 
     @property
     def timeline(self) -> Path:
@@ -66,7 +71,7 @@ class Backlog(NamedTuple):
     edits: Edits = Edits({}, {}, [])  # left by a kill or a merge
     is_tidy: bool = True  # whether the timeline has each event once, and in today's format
     was_cut_short: bool = False  # whether a kill left a change unfinished
-    is_lent: bool = False  # whether that change was to other cases with this key, as a run's copy has
+    is_for_other_cases: bool = False  # whether that change was to other cases with this key, as a run's copy has
 
 
 class KeyRow(NamedTuple):
@@ -128,10 +133,13 @@ def fingerprint(case: Case) -> str:
     """Equal for two cases exactly when a model sees the same in both."""
     if not (case.aliases or case.history or case.turns or case.then or case.open_order) and case.draft is None:
         return case.input
-    return "\0" + canonical(case.visible() | {"then": case.then} if case.then else case.visible())
+    seen = case.visible() | {"then": case.then} if case.then else case.visible()
+    return "\0" + canonical(seen)
 
 
 def updated(old: Mapping[str, Value], new: Mapping[str, Value]) -> Mapping[str, Value]:
     """A frozen copy with the new values, or the very same mapping if there are none."""
+    if not new:
+        return old
     whole = old.copy() if isinstance(old, MappingProxyType) else dict(old)  # The first is ten times as quick.
-    return MappingProxyType(whole | dict(new)) if new else old
+    return MappingProxyType(whole | dict(new))

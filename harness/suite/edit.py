@@ -13,7 +13,13 @@ from harness.files import canonical, composed, digest, dumps, read_bytes, read_j
 from harness.records import InputError, Json
 from harness.suite.fields import as_text
 
-Span = tuple[int, int, Json]  # a record, after its start and end in the text
+
+class RecordSpan(NamedTuple):
+    """A record, and where it lies in its file's text."""
+
+    start: int
+    end: int
+    record: Json
 
 
 class Edit(NamedTuple):
@@ -55,7 +61,7 @@ def find_records(path: Path, ids: Iterable[str]) -> dict[str, Json]:
     return {id: versions[0] for id, versions in found.items()}
 
 
-def fit(path: Path, edits: Mapping[str, Edit]) -> bool:
+def edits_fit(path: Path, edits: Mapping[str, Edit]) -> bool:
     return not edits or len(_fitting(path, _read(path)[0], edits)) == len(edits)
 
 
@@ -69,42 +75,50 @@ def put_records(path: Path, edits: Mapping[str, Edit]) -> None:
         if not spans:
             added.append(dumps(edits[id].now))
             continue
-        kept = next((span for span in spans if _as_read(id, span[2]) == edits[id].now), None)
+        kept = next((span for span in spans if _as_read(id, span.record) == edits[id].now), None)
         if kept is None:
-            start, end, old = kept = spans[0]
-            changes.append((start, end, dumps(_ordered_like(old, edits[id].now) | {"id": old["id"]})))
-        changes += [(*_with_line_end(text, span), "") for span in spans if span is not kept]
+            kept = spans[0]
+            record = _ordered_like(kept.record, edits[id].now) | {"id": kept.record["id"]}
+            changes.append((kept.start, kept.end, dumps(record)))
+        changes += [(span.start, _past_line_end(text, span.end), "") for span in spans if span is not kept]
     parts, copied = [], 0
     for start, end, new in sorted(changes):
         parts += [text[copied:start], new]
         copied = end
     text = "".join([*parts, text[copied:]])
-    if added and _is_array(text):
-        last = text.rfind("}") + 1 or text.index("[") + 1
-        parts = [text[:last], "," * ("}" in text), newline, f",{newline}".join(added), text[last:]]
+    _write(path, _with_records(text, added, newline), encoding)
+
+
+def _with_records(text: str, records: list[str], newline: str) -> list[str]:
+    """The parts of a file of JSON Lines, or of a JSON array, with these records at its end."""
+    if not (records and _is_array(text)):
+        return [text, *_to_append(text, records, newline)]
+    if "}" in text:
+        end, separator = text.rindex("}") + 1, ","
     else:
-        parts = [text, *_after(text, added, newline)]
-    _write(path, parts, encoding)
+        end, separator = text.index("[") + 1, ""
+    return [text[:end], separator, newline, f",{newline}".join(records), text[end:]]
 
 
-def _fitting(path: Path, text: str, edits: Mapping[str, Edit]) -> dict[str, list[Span]]:
+def _fitting(path: Path, text: str, edits: Mapping[str, Edit]) -> dict[str, list[RecordSpan]]:
     """Where the records of each edit that fits are."""
-    spans: dict[str, list[Span]] = {id: [] for id in edits}
+    spans: dict[str, list[RecordSpan]] = {id: [] for id in edits}
     try:
         for span in _quick_spans(text, edits) or _spans(text):
-            spans.get(normalize("NFC", as_text(span[2].get("id")) or ""), []).append(span)
+            if (id := normalize("NFC", as_text(span.record.get("id")) or "")) in spans:
+                spans[id].append(span)
     except ValueError as error:
         raise InputError(f"{path}: not valid JSON ({error}); mend it, and try again") from None
-    return {id: some for id, some in spans.items() if edits[id].fits([_as_read(id, old) for *_, old in some])}
+    return {id: some for id, some in spans.items() if edits[id].fits([_as_read(id, one.record) for one in some])}
 
 
 def _as_read(id: str, record: Json) -> Json:
     return {**composed(record), "id": id}
 
 
-def _with_line_end(text: str, span: Span) -> tuple[int, int]:
-    found = re.compile(r"[ \t]*,?[ \t]*(\r?\n)?").match(text, span[1])
-    return span[0], found.end() if found else span[1]
+def _past_line_end(text: str, end: int) -> int:
+    found = re.compile(r"[ \t]*,?[ \t]*(\r?\n)?").match(text, end)
+    return found.end() if found else end
 
 
 def has_a_record_a_line(path: Path) -> bool:
@@ -125,7 +139,7 @@ def with_lines(text: str, edits: Sequence[tuple[str, str]], newline: str = "\n")
     if replaced := {old: new for old, new in edits if old}:
         text = re.sub(r"[^\r\n]+", lambda line: replaced.get(line_hash(line[0]), line[0]), text)
     present = set(normalize("NFC", text).splitlines())
-    return "".join([text, *_after(text, [new for old, new in edits if not old and new not in present], newline)])
+    return "".join([text, *_to_append(text, [new for old, new in edits if not old and new not in present], newline)])
 
 
 def line_hash(line: str) -> str:
@@ -142,7 +156,7 @@ def append_lines(path: Path, lines: list[str]) -> None:
     """All of them or, after a kill, none."""
     if lines:
         text, encoding, newline = _read(path)
-        _write(path, [text, *_after(text, lines, newline)], encoding)
+        _write(path, [text, *_to_append(text, lines, newline)], encoding)
 
 
 def _read(path: Path) -> tuple[str, str, str]:
@@ -150,7 +164,8 @@ def _read(path: Path) -> tuple[str, str, str]:
     data = read_bytes(path) if path.exists() else b""
     encoding = json.detect_encoding(data)
     text = data.decode(encoding)
-    return text, encoding, "\r\n" if text.endswith("\r", 0, max(text.find("\n"), 0)) else "\n"
+    first_line_end = max(text.find("\n"), 0)
+    return text, encoding, "\r\n" if text.endswith("\r", 0, first_line_end) else "\n"
 
 
 def _write(path: Path, parts: list[str], encoding: str) -> None:
@@ -162,23 +177,24 @@ def _write(path: Path, parts: list[str], encoding: str) -> None:
         target.chmod(mode)
 
 
-def _after(text: str, lines: list[str], newline: str) -> list[str]:
-    unfinished = bool(lines and text) and not text.endswith("\n")
-    return [line + newline for line in [""] * unfinished + lines]
+def _to_append(text: str, lines: list[str], newline: str) -> list[str]:
+    """The lines with their ends, after one for the text's own last line if that lacks it."""
+    ended = [line + newline for line in lines]
+    return [newline, *ended] if lines and text and not text.endswith("\n") else ended
 
 
 def _is_array(text: str) -> bool:
     return bool(re.match(r"\s*\[", text))
 
 
-def _spans(text: str) -> Iterator[Span]:
+def _spans(text: str) -> Iterator[RecordSpan]:
     decode, end = json.JSONDecoder().raw_decode, 0
     while (start := text.find("{", end)) >= 0:
         record, end = decode(text, start)
-        yield start, end, record
+        yield RecordSpan(start, end, record)
 
 
-def _quick_spans(text: str, ids: Collection[str]) -> list[Span]:
+def _quick_spans(text: str, ids: Collection[str]) -> list[RecordSpan]:
     """A single ruling's lines, without parsing the others. Empty where a search of the text cannot tell."""
     if len(ids) != 1 or _is_array(text):
         return []
@@ -189,7 +205,7 @@ def _quick_spans(text: str, ids: Collection[str]) -> list[Span]:
                 return []
             record, end = json.JSONDecoder().raw_decode(text, start)
             if record.get("id") == id:
-                spans[start] = start, end, record
+                spans[start] = RecordSpan(start, end, record)
     return sorted(spans.values())
 
 

@@ -11,17 +11,18 @@ from typing import Any
 
 from harness.files import canonical, digest, dumps
 from harness.records import Case, Json
+from harness.suite.cases import words_of
 from harness.suite.contents import fingerprint
 
 FORMAT = 2
 LEFT_OUT = "…"
+NESTING_FIELDS = ("lines", "then")  # of an entry; each holds a list of objects with fields of their own
 # The fields of an entry that hold the shop's terms. Any other may hold a customer's words.
 PLAIN_FIELDS = (
+    *NESTING_FIELDS,
     "id",
     "proposed",
-    "then",
     "intent",
-    "lines",
     "verdict",
     "sku",
     "candidates",
@@ -78,7 +79,7 @@ def _latest(events: Sequence[Json]) -> list[Json]:
     return [event for event in events if event["hash"] not in followed]
 
 
-def last_words(events: Sequence[Json], case: Case | None) -> list[Json]:
+def branch_tips(events: Sequence[Json], case: Case | None) -> list[Json]:
     """The latest event on a case from each branch. Another case may have had its id on one of them."""
     wordings = {None, case and case_hash(case), *(event.get("replaces_case") for event in events)}
     return [event for event in _latest(events) if event.get("case") in wordings]
@@ -86,7 +87,7 @@ def last_words(events: Sequence[Json], case: Case | None) -> list[Json]:
 
 def conflicting(events: Sequence[Json], case: Case | None) -> list[Json]:
     """The rulings on one case that were made unaware of each other, unless they come to the same."""
-    last = last_words(events, case) if len(events) > 1 else []
+    last = branch_tips(events, case) if len(events) > 1 else []
     return last if len({(event.get("entry"), event["ruling"] == "grader") for event in last}) > 1 else []
 
 
@@ -98,9 +99,11 @@ def without_words(entry: Json, case: Case | None) -> Json:
             return _unless_quoted(value, words_of(case) if case else None)
         if name not in PLAIN_FIELDS:
             return LEFT_OUT
-        if name in ("lines", "then") and isinstance(value, list):
+        if name not in NESTING_FIELDS:
+            return value
+        if isinstance(value, list):
             return [without_words(one, case) if isinstance(one, dict) else LEFT_OUT for one in value]
-        return LEFT_OUT if name in ("lines", "then") else value
+        return LEFT_OUT
 
     return {name: shown(name, value) for name, value in entry.items() if name != "text"}
 
@@ -110,24 +113,16 @@ def is_whole(shown: Json) -> bool:
     return dumps(LEFT_OUT) not in dumps(shown)
 
 
-def messages_of(case: Case) -> list[str]:
-    return [*(turn["text"] for turn in case.turns or ()), case.input, *case.then]
-
-
-def words_of(case: Case) -> str:
-    return "\n".join(messages_of(case)).casefold()
-
-
 def _unless_quoted(value: Any, words: str | None) -> Any:
     """A label is the shop's term, but an extracted name or number is the customer's."""
     if isinstance(value, dict):
         return {name: _unless_quoted(member, words) for name, member in value.items()}
     if isinstance(value, list):
         return [_unless_quoted(member, words) for member in value]
-    if value is None or isinstance(value, bool) or len(text := _bare(str(value))) < 2:
+    if value is None or isinstance(value, bool) or len(text := _letters_and_digits(str(value))) < 2:
         return value
-    return LEFT_OUT if words is None or text in _bare(words) else value
+    return LEFT_OUT if words is None or text in _letters_and_digits(words) else value
 
 
-def _bare(text: str) -> str:
+def _letters_and_digits(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))

@@ -1,6 +1,5 @@
 """Loading a suite's files, with every problem gathered for one message."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +11,7 @@ from harness.catalog.options import load_options
 from harness.files import read_text
 from harness.records import Case, Facts, InputError, Json, Text, hint
 from harness.suite.cases import parse_case
-from harness.suite.contents import KeyRow, Paths, Suite
+from harness.suite.contents import KeyRow, Paths, Suite, root_of
 from harness.suite.edit import with_lines
 from harness.suite.merging import standing_cases, standing_entries
 from harness.suite.record_file import RecordFile
@@ -50,17 +49,18 @@ def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Ove
     paths = locate(cases_file, overrides) if cases_file.name else None
     # A kill may have cut the suite's first change short.
     if not (paths and (cases_file.is_file() or overrides.is_new or paths.pending.exists())):
-        raise InputError(f"{cases_file}: no such cases file; {nearby(cases_file)}")
+        raise InputError(f"{cases_file}: no such cases file; {suggest_suite(cases_file)}")
     settings = (read_settings(paths.settings) if paths.settings.exists() else {}) | (overrides.settings or {})
     cases: dict[str, Case] = {}
     key: dict[str, KeyRow] = {}
     catalog, prompt, rules, history = None, None, "", History()
     with gathering(problems):  # First, since a change reaches it after the other files.
         history = read_history(paths)
-    due, plain = history.backlog.edits, overrides.plain_cases
+    due = history.backlog.edits
     case_file = RecordFile(paths.cases, due.cases, history.events.values())
     with gathering(problems):
-        cases = {} if overrides.is_new and not due.cases else _read_cases(case_file, problems, plain)
+        if due.cases or not overrides.is_new:
+            cases = _read_cases(case_file, problems, overrides.plain_cases)
     events = history.ordered(cases)
     key_file = RecordFile(paths.key, due.entries, events)
     with gathering(problems):
@@ -73,8 +73,8 @@ def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Ove
         if catalog and (overrides.options or paths.options.exists()):
             catalog = catalog.with_options(load_options(overrides.options or paths.options, settings.get("encoding")))
     with gathering(problems):
-        if (overrides.prompt or paths.prompt.exists()) and not (prompt := read_text(paths.prompt).strip()):
-            problems.append(f"{paths.prompt}: the prompt is empty; write one, or delete the file")
+        if overrides.prompt or paths.prompt.exists():
+            prompt = _read_prompt(paths.prompt, "prompt")
     with gathering(problems):
         rules = read_text(paths.rules).strip() if paths.rules.exists() else ""
     system, tools = _read_own_bot(paths, overrides, problems)
@@ -89,12 +89,18 @@ def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Ove
     return suite._replace(system=system, tools=tools, remarks=remarks, rivals=key_file.rivals, backlog=backlog)
 
 
+def _read_prompt(path: Path, noun: str) -> str:
+    if not (text := read_text(path).strip()):
+        raise InputError(f"{path}: the {noun} is empty; write one, or delete the file")
+    return text
+
+
 def _read_own_bot(paths: Paths, overrides: Overrides, problems: list[str]) -> tuple[str | None, tuple[Json, ...]]:
     """The user's system prompt and tools."""
-    system, system_file = None, overrides.system or paths.system
+    system = None
     with gathering(problems):
-        if (overrides.system or system_file.exists()) and not (system := read_text(system_file).strip()):
-            problems.append(f"{system_file}: the system prompt is empty; write one, or delete the file")
+        if overrides.system or paths.system.exists():
+            system = _read_prompt(overrides.system or paths.system, "system prompt")
     with gathering(problems):
         if overrides.tools or paths.tools.exists():
             from harness.suite.tools import load_tools
@@ -107,12 +113,14 @@ def _left_behind(suite: Suite) -> Iterator[Facts]:
     """Files of a kind that this suite lacks, and that belong to no other: it may have been renamed without them."""
     cases = suite.paths.cases
     for suffix, text in ((".rules.md", suite.rules), (".prompt.md", suite.prompt)):
-        for file in () if text else sorted(cases.parent.glob(f"*{suffix}")):
+        if text:
+            continue
+        for file in sorted(cases.parent.glob(f"*{suffix}")):
             if not file.with_name(file.name.removesuffix(suffix) + cases.suffix).exists():
                 yield Facts("left_behind", file=file.name, name=cases.stem + suffix)
 
 
-def nearby(cases: Path) -> str:
+def suggest_suite(cases: Path) -> str:
     folders = (cases, cases / "cases", cases.parent, *Path().glob("*/cases"))
     found = (file for folder in folders for file in sorted(folder.glob("*.jsonl")) if "." not in file.stem)
     names = list(dict.fromkeys(file.as_posix() for file in found))
@@ -120,7 +128,7 @@ def nearby(cases: Path) -> str:
 
 
 def locate(cases: Path, overrides: Overrides) -> Paths:
-    root = Path(os.path.normpath(cases.parent / ".."))
+    root = root_of(cases)
     tables = [root / "catalogs" / (cases.stem + suffix) for suffix in TABLE_SUFFIXES]
     found = [overrides.catalog] if overrides.catalog else [table for table in tables if table.exists()]
     if len(found) > 1:

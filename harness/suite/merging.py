@@ -14,10 +14,10 @@ from harness.files import read_text
 from harness.records import Case, InputError, Json
 from harness.suite.cases import parse_case
 from harness.suite.edit import append_lines, has_a_record_a_line, record_hash
-from harness.suite.events import case_hash, conflicting, last_words
+from harness.suite.events import branch_tips, case_hash, conflicting
 
 FOLDERS = ("cases", "answer_keys")
-ALWAYS = (".gitattributes", "*.timeline.jsonl", "*.timeline.head")
+ALWAYS_UNION = (".gitattributes", "*.timeline.jsonl", "*.timeline.head")
 
 
 def record_files(root: Path) -> list[Path]:
@@ -32,11 +32,12 @@ def let_git_merge(files: Iterable[Path]) -> None:
         attributes, name = root / ".gitattributes", file.relative_to(root).as_posix()
         with suppress(OSError, InputError, UnicodeError):  # Without it a merge only asks for more help.
             taken = _merge_patterns(attributes)
-            new = [one for one in (*ALWAYS, name) if not _is_matched(one, taken)]
+            new = [pattern for pattern in ALWAYS_UNION if not _is_matched(pattern, taken)]
             # Keeping both sides' lines would splice records that take several.
-            new = [one for one in new if one != name or has_a_record_a_line(file)]
+            if not _is_matched(name, taken) and has_a_record_a_line(file):
+                new.append(_pattern(name))
             if not attributes.is_symlink():
-                append_lines(attributes, [f"{_pattern(one) if one == name else one} merge=union" for one in new])
+                append_lines(attributes, [f"{pattern} merge=union" for pattern in new])
 
 
 def _pattern(name: str) -> str:
@@ -62,7 +63,8 @@ def standing_cases(versions: Sequence[Json], events: Sequence[Json], plain: bool
 
 def standing_entries(versions: Sequence[Json], events: Sequence[Json], case: Case | None) -> list[Json]:
     """Of the lines with one id, the one that no ruling replaced, or those of rulings in conflict; or else none."""
-    left = [event.get("entry") for event in sorted(last_words(events, case), key=lambda event: "after" not in event)]
+    tips = sorted(branch_tips(events, case), key=lambda event: "after" not in event)  # new entries first
+    left = [event.get("entry") for event in tips]
     replaced = {name for event in events for name in event.get("replaces", ())}.difference(left)
     standing = {name: one for one in versions if (name := record_hash(one)) not in replaced}
     if len(standing) == 1:

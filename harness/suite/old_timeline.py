@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from harness.files import canonical, digest
 from harness.records import Case, Json
-from harness.suite.cases import parse_case
+from harness.suite.cases import parse_case, words_of
 from harness.suite.edit import Edit, Edits, record_hash
-from harness.suite.events import FORMAT, LEFT_OUT, case_hash, without_words, words_of
+from harness.suite.events import FORMAT, LEFT_OUT, case_hash, without_words
 
 OUR_SOURCE = "the evidence shown in review"  # came with a reason of our making, which quoted the message
 

@@ -23,7 +23,9 @@ class RecordFile:
 
     def read(self, problems: list[str], standing: Standing) -> Iterator[tuple[int, str, Json]]:
         """Each record with its line and id. One whose id comes again takes the place of the first."""
-        path, first, again = self.path, dict[str, int](), dict[str, int]()
+        path = self.path
+        first: dict[str, int] = {}  # the line of each id
+        again: dict[str, int] = {}  # a later line, for each id that has several
         for line, record in read_jsonl(path, problems) if path.exists() or not self.due else ():
             if not (id := as_text(record.get("id"))):
                 why = misspelt(record, ("id",)) or ['"id" must be a text or a whole number; give each record one']
@@ -36,7 +38,8 @@ class RecordFile:
                 yield line, id, record
         versions = find_versions(path, [*again, *self.due], [])
         self.edits = {id: edit for id, edit in self.due.items() if edit.fits(versions.get(id, ()))}
-        events, left_over = by_case(self.events) if again else {}, []
+        events = by_case(self.events) if again else {}
+        left_over = []
         for id in (id for id in again if id not in self.edits):
             lines = {record_hash(one): one for one in versions[id]}
             kept = list(lines.values()) if len(lines) == 1 else standing(id, list(lines.values()), events.get(id, ()))

@@ -11,6 +11,8 @@ from harness.suite.events import by_case, conflicting
 from harness.suite.settings import format_settings
 from harness.suite.timeline import save_history
 
+NOT_GRADING = ("model", "encoding", "catalog", "task", "lang")  # settings that the hash of the settings leaves out
+
 
 def save_suite(suite: Suite, folder: Path) -> Path:
     """Write the suite under `folder` and return its cases file. It names no model."""
@@ -50,13 +52,12 @@ def hashes(suite: Suite, prompt: str) -> dict[str, str]:
     """One hash for each part. `prompt` is the one in force, which may be the task's own."""
     catalog = suite.catalog
     options = catalog.options.rows if catalog and catalog.options.listed else []
-    grading = {k: v for k, v in suite.settings.items() if k not in ("model", "encoding", "catalog", "task", "lang")}
+    table = [catalog.header, *map(catalog.row, catalog.items.values()), *options] if catalog else []
+    grading = {name: value for name, value in suite.settings.items() if name not in NOT_GRADING}
     return {
         "cases": digest(f"{case.id}\0{fingerprint(case)}" for case in suite.cases.values()),
         "key": key_hash(suite),
-        "catalog": digest(
-            map("\t".join, [catalog.header, *map(catalog.row, catalog.items.values()), *options]) if catalog else ()
-        ),
+        "catalog": digest(map("\t".join, table)),
         "prompt": digest([suite.system or prompt, suite.rules, *map(dumps, suite.tools)]),
         "settings": digest([format_settings(dict(sorted(grading.items())))]),
     }

@@ -18,11 +18,12 @@ def read_settings(path: Path) -> Json:
         raise InputError(
             f'{path}: not valid TOML ({error}); write name = "value", with straight quotes and plain spaces'
         ) from None
-    if problems := [
-        f'{path}: "{name}" must be {"a text in quotes" if kind is str else f"a table, written [{name}]"}'
-        for name, kind in COMMON.items()
-        if not isinstance(settings.get(name, kind()), kind)
-    ]:
+    problems = []
+    for name, kind in COMMON.items():
+        if name in settings and not isinstance(settings[name], kind):
+            expected = "a text in quotes" if kind is str else f"a table, written [{name}]"
+            problems.append(f'{path}: "{name}" must be {expected}')
+    if problems:
         raise InputError(*problems)
     if (lang := settings.get("lang", "en")) not in LANGUAGES:
         raise InputError(f'{path}: "lang" cannot be "{lang}"; {hint(lang, LANGUAGES)}')

@@ -12,7 +12,7 @@ from harness.files import dumps, lock, read_bytes, read_jsonl, way_to, write_tex
 from harness.records import Case, InputError, Json
 from harness.suite import old_timeline
 from harness.suite.contents import Backlog, Paths, Suite
-from harness.suite.edit import Edit, Edits, append_lines, fit, put_lines, put_records, write_lines
+from harness.suite.edit import Edit, Edits, append_lines, edits_fit, put_lines, put_records, write_lines
 from harness.suite.events import FORMAT, in_order, seal
 from harness.suite.merging import let_git_merge
 
@@ -23,7 +23,8 @@ class History(NamedTuple):
     backlog: Backlog = Backlog()
 
     def ordered(self, cases: Mapping[str, Case]) -> tuple[Json, ...]:
-        return in_order({**{one["hash"]: one for one in old_timeline.migrated(self.old_events, cases)}, **self.events})
+        migrated = {event["hash"]: event for event in old_timeline.migrated(self.old_events, cases)}
+        return in_order({**migrated, **self.events})
 
 
 def read_history(paths: Paths) -> History:
@@ -77,10 +78,11 @@ def _read(paths: Paths, stamp: str) -> History:
     done = max((number for number, event in enumerate(old, 1) if event["hash"] in needed), default=0)
     if due := old[done:]:
         edits, owners = old_timeline.still_due(due), {event["suite"] for event in due}
-    is_lent = bool(edits.cases or edits.rules) and owners != {_way_to_cases(paths)}
+    is_for_other_cases = bool(edits.cases or edits.rules) and owners != {_cases_from_key(paths)}
     is_tidy = not (old or pending) and len(lines) == len(events) == len(applied)
-    edits = Edits(edits.entries, {}, []) if is_lent else edits
-    return History(events, old, Backlog(stamp, edits, is_tidy, bool(pending or due), is_lent))
+    if is_for_other_cases:
+        edits = Edits(edits.entries, {}, [])
+    return History(events, old, Backlog(stamp, edits, is_tidy, bool(pending or due), is_for_other_cases))
 
 
 def _read_pending(paths: Paths) -> tuple[list[Json], Edits, set[str]]:
@@ -98,35 +100,32 @@ def _read_pending(paths: Paths) -> tuple[list[Json], Edits, set[str]]:
 
 def catch_up(suite: Suite) -> bool:
     """Finish a change that a kill cut short. Returns whether there was one."""
-    if is_due := suite.backlog.was_cut_short and not suite.backlog.is_lent:
-        with _hold(suite.paths):
-            _clear_backlog(suite)
-    return is_due
+    if not suite.backlog.was_cut_short or suite.backlog.is_for_other_cases:
+        return False
+    with _lock_suite(suite.paths):
+        _clear_backlog(suite)
+    return True
 
 
-def record(suite: Suite, events: Sequence[Json], edits: Edits, reworded: Sequence[Json] = ()) -> Backlog:
+def record_changes(suite: Suite, events: Sequence[Json], edits: Edits, reworded: Sequence[Json] = ()) -> Backlog:
     """Carry out approved changes to the suite as it was loaded. `reworded` events take the place of its own."""
     paths = suite.paths
-    with _hold(paths):
+    with _lock_suite(paths):
         _clear_backlog(suite)
-        if not (fit(paths.key, edits.entries) and fit(paths.cases, edits.cases)):
-            raise _moved_on(paths)
-        change = {"suite": _way_to_cases(paths), "events": [*reworded, *events], **edits._asdict()}
+        if not (edits_fit(paths.key, edits.entries) and edits_fit(paths.cases, edits.cases)):
+            raise _changed_meanwhile(paths)
+        change = {"suite": _cases_from_key(paths), "events": [*reworded, *events], **edits._asdict()}
         write_text(paths.pending, [dumps(change), "\n"])
         _edit(paths, edits)
         append_lines(paths.head, list(map(_head_line, change["events"])))
         if reworded:
-            write_lines(paths.timeline, map(dumps, with_events(suite.history, change["events"])))
+            latest = {event["hash"]: event for event in (*suite.history, *reworded, *events)}
+            write_lines(paths.timeline, map(dumps, latest.values()))
         else:
             append_lines(paths.timeline, list(map(dumps, events)))
         paths.pending.unlink()
         let_git_merge([paths.cases, paths.key])
         return Backlog(_stamp(paths))
-
-
-def with_events(history: Sequence[Json], events: Sequence[Json]) -> tuple[Json, ...]:
-    """Each takes the place of the one with its hash, or else goes last."""
-    return tuple({event["hash"]: event for event in (*history, *events)}.values())
 
 
 def save_history(paths: Paths, events: Sequence[Json]) -> None:
@@ -139,8 +138,8 @@ def _clear_backlog(suite: Suite) -> None:
     """Make the files say just what was loaded from them. They load the same after each step."""
     paths, backlog = suite.paths, suite.backlog
     if backlog.stamp != _stamp(paths):
-        raise _moved_on(paths)
-    if backlog.is_lent:
+        raise _changed_meanwhile(paths)
+    if backlog.is_for_other_cases:
         raise InputError(f"{paths.key}: a change to another cases file was cut short; make that change again first")
     _edit(paths, backlog.edits)
     if not backlog.is_tidy:
@@ -165,15 +164,15 @@ def _stamp(paths: Paths) -> str:
     return " ".join(sha256(read_bytes(path)).hexdigest() for path in (paths.pending, paths.head) if path.exists())
 
 
-def _moved_on(paths: Paths) -> InputError:
+def _changed_meanwhile(paths: Paths) -> InputError:
     return InputError(f"{paths.key}: it has changed since the dry run; nothing was written, so try again")
 
 
-def _way_to_cases(paths: Paths) -> str:
+def _cases_from_key(paths: Paths) -> str:
     return way_to(paths.cases, paths.key.parent)
 
 
-def _hold(paths: Paths) -> BinaryIO:
+def _lock_suite(paths: Paths) -> BinaryIO:
     paths.key.parent.mkdir(exist_ok=True)
     busy = f"{paths.key}: another harness process is changing it; try again when that has ended"
     return lock(paths.key.with_name(f".{paths.key.stem}.lock"), busy)

@@ -9,10 +9,10 @@ from typing import Any
 from harness.files import dumps, read_text
 from harness.records import InputError, Json
 
-_EXAMPLE = '{"type": "function", "function": {"name": …, "parameters": …}}'
-_NAME = r"[A-Za-z0-9_-]{1,64}"
-_FIELDS = ("name", "description", "parameters", "strict")
-_SCHEMA_NAMES = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema")
+EXAMPLE = '{"type": "function", "function": {"name": …, "parameters": …}}'
+NAME = r"[A-Za-z0-9_-]{1,64}"
+FIELDS = ("name", "description", "parameters", "strict")
+SCHEMA_NAMES = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema")
 
 
 def load_tools(path: Path) -> tuple[Json, ...]:
@@ -21,7 +21,7 @@ def load_tools(path: Path) -> tuple[Json, ...]:
     problems: list[str] = []
     for number, entry in enumerate(_entries(path), 1):
         if (function := _function(entry)) is None:
-            problems.append(f"{path}: tool {number} is not a function; write it as {_EXAMPLE}")
+            problems.append(f"{path}: tool {number} is not a function; write it as {EXAMPLE}")
             continue
         name = function.get("name")
         place = f"{path}: tool {number}" + (f" ({dumps(name)})" if name else "")
@@ -44,7 +44,7 @@ def _entries(path: Path) -> list[Any]:
         raise InputError(f"{path}: the file is nested too deeply; write a list of tools") from None
     entries = document.get("tools") if isinstance(document, dict) else document
     if not isinstance(entries, list) or not entries:
-        raise InputError(f"{path}: expected a list of one or more tools, such as [{_EXAMPLE}]")
+        raise InputError(f"{path}: expected a list of one or more tools, such as [{EXAMPLE}]")
     return entries
 
 
@@ -57,15 +57,15 @@ def _function(entry: Any) -> Json | None:
     fields = entry.get("function", entry)
     if not isinstance(fields, dict):
         return None
-    fields = fields | {"parameters": next((fields[name] for name in _SCHEMA_NAMES if name in fields), None)}
-    return {name: fields[name] for name in _FIELDS if fields.get(name) is not None}
+    fields = fields | {"parameters": next((fields[name] for name in SCHEMA_NAMES if name in fields), None)}
+    return {name: fields[name] for name in FIELDS if fields.get(name) is not None}
 
 
 def _problems(function: Json, earlier: list[Json]) -> Iterator[str]:
     name, schema = function.get("name"), function.get("parameters")
     if not name:
         yield 'it has no name; add "name"'
-    elif not isinstance(name, str) or not re.fullmatch(_NAME, name):
+    elif not isinstance(name, str) or not re.fullmatch(NAME, name):
         yield "the name is not allowed; use up to 64 of A-Z, a-z, 0-9, _ and -"
     elif any(other.get("name") == name for other in earlier):
         yield "an earlier tool has this name; rename or remove one"

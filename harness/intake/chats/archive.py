@@ -10,7 +10,7 @@ from unicodedata import normalize
 from harness.records import InputError
 
 MAX_UNZIPPED_BYTES = 64 * 2**20
-ENCODING_FIX = "export it again, or name its encoding: --encoding cp949 (Korean) or cp1252 (Western)"
+ZIP_ENCODING_FIX = "export it again, or name its encoding: --encoding cp949 (Korean) or cp1252 (Western)"
 
 
 def unzip(path: Path, encoding: str | None) -> str:
@@ -19,7 +19,7 @@ def unzip(path: Path, encoding: str | None) -> str:
             # The size that a zip declares may be false, so the read is bounded too.
             text = io.TextIOWrapper(file, encoding or "utf-8-sig").read(MAX_UNZIPPED_BYTES)
     except (UnicodeError, LookupError):
-        raise InputError(f"{path}: the text in the zip is not {encoding or 'UTF-8'}; {ENCODING_FIX}") from None
+        raise InputError(f"{path}: the text in the zip is not {encoding or 'UTF-8'}; {ZIP_ENCODING_FIX}") from None
     except (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error):
         raise InputError(f"{path}: cannot be read as a zip; check the path, or unzip it and give the text") from None
     return normalize("NFC", text)

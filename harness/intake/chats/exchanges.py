@@ -31,7 +31,7 @@ class Chat(NamedTuple):
     messages: list[ChatMessage]
 
 
-class Turn(NamedTuple):
+class ChatTurn(NamedTuple):
     line: int
     role: str
     texts: list[str]
@@ -41,9 +41,9 @@ class Room:
     """Sorts posts into exchanges, each between the shop and one customer."""
 
     def __init__(self, customers: list[str]) -> None:
-        self.exchanges: list[list[Turn]] = []
+        self.exchanges: list[list[ChatTurn]] = []
         self._customers = set(customers)
-        self._open: dict[str, tuple[datetime, list[Turn]]] = {}  # by customer, the last active at the end
+        self._open: dict[str, tuple[datetime, list[ChatTurn]]] = {}  # by customer, the last active at the end
         self._stems: dict[str, set[str]] = {}  # of each waiting customer's unanswered words
         self._called: dict[str, set[str]] = defaultdict(set)
         for customer in customers:
@@ -52,7 +52,7 @@ class Room:
                 if re.fullmatch("[가-힣]{3}", word):
                     self._called[word[1:]].add(customer)  # the given name
 
-    def hear(self, post: Post, moment: datetime) -> None:
+    def add_post(self, post: Post, moment: datetime) -> None:
         if post.sender in self._customers:
             self._add(post.sender, CUSTOMER, post, moment)
             self._stems.setdefault(post.sender, set()).update(STEM.findall(post.text.lower()))
@@ -79,23 +79,23 @@ class Room:
         if not turns or gap > (WAIT if _is_due(role, turns[-1]) else SILENCE):
             turns = []
             self.exchanges.append(turns)
-        add_turn(turns, Turn(post.line, role, [post.text]), joins=gap <= BURST)
+        add_turn(turns, ChatTurn(post.line, role, [post.text]), joins=gap <= BURST)
         self._open[customer] = moment, turns
 
 
-def _is_due(role: str, last: Turn) -> bool:
+def _is_due(role: str, last: ChatTurn) -> bool:
     """Whether this side owes an answer: the shop to any message, a customer to a question."""
     return role != last.role and (role == SHOP or "?" in last.texts[-1])
 
 
-def add_turn(turns: list[Turn], turn: Turn, joins: bool = True) -> None:
+def add_turn(turns: list[ChatTurn], turn: ChatTurn, joins: bool = True) -> None:
     if joins and turns and turns[-1].role == turn.role:
         turns[-1].texts.extend(turn.texts)
     else:
         turns.append(turn)
 
 
-def messages_of(turns: list[Turn]) -> Iterator[ChatMessage]:
+def customer_messages(turns: list[ChatTurn]) -> Iterator[ChatMessage]:
     said = [(turn.role, "\n".join(turn.texts)) for turn in turns]
     for at, (role, text) in enumerate(said):
         if role == CUSTOMER:

@@ -7,7 +7,7 @@ from harness.intake.chats.stamps import ANY_DATE, AT, DAY, ENGLISH_DATE, HALF, K
 from harness.intake.patterns import either
 
 
-class Layout(NamedTuple):
+class ChatLayout(NamedTuple):
     """Each pattern but the last matches from the start of a line."""
 
     name: str
@@ -15,12 +15,12 @@ class Layout(NamedTuple):
     notice: re.Pattern[str]  # a stamped line of the app's own
     aside: re.Pattern[str]  # a bare line of the app's own
     heading: re.Pattern[str]  # a date that is the app's only above that day's posts: a customer could write it too
-    placeholder: re.Pattern[str]  # what to cut from a post
+    cut: re.Pattern[str]  # what to cut from a post
 
 
-def _layout(name: str, post: str, notice: str = "", aside: str = "", heading: str = "", cut: str = "") -> Layout:
+def _layout(name: str, post: str, notice: str = "", aside: str = "", heading: str = "", cut: str = "") -> ChatLayout:
     patterns = (post, notice, aside, heading, cut)
-    return Layout(name, *(re.compile(pattern or "(?!)", re.MULTILINE) for pattern in patterns))
+    return ChatLayout(name, *(re.compile(pattern or "(?!)", re.MULTILINE) for pattern in patterns))
 
 
 TEXT = r"(?: (?P<text>.*))?$"

@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from harness.files import read_jsonl
-from harness.intake.chats.exchanges import CUSTOMER, SHOP, Chat, ChatMessage, Turn, add_turn, messages_of
+from harness.intake.chats.exchanges import CUSTOMER, SHOP, Chat, ChatMessage, ChatTurn, add_turn, customer_messages
 from harness.records import InputError, Json
 
-MAX_LISTED = 30
+MAX_PROBLEMS = 30
 CASE_FIELDS = ("input", "then", "open_order")  # With one of these, a record is a case.
-LOG = "OpenAI-style log"
 ROLES = {"user": CUSTOMER, "assistant": SHOP}
 OPENING_ROLES = ("system", "developer")
 UNSPOKEN_ROLES = (*OPENING_ROLES, "tool", "function")
@@ -23,7 +22,7 @@ def read_log(path: Path) -> Chat | None:
     records = list(read_jsonl(path, problems))
     if not any(_is_logged(record) for _, record in records):
         return None
-    exchanges: list[list[Turn]] = []
+    exchanges: list[list[ChatTurn]] = []
     senders: dict[str, None] = {}
     for conversation in _conversations(records):
         exchanges.append([])
@@ -38,13 +37,13 @@ def read_log(path: Path) -> Chat | None:
                 if turn.role == CUSTOMER and isinstance(entry.get("name"), str):
                     senders[entry["name"]] = None
     if problems:
-        raise InputError(*list(dict.fromkeys(problems))[:MAX_LISTED])
+        raise InputError(*list(dict.fromkeys(problems))[:MAX_PROBLEMS])
     # A log of requests repeats the conversation so far on every line.
     firsts: dict[object, ChatMessage] = {}
     for turns in exchanges:
-        for message in messages_of(turns):
+        for message in customer_messages(turns):
             firsts.setdefault((message.text, message.turns), message)
-    return Chat(LOG, list(senders), sorted(firsts.values(), key=lambda message: message.line))
+    return Chat("OpenAI-style log", list(senders), sorted(firsts.values(), key=lambda message: message.line))
 
 
 def _is_logged(record: Json) -> bool:
@@ -66,7 +65,7 @@ def _conversations(records: list[tuple[int, Json]]) -> list[list[tuple[int, Any]
     return list(conversations.values())
 
 
-def _logged_turn(line: int, entry: Any) -> Turn | None:
+def _logged_turn(line: int, entry: Any) -> ChatTurn | None:
     if not isinstance(entry, dict) or not isinstance(role := entry.get("role"), str):
         raise InputError('expected a "messages" list, or one message such as {"role": "user", "content": "…"}')
     if (role := role.strip().lower()) in UNSPOKEN_ROLES:
@@ -76,7 +75,7 @@ def _logged_turn(line: int, entry: Any) -> Turn | None:
     if role == "user" and "content" not in entry:
         raise InputError('the message has no "content"; put its text there')
     text = _content(entry.get("content")).strip()
-    return Turn(line, ROLES[role], [text]) if text else None
+    return ChatTurn(line, ROLES[role], [text]) if text else None
 
 
 def _content(content: Any) -> str:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.intake.chats.layouts import KAKAO_TITLE, LAYOUTS, MARK, STAMPED, STRANGE_POST, Layout
+from harness.intake.chats.layouts import KAKAO_TITLE, LAYOUTS, MARK, STAMPED, STRANGE_POST, ChatLayout
 from harness.intake.chats.stamps import date_numbers
 from harness.records import InputError
 
@@ -40,35 +40,30 @@ def _is_post(line: str) -> bool:
     return any(layout.post.match(line) for layout in LAYOUTS)
 
 
-def find_layout(lines: list[str]) -> Layout:
+def find_layout(lines: list[str]) -> ChatLayout:
     return max(LAYOUTS, key=lambda layout: _fit(layout, lines))
 
 
-def _fit(layout: Layout, lines: list[str]) -> int:
+def _fit(layout: ChatLayout, lines: list[str]) -> int:
     patterns = (layout.post, layout.notice, layout.heading)
     return sum(any(pattern.match(line) for pattern in patterns) for line in lines)
 
 
-def read_posts(path: Path, layout: Layout, lines: list[str]) -> list[Post]:
+def read_posts(path: Path, layout: ChatLayout, lines: list[str]) -> list[Post]:
     heads: list[tuple[Post, list[str]]] = []
     body: list[str] | None = None  # the lines of the post or notice being read
     date = "2000-01-01"  # until a separator gives one: only the time between posts matters
     for number, line in enumerate(lines, 1):
         if found := layout.notice.match(line) or layout.post.match(line):
             date = found.groupdict().get("date", date)
-            if (
-                body
-                and (heading := layout.heading.match(body[-1]))
-                and date_numbers(heading["date"]) == date_numbers(date)
-            ):
+            if body and _is_heading_of(date, layout, body[-1]):
                 body.pop()
             if found.re is layout.notice:
                 body = [] if MARK in line else None  # Only a marked notice, such as a poll, runs on below.
             else:
                 body = []
-                heads.append(
-                    (Post(number, date, found["time"], sender_name(found["sender"]), found["text"] or ""), body)
-                )
+                post = Post(number, date, found["time"], sender_name(found["sender"]), found["text"] or "")
+                heads.append((post, body))
         elif _is_post(line) or STRANGE_POST.match(line):
             problem = f"the line is not in the layout of the others ({layout.name})" if heads else "unknown layout"
             raise InputError(f"{path}:{number}: {problem}; {EXPORT_FIX}")
@@ -83,6 +78,11 @@ def read_posts(path: Path, layout: Layout, lines: list[str]) -> list[Post]:
                 f"{path}:{number}: the file looks like a chat export, but this line fits no known layout; {EXPORT_FIX}"
             )
     return [post._replace(text="\n".join([post.text, *body])) for post, body in heads]
+
+
+def _is_heading_of(date: str, layout: ChatLayout, line: str) -> bool:
+    heading = layout.heading.match(line)
+    return heading is not None and date_numbers(heading["date"]) == date_numbers(date)
 
 
 def _opens_file(lines: list[str], number: int) -> bool:

@@ -9,8 +9,8 @@ from harness.catalog.table import ENCODING_FIX, WORKBOOKS, read_table
 from harness.files import read_text
 from harness.intake.chats import mac
 from harness.intake.chats.archive import unzip
-from harness.intake.chats.exchanges import Chat, Room, messages_of
-from harness.intake.chats.layouts import MAC, MARK, Layout
+from harness.intake.chats.exchanges import Chat, Room, customer_messages
+from harness.intake.chats.layouts import MAC, MARK, ChatLayout
 from harness.intake.chats.logs import read_log
 from harness.intake.chats.posts import (
     EXPORT_FIX,
@@ -26,7 +26,7 @@ from harness.records import InputError
 
 JSON_FILES = (".jsonl", ".ndjson", ".json")
 OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")  # The reader of sheets says how to save them.
-MAX_LISTED = 30
+MAX_SENDERS_LISTED = 30
 
 
 def read_chat(path: Path, shop: Sequence[str], encoding: str | None) -> Chat | None:
@@ -44,7 +44,7 @@ def read_chat(path: Path, shop: Sequence[str], encoding: str | None) -> Chat | N
     return chat
 
 
-def _read_export(path: Path, shop: Sequence[str], encoding: str | None) -> tuple[Layout, list[Post]] | None:
+def _read_export(path: Path, shop: Sequence[str], encoding: str | None) -> tuple[ChatLayout, list[Post]] | None:
     suffix = path.suffix.lower()
     if suffix in OTHER_WORKBOOKS:
         return None
@@ -60,7 +60,7 @@ def _read_export(path: Path, shop: Sequence[str], encoding: str | None) -> tuple
     return layout, read_posts(path, layout, lines)
 
 
-def _chat(path: Path, layout: Layout, posts: list[Post], shop: Sequence[str]) -> Chat:
+def _chat(path: Path, layout: ChatLayout, posts: list[Post], shop: Sequence[str]) -> Chat:
     if not posts:
         raise InputError(f"{path}: the file looks like a chat export, but holds no message; {EXPORT_FIX}")
     sent = moments([(post.date, post.time) for post in posts])
@@ -70,20 +70,20 @@ def _chat(path: Path, layout: Layout, posts: list[Post], shop: Sequence[str]) ->
     customers = _customers(path, layout, posts, shop)
     room = Room(customers)
     for post, moment in zip(posts, sent, strict=True):
-        if text := layout.placeholder.sub("", post.text).replace(MARK, "").strip():
-            room.hear(post._replace(text=text), moment)
-    messages = [message for turns in room.exchanges for message in messages_of(turns)]
+        if text := layout.cut.sub("", post.text).replace(MARK, "").strip():
+            room.add_post(post._replace(text=text), moment)
+    messages = [message for turns in room.exchanges for message in customer_messages(turns)]
     return Chat(layout.name, customers, sorted(messages))
 
 
-def _customers(path: Path, layout: Layout, posts: list[Post], shop: Sequence[str]) -> list[str]:
+def _customers(path: Path, layout: ChatLayout, posts: list[Post], shop: Sequence[str]) -> list[str]:
     senders = Counter(post.sender for post in posts)
     staff = {sender_name(normalize("NFC", name)).casefold(): name for name in shop}
     strangers = sorted(staff.keys() - {sender.casefold() for sender in senders})
     if strangers or not staff:
         problem = f'nobody called "{staff[strangers[0]]}" writes here' if strangers else f"a chat from {layout.name}"
-        listed = [f'"{sender}" ({count})' for sender, count in senders.most_common(MAX_LISTED)]
-        rest = f" and {len(senders) - MAX_LISTED} more" if len(senders) > MAX_LISTED else ""
+        listed = [f'"{sender}" ({count})' for sender, count in senders.most_common(MAX_SENDERS_LISTED)]
+        rest = f" and {len(senders) - MAX_SENDERS_LISTED} more" if len(senders) > MAX_SENDERS_LISTED else ""
         raise InputError(
             f"{path}: {problem}; name each sender who speaks for the shop with --shop NAME. "
             f"The senders are: {', '.join(listed)}{rest}"

@@ -47,10 +47,17 @@ def moments(stamps: Sequence[tuple[str, str]]) -> list[datetime]:
 
     No export declares its order of day and month. Of those that make every date real, the right one jumps about least.
     """
-    readings: list[list[datetime]] = []
-    for order in DATE_ORDERS:
-        readings.append([])
-        with suppress(ValueError):
-            for date, time in stamps:
-                readings[-1].append(_moment(date, time, order))
-    return min(readings, key=lambda some: (-len(some), sum(abs(b - a).total_seconds() for a, b in pairwise(some))))
+    readings = (_read_in_order(stamps, order) for order in DATE_ORDERS)
+    return min(readings, key=lambda reading: (-len(reading), _seconds_jumped(reading)))
+
+
+def _read_in_order(stamps: Sequence[tuple[str, str]], order: str) -> list[datetime]:
+    reading = []
+    with suppress(ValueError):
+        for date, time in stamps:
+            reading.append(_moment(date, time, order))
+    return reading
+
+
+def _seconds_jumped(reading: list[datetime]) -> float:
+    return sum(abs(later - earlier).total_seconds() for earlier, later in pairwise(reading))

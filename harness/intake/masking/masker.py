@@ -9,7 +9,7 @@ from itertools import accumulate
 from harness.intake.masking.addresses import ADDRESS_RULES
 from harness.intake.masking.names import Names, introduced
 from harness.intake.masking.numbers import NUMBER_KINDS, NUMBER_RULES, REFERENCE
-from harness.intake.masking.text import Index, follows, occurs, plain_text, tidy
+from harness.intake.masking.text import PhraseFinder, follows, occurs, plain_line, plain_text
 
 RULES = (*NUMBER_RULES, *ADDRESS_RULES)
 PLACEHOLDERS = [f"[{kind}]" for kind in ("name", "email", "address", *NUMBER_KINDS)]
@@ -25,8 +25,8 @@ class Masker:
 
     def __init__(self, names: Iterable[str], keep: Iterable[str], texts: Iterable[str] = ()) -> None:
         self.counts: Counter[str] = Counter()
-        kept = {tidy(text) for text in keep}
-        self._kept = Index([*kept, *PLACEHOLDERS])
+        kept = {plain_line(text) for text in keep}
+        self._kept = PhraseFinder([*kept, *PLACEHOLDERS])
         self._is_goods = cache(partial(occurs, "\n".join(kept).lower()))
         others = {name for text in texts for name in introduced(text, self._is_goods)}
         self._names = Names([*names, *others], self._is_goods)

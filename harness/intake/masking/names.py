@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 
 from harness.intake.masking.rules import COUNTER, UNIT
-from harness.intake.masking.text import HANGUL, Index, Span, follows, tidy
+from harness.intake.masking.text import HANGUL, PhraseFinder, Span, follows, plain_line
 from harness.intake.patterns import any_of, either
 
 SURNAMES = (
@@ -48,19 +48,19 @@ EVERYDAY = re.compile(
 
 class Names:
     def __init__(self, names: Iterable[str], is_goods: Callable[[str], bool]) -> None:
-        senders = {tidy(name) for name in names}
+        senders = {plain_line(name) for name in names}
         whole = {name for name in senders if _could_be_name(name)}
         parts = {part for name in senders for part in _name_parts(name)}
         self._whole_names = {name.lower() for name in whole}
-        self._index = Index(whole | parts)
+        self._finder = PhraseFinder(whole | parts)
         self._is_goods = is_goods
 
     def find(self, text: str) -> Iterator[Span]:
-        return (span for span in self._index.find(text) if self._is_name(text, *span))
+        return (span for span in self._finder.find(text) if self._is_name(text, *span))
 
     def are_in(self, label: str) -> bool:
         """For an id or a file's name, in which no sentence tells how a word is meant."""
-        return any(end - start > 1 for start, end in self._index.find(label))
+        return any(end - start > 1 for start, end in self._finder.find(label))
 
     def _is_name(self, text: str, start: int, end: int) -> bool:
         name, before = text[start:end], text[start - 1 : start]

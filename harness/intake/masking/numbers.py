@@ -57,15 +57,12 @@ ACCOUNT_LABEL = label(either(BANK, "계좌", r"(?:우리|하나|기업)(?= \d{3,
 ENGLISH_ACCOUNT_LABEL = label(any_of("account acct acc a/c routing"))
 IBAN = r"[A-Z]{2}\d\d ?[A-Z\d]{4}(?: ?\d{4}){2,6}(?: ?\d{1,3})?"
 IBAN_LENGTHS = {"GB": 22, "IE": 22, "DE": 22, "NL": 18, "BE": 16, "AT": 20, "ES": 24, "FR": 27, "CH": 21}
+KNOWN_IBAN = either(*(rf"{country}\d\d(?: ?[A-Z\d]){{{length - 4}}}" for country, length in IBAN_LENGTHS.items()))
 
 
 def _number(kind: str, it: str, before: str = "", after: str = "", check: Callable[[str], bool] = bool) -> Rule:
     """A rule for digits that are no part of a longer number, a code, a price or a size."""
-    return rule(kind, it, before or NUMBER_START, NUMBER_END + after, lambda it: not _is_figure(it) and check(it))
-
-
-def _is_figure(number: str) -> bool:
-    return FIGURE.fullmatch(number) is not None
+    return rule(kind, it, before or NUMBER_START, NUMBER_END + after, lambda it: not FIGURE.fullmatch(it) and check(it))
 
 
 def _passes_luhn(number: str) -> bool:
@@ -80,9 +77,7 @@ NUMBER_RULES = (
     _number("card", CARD, before=CARD_LABEL),
     _number("card", r"\d{4}(?:-\d{4}){3}"),
     _number("card", rf"(?=[2-69]){CARD}", after=NO_UNIT, check=_passes_luhn),
-    rule(
-        "account", either(*(rf"{code}\d\d(?: ?[A-Z\d]){{{n - 4}}}" for code, n in IBAN_LENGTHS.items())), r"\b", r"\b"
-    ),
+    rule("account", KNOWN_IBAN, before=r"\b", after=r"\b"),
     _number("account", IBAN, before=label("iban"), after=NO_UNIT),
     _number("account", ACCOUNT, before=ACCOUNT_LABEL),
     _number("account", either(ACCOUNT, r"\d{8,9}"), before=ENGLISH_ACCOUNT_LABEL),

@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from unicodedata import normalize
 
+from harness.catalog.language import FULL_WIDTH
+
 Span = tuple[int, int]
 
 # Each character keeps its place, so what is found in the plain text can be cut from the original.
 PLAIN = {
-    **{wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)},
+    **FULL_WIDTH,
     **dict.fromkeys(map(ord, "‐‑‒–—−"), ord("-")),
     **dict.fromkeys(map(ord, "\u00a0\u202f\u3000"), ord(" ")),
 }
@@ -19,7 +21,7 @@ HANGUL = re.compile("[가-힣]")
 LOOK_BACK = 40  # characters, for the words that announce a value
 
 
-class Index:
+class PhraseFinder:
     """Finds any of many texts, in either case, at a cost that does not grow with their number."""
 
     def __init__(self, texts: Iterable[str]) -> None:
@@ -55,5 +57,5 @@ def plain_text(text: str) -> str:
     return ITALICS.sub("~", text.translate(PLAIN))
 
 
-def tidy(text: str) -> str:
+def plain_line(text: str) -> str:
     return " ".join(plain_text(normalize("NFC", text)).split())
