@@ -19,26 +19,25 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from pathlib import Path
 
-from harness.api.options import CallKeywords, SuiteKeywords, read_options
+from harness.api.options import CallKeywords, read_options
 from harness.cli import approval, console, options
 from harness.grading.exam import Exam
 from harness.intake.messages import Inbox
 from harness.intake.privacy import Privacy
 from harness.intake.read import read_messages
 from harness.models.base import Request
-from harness.records import Case, InputError, Reply
+from harness.records import Case, Reply
 from harness.reports.wording import count
 from harness.review import new_suite
 from harness.review.additions import Additions
 from harness.review.approval import ChangePreview
-from harness.review.proposals import write_proposals
+from harness.review.proposals import check_can_propose, write_proposals
 from harness.running.calls import ask_each
 from harness.suite.timeline import catch_up
-from harness.tasks.base import Proposing
 from harness.tasks.form import form_of
 
 MAX_NOTES = 20
-MASKED = {
+MASKED_NOUNS = {
     "name": ("name",),
     "phone": ("phone number",),
     "email": ("e-mail address", "e-mail addresses"),
@@ -73,23 +72,24 @@ def main(args: Namespace) -> int:
     form = form_of(exam.task)
     inbox = read_messages(args.file, args.file_encoding, args.shop, form)
     privacy = None if args.keep_personal else Privacy(inbox, exam.suite.catalog, form.worded)
-    found = Additions(exam, args.file, inbox.messages, privacy.mask if privacy else lambda message: message)
-    _tell(args, inbox, found)
-    if not (found.bare or found.changes):
+    additions = Additions(exam, args.file, inbox.messages, privacy)
+    _tell_what_was_read(args, inbox, additions)
+    if not (additions.bare or additions.changes):
         console.say("Nothing to add.")
         return 0
     name = Path(args.file.name)
     if privacy:
-        name = privacy.file_name(name, (one.id for one in found.bare or found.changes))
+        name = privacy.file_name(name, (one.id for one in additions.bare or additions.changes))
     signed = approval.from_flags(args)._replace(source=args.source or str(name))
     if privacy:
         signed = signed._replace(reason=privacy.text(signed.reason), source=privacy.text(signed.source))
         _tell_masked(privacy.counts)
-    if found.bare:
-        return _propose(args, found.exam, found.bare, args.out or args.file.parent / name.with_suffix(".proposed.csv"))
+    if additions.bare:
+        sheet = args.out or args.file.parent / name.with_suffix(".proposed.csv")
+        return _propose(args, additions.exam, additions.bare, sheet)
     preview = ChangePreview if exam.suite.cases else new_suite.FirstChanges
-    approval.decide(args, preview(found.exam, found.changes, signed))
-    if unchecked := sum(change.is_proposal for change in found.changes):
+    approval.decide(args, preview(additions.exam, additions.changes, signed))
+    if unchecked := sum(change.is_proposal for change in additions.changes):
         console.say(
             f'Not marked under "checked", and so only proposed: {count(unchecked, "message")}. Nothing is graded '
             "against a proposal.\nMark all its rows and add the sheet again, or approve it with `harness review`."
@@ -99,8 +99,8 @@ def main(args: Namespace) -> int:
 
 def _open(args: Namespace) -> Exam:
     if not new_suite.is_new(args.cases):
-        return approval.open_for_change(args, [])
-    exam = new_suite.open_new(args.cases, read_options(options.keywords(args, SuiteKeywords.__annotations__)).overrides)
+        return approval.open_for_change(args)
+    exam = new_suite.open_new(args.cases, options.overrides(args))
     if args.yes and catch_up(exam.suite):
         return _open(args)
     console.say(f"{args.cases} is a new suite.")
@@ -109,23 +109,23 @@ def _open(args: Namespace) -> Exam:
     return exam
 
 
-def _tell(args: Namespace, inbox: Inbox, found: Additions) -> None:
+def _tell_what_was_read(args: Namespace, inbox: Inbox, additions: Additions) -> None:
     if inbox.layout:
         console.say(f"{args.file.name} ({inbox.layout}): {count(len(inbox.messages), 'message')} from customers.")
     if inbox.unread:
         console.say(f"Columns that are not read: {', '.join(inbox.unread)}")
-    for note in found.notes[:MAX_NOTES]:
+    for note in additions.notes[:MAX_NOTES]:
         console.say(note)
-    if len(found.notes) > MAX_NOTES:
-        console.say(f"… and {len(found.notes) - MAX_NOTES:,} more such cells.")
-    if found.known:
-        console.say(f"Already in the suite, and left as they are: {count(found.known, 'message')}.")
-    if ids := ", ".join(found.differing):
+    if len(additions.notes) > MAX_NOTES:
+        console.say(f"… and {len(additions.notes) - MAX_NOTES:,} more such cells.")
+    if additions.known:
+        console.say(f"Already in the suite, and left as they are: {count(additions.known, 'message')}.")
+    if ids := ", ".join(additions.differing):
         console.say(f"The key has another answer for {ids}; change it with `harness review --accept`.")
 
 
 def _tell_masked(counts: Counter[str]) -> None:
-    told = ", ".join(count(counts[kind], *noun) for kind, noun in MASKED.items() if counts[kind])
+    told = ", ".join(count(counts[kind], *noun) for kind, noun in MASKED_NOUNS.items() if counts[kind])
     console.say(
         f"Masked {told or 'nothing'}. Masking misses things, so a person must still read each message before it is "
         "shared or committed."
@@ -133,12 +133,7 @@ def _tell_masked(counts: Counter[str]) -> None:
 
 
 def _propose(args: Namespace, exam: Exam, cases: list[Case], sheet: Path) -> int:
-    if not isinstance(exam.task, Proposing):
-        raise InputError("this task cannot make an entry from a reply; give each message its entry, as JSON")
-    if sheet.suffix.lower() != ".csv":
-        raise InputError(f"{sheet}: the proposals are written as CSV; name a .csv file")
-    if sheet.exists():
-        raise InputError(f"{sheet}: exists already, and may hold your corrections; delete it, or name another --out")
+    check_can_propose(sheet, exam)
     if args.dry_run:
         console.say(f"This would ask {args.model} about {count(len(cases), 'message')}, and write {sheet}.")
         return 0
@@ -156,7 +151,8 @@ def _propose(args: Namespace, exam: Exam, cases: list[Case], sheet: Path) -> int
 
 def _repeated_flags(args: Namespace) -> list[object]:
     """Those that the sheet must be added with too."""
-    return options.suite_words(args, "--catalog-encoding") + ["--keep-personal"] * args.keep_personal
+    words = options.suite_words(args, "--catalog-encoding")
+    return [*words, "--keep-personal"] if args.keep_personal else words
 
 
 def _ask(args: Namespace, exam: Exam, cases: list[Case], journal: Path) -> list[Reply]:

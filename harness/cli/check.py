@@ -30,10 +30,8 @@ def main(args: Namespace) -> int:
     with console.Progress() as progress:
         report = check(args.cases, progress=progress, **options.keywords(args, CheckKeywords.__annotations__))
     console.speak(report.lang)
-    if args.json:
-        console.show_json(report.to_json())
-    else:
-        console.show(report.blocks())
+    console.show_report(report, args.json)
+    if not args.json:
         _tell_how_to_draft(args, report.outcome)
     if report.folder:
         console.warn(say("replies_are_saved", folder=str(report.folder)))

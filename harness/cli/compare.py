@@ -21,8 +21,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     report = compare(*options.folders(args.folders), out=args.out, lang=args.lang)
-    if args.json:
-        console.show_json(report.to_json())
-    else:
-        console.show(report.blocks())
+    console.show_report(report, args.json)
     return report.exit_code

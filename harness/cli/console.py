@@ -6,11 +6,16 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Mapping
-from typing import Any, TextIO
+from typing import Any, Protocol, TextIO
 
 from harness.reports import terminal, wording
 from harness.reports.document import Block, printable
 from harness.reports.wording.choice import choose_language
+
+
+class Showable(Protocol):
+    def blocks(self) -> Iterable[Block]: ...
+    def to_json(self) -> object: ...
 
 
 def prepare() -> None:
@@ -73,6 +78,13 @@ def _screen_columns() -> int | None:
 
 def show_json(value: object) -> None:
     _write(sys.stdout, json.dumps(value, indent=2) + "\n")  # ASCII, so that any pipe carries it
+
+
+def show_report(report: Showable, as_json: bool) -> None:
+    if as_json:
+        show_json(report.to_json())
+    else:
+        show(report.blocks())
 
 
 class Progress:

@@ -13,7 +13,7 @@ from argparse import ArgumentParser, Namespace
 from harness.api.hunts import USUAL_CALLS, hunt
 from harness.api.options import HuntKeywords
 from harness.cli import console, options
-from harness.cli.run import tell_interrupted, tell_missing
+from harness.cli.ending import tell_interrupted, tell_missing
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,9 +40,6 @@ def main(args: Namespace) -> int:
     except (KeyboardInterrupt, OSError) as error:
         return tell_interrupted(error)
     console.speak(report.lang)
-    if args.json:
-        console.show_json(report.to_json())
-    else:
-        console.show(report.blocks())
+    console.show_report(report, args.json)
     tell_missing([report.catch.summary], [report.typed])
     return report.exit_code

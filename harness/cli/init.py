@@ -6,14 +6,12 @@ examples:
   harness init gaps --cases my-exam/cases/orders.jsonl
 """
 
-import shutil
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import fill
 
-from harness.api.options import SuiteKeywords, read_options
 from harness.catalog.items import Catalog
 from harness.catalog.load import not_for_sale, open_sheet, to_catalog
 from harness.catalog.options import load_options
@@ -26,14 +24,13 @@ from harness.records import InputError, Json
 from harness.reports.commands import flag
 from harness.review.proposals import write_answered
 from harness.suite.contents import Paths, Suite
+from harness.suite.copying import copy_samples, copy_suites
 from harness.suite.merging import let_git_merge, record_files
 from harness.suite.save import save_suite
 from harness.suite.settings import read_settings
 from harness.tasks.orders.coverage import untouched_groups
 from harness.tasks.orders.task import Orders
 
-PACKAGE = Path(__file__).parent.parent
-FOLDERS = ("cases", "catalogs", "answer_keys")
 CASES = Path("cases/orders.jsonl")
 SHEET = Path("cases/drafted.csv")
 FEWEST_FOR_SALE = 5  # Fewer items make too dull an exam.
@@ -76,8 +73,7 @@ def main(args: Namespace) -> int:
         run += ["--model", "baseline"]
     else:
         _refuse(args, FOR_DRAFTING, "is for drafting; add --catalog FILE")
-        packed = PACKAGE / "samples"  # in a wheel; a clone has them at its root
-        _copy(packed if packed.is_dir() else PACKAGE.parent, args.folder)
+        copy_samples(args.folder)
         console.say(f"Copied the sample suites to {args.folder}.")
     let_git_merge(record_files(args.folder))
     console.say(f"\nNext:\n  {console.command_line('check', '--cases', cases)}\n  {console.command_line(*run)}")
@@ -95,7 +91,7 @@ def _first_draft(args: Namespace) -> Suite:
     if settings.get("task", "orders") != "orders":
         raise InputError(f'{args.settings}: only an orders exam can be drafted; delete "task"')
     encoding = args.encoding or settings.get("encoding")
-    catalog, unsold = _load(args.catalog, settings.get("catalog", {}), encoding)
+    catalog, unsold = _load_catalog(args.catalog, settings.get("catalog", {}), encoding)
     table = args.options or args.catalog.with_suffix(".options.csv")
     if args.options or table.exists():
         catalog = catalog.with_options(load_options(table, encoding))
@@ -109,11 +105,10 @@ def _first_draft(args: Namespace) -> Suite:
 def _fill_gaps(args: Namespace) -> int:
     """The draft is a suite of its own, and a sheet that takes its cases into the other once approved."""
     _refuse(args, ["settings"], "cannot go with --cases, which has its own")
-    exam = Exam.load(args.cases, read_options(options.keywords(args, SuiteKeywords.__annotations__)).overrides)
+    exam = Exam.load(args.cases, options.overrides(args))
     _write_draft(args.folder, _drafted(args, exam, set()), with_sheet=True)
-    add = console.command_line(
-        "add", args.folder / SHEET, *options.suite_words(args, "--catalog-encoding"), "--reason", "WHY"
-    )
+    suite_words = options.suite_words(args, "--catalog-encoding")
+    add = console.command_line("add", args.folder / SHEET, *suite_words, "--reason", "WHY")
     console.say(f"Read them, and then take them into your suite:\n  {add}")
     return 0
 
@@ -126,12 +121,12 @@ def _drafted(args: Namespace, exam: Exam, unsold: set[str]) -> Suite:
     count, own = args.count or USUAL_COUNT, exam.suite.cases
     drafted = draft(
         task.catalog_to_order_from,
-        args.seed or 0,
-        count,
-        unsold,
-        [group[0] for group in groups],
-        bool(args.conversations),
-        {case.input for case in own.values()},
+        seed=args.seed or 0,
+        count=count,
+        unsold=unsold,
+        wanted_skus=[group[0] for group in groups],
+        conversations=bool(args.conversations),
+        known_messages={case.input for case in own.values()},
     )
     if not drafted:
         raise InputError(f"{exam.suite.paths.catalog}: no item can be named so that it is told from the others")
@@ -146,13 +141,13 @@ def _write_draft(folder: Path, suite: Suite, with_sheet: bool = False) -> None:
         write_text(settings, [DRAFT_NOTICE, read_text(settings)])
         if with_sheet:
             write_answered(Path(scratch) / SHEET, Exam.of(suite))
-        _copy(Path(scratch), folder)
+        copy_suites(Path(scratch), folder)
     hazards = dict.fromkeys(tag for case in suite.cases.values() for tag in case.tags)
     console.say(f"Drafted {len(suite.cases):,} cases from templates, with their key, in {folder}. They try:")
     console.say(fill(", ".join(hazards), 110, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))
 
 
-def _load(path: Path, mapping: Json, encoding: str | None) -> tuple[Catalog, set[str]]:
+def _load_catalog(path: Path, mapping: Json, encoding: str | None) -> tuple[Catalog, set[str]]:
     """The catalog, and the SKUs that no drafted message should order."""
     sheet = open_sheet(path, mapping, encoding)
     catalog = to_catalog(sheet, mapping)
@@ -166,18 +161,3 @@ def _load(path: Path, mapping: Json, encoding: str | None) -> tuple[Catalog, set
         effect = "no drafted message orders them" if avoided else "with so few others, the draft orders them too"
         console.say(f"{told}. They stay in the catalog, and {effect}.")
     return catalog, set(unsold) if avoided else set()
-
-
-def _copy(source: Path, folder: Path) -> None:
-    """Copy the suites under `source`, all or nothing."""
-    found = (file for name in FOLDERS for file in sorted((source / name).glob("[!.]*")) if file.is_file())
-    targets = {file: folder / file.relative_to(source) for file in found}
-    if taken := [target for target in targets.values() if target.exists()]:
-        raise InputError(f"{taken[0]} already exists, and init never overwrites; name another folder")
-    try:
-        for name in FOLDERS:
-            (folder / name).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{error.filename}: cannot be made a folder ({error.strerror}); name another") from None
-    for file, target in targets.items():
-        shutil.copyfile(file, target)

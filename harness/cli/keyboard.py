@@ -10,6 +10,10 @@ from harness.reports.wording import say
 HANGUL_KEYS = str.maketrans("ㅏㅅㅡㅎㄴㅂㅛㅜ", "ktmgsqyn")  # what they type with the Korean input method left on
 
 
+def is_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()  # None if closed
+
+
 def confirm(question: str) -> bool:
     return choose(say("yes_or_no", question=question), "yn") == "y"
 

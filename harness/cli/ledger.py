@@ -17,7 +17,7 @@ from harness.records import InputError
 from harness.reports import review as report
 from harness.review.approval import Change, ChangePreview
 from harness.review.ledger import Ledger
-from harness.review.runs import find_runs, runs_of, standing
+from harness.review.runs import find_runs, latest_regrades, runs_of
 from harness.store.folder import Run
 
 REPORTS = Path("reports")
@@ -59,7 +59,7 @@ def _runs(args: Namespace) -> list[Run]:
 
 
 def _promote(args: Namespace) -> int:
-    exam = approval.open_for_change(args, [] if args.cases and not args.folders else standing(_runs(args)))
+    exam = approval.open_for_change(args, [] if args.cases and not args.folders else latest_regrades(_runs(args)))
     console.speak(args.lang, exam.suite.settings)
     if args.promote.isdecimal() or args.promote in exam.task.kinds:
         raise InputError('--promote takes the rule in your own words, such as "Ask when the size is not stated."')

@@ -10,7 +10,7 @@ from pathlib import Path
 from harness.api.options import GateKeywords
 from harness.api.runs import merge
 from harness.cli import options
-from harness.cli.run import present
+from harness.cli.ending import present
 
 
 def add_arguments(parser: ArgumentParser) -> None:

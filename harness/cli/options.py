@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from harness.api.options import SuiteKeywords, read_options
 from harness.models import ADAPTERS
 from harness.records import LANGUAGES, SEVERITIES
+from harness.suite.load import Overrides
 from harness.tasks import TASKS
 
 MODELS = ", ".join(adapter.usage for adapter in ADAPTERS.values())
@@ -17,12 +19,18 @@ def keywords(args: Namespace, names: Iterable[str]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
 
 
+def overrides(args: Namespace) -> Overrides:
+    """What the flags name in the place of the suite's own files and settings."""
+    return read_options(keywords(args, SuiteKeywords.__annotations__)).overrides
+
+
 def suite_words(args: Namespace, encoding_flag: str = "--encoding") -> list[object]:
     """The flags that named the suite, for a command that follows this one."""
     given = keywords(args, ("cases", "key", "catalog", "options", "prompt", "system", "tools", "task", "encoding"))
-    return [
-        word for name, value in given.items() for word in (encoding_flag if name == "encoding" else f"--{name}", value)
-    ]
+    words: list[object] = []
+    for name, value in given.items():
+        words += [encoding_flag if name == "encoding" else f"--{name}", value]
+    return words
 
 
 def folders(patterns: list[Path]) -> list[Path]:

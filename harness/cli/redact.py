@@ -9,14 +9,13 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from harness.cli import approval, console, options
 from harness.records import Case, InputError, hint
 from harness.reports.wording import count
 from harness.review.redaction import Redaction
-from harness.review.runs import folders_with_replies
 from harness.suite.cases import messages_of
 
 
@@ -36,21 +35,21 @@ def main(args: Namespace) -> int:
         raise InputError("give the new wording with --text, or what to take out with --words")
     if not all(text.strip() for text in (*args.words, args.text) if text is not None):
         raise InputError("--text and --words cannot be blank; to drop a case, delete its lines")
-    exam = approval.open_for_change(args, [])
+    exam = approval.open_for_change(args)
     if args.id not in (cases := exam.suite.cases):
         raise InputError(f'no case has the id "{args.id}"; {hint(args.id, cases)}')
-    old = _chosen(cases[args.id], args.message)
+    old = _chosen_message(cases[args.id], args.message)
     redaction = Redaction(exam, args.id, old, args.text or old, args.words, approval.from_flags(args))
     if redaction.changes:
-        _tell_reach(redaction)
+        _tell_what_goes(redaction)
         approval.decide(args, redaction)
     else:
         console.say("Nothing in the suite or its timeline would change.")
-    _tell_holders(redaction, options.folders(args.runs))
+    _tell_what_is_left(redaction, options.folders(args.runs))
     return 0
 
 
-def _chosen(case: Case, number: int | None) -> str:
+def _chosen_message(case: Case, number: int | None) -> str:
     messages = messages_of(case)
     if number is not None and not 1 <= number <= len(messages):
         listed = (f"{at}: {text:.80}" for at, text in enumerate(messages, 1))
@@ -58,7 +57,7 @@ def _chosen(case: Case, number: int | None) -> str:
     return case.input if number is None else messages[number - 1]
 
 
-def _tell_reach(redaction: Redaction) -> None:
+def _tell_what_goes(redaction: Redaction) -> None:
     for old, new in redaction.scrubber.replacements.items():
         console.say(f'Taken out: "{old}", for "{new}"')
     for rule in redaction.rules.values():
@@ -70,23 +69,14 @@ def _tell_reach(redaction: Redaction) -> None:
     console.say("")
 
 
-def _tell_holders(redaction: Redaction, named: Sequence[Path]) -> None:
-    paths = redaction.exam.suite.paths
+def _tell_what_is_left(redaction: Redaction, roots: Sequence[Path]) -> None:
     if others := redaction.other_cases():
         console.say(f"\nThese cases have some of the words too; --words takes a phrase out of all: {', '.join(others)}")
-    folders = folders_with_replies([Path(), paths.cases.parent.parent, *named])
-    holders = [folder for folder in folders if any(redaction.holders(sorted(_files(folder))))]
-    if holders:
+    if folders := redaction.run_folders_with_the_words(roots):
         console.say("\nThese run folders still hold the words, and are never changed. Delete them when you can:")
-        console.say("\n".join(f"  {folder}" for folder in holders))
-    own = (file for file in paths.cases.parent.glob(f"{paths.cases.stem}.*") if file not in (paths.cases, paths.rules))
-    if files := list(redaction.holders(sorted(own))):
+        console.say("\n".join(f"  {folder}" for folder in folders))
+    if files := redaction.own_files_with_the_words():
         console.say(f"\nSo do these files, which are yours to edit: {', '.join(map(str, files))}")
     console.say(
         "\nIf the words were ever committed, git history still holds them, as does the file that they came from."
     )
-
-
-def _files(folder: Path) -> Iterator[Path]:
-    """All else in a run folder is made from these."""
-    return (file for pattern in ("*.jsonl", "suite/cases/*", "suite/answer_keys/*") for file in folder.glob(pattern))

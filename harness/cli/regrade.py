@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from harness.api.options import RegradeKeywords
 from harness.api.runs import regrade
 from harness.cli import options
-from harness.cli.run import present
+from harness.cli.ending import present
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -1,10 +1,11 @@
 """Which of a file's messages are new to the suite, and the changes that bring them in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from harness.grading.exam import Exam
 from harness.intake.messages import IncomingMessage, as_cell, own_id
+from harness.intake.privacy import Privacy
 from harness.records import Case, InputError, Json
 from harness.review.approval import Change, restates
 from harness.suite.contents import fingerprint
@@ -15,20 +16,14 @@ from harness.tasks.form import form_of
 class Additions:
     """Raises InputError for every message that cannot be added."""
 
-    def __init__(
-        self,
-        exam: Exam,
-        path: Path,
-        messages: Sequence[IncomingMessage],
-        mask: Callable[[IncomingMessage], IncomingMessage],
-    ) -> None:
-        self.exam = _expecting(exam, [message.case for message in messages])
+    def __init__(self, exam: Exam, path: Path, messages: Sequence[IncomingMessage], privacy: Privacy | None) -> None:
+        self.exam = _ready_for_open_orders(exam, [message.case for message in messages])
         self.bare: list[Case] = []  # new, and with no answer yet
         self.changes: list[Change] = []
         self.known = 0  # how many the suite has already
         self.differing: list[str] = []  # those of them that the key answers otherwise
         self.notes: list[str] = []  # on cells that were not taken as they stand
-        self._path, self._form, self._mask = path, form_of(self.exam.task), mask
+        self._path, self._form, self._privacy = path, form_of(self.exam.task), privacy
         self._ids = {fingerprint(case): id for id, case in exam.suite.cases.items()}
         self._seen: dict[str, tuple[IncomingMessage, Json | None]] = {}
         problems: list[str] = []
@@ -41,22 +36,24 @@ class Additions:
     def _take(self, message: IncomingMessage) -> None:
         cases = self.exam.suite.cases
         id = self._find(message.case)  # as it came: the suite may hold it unmasked
-        if not (id and self._is_answered(id)):
-            message = self._mask(message)
+        if self._privacy and not (id and self._is_answered(id)):
+            message = self._privacy.mask(message)
             id = id or self._find(message.case)
         if not id and message.case.id in cases:
             raise InputError(f'the suite has another message with the id "{message.case.id}"; give this one its own')
         case, entry = cases[id] if id else message.case, self._entry(message)
         if self._is_repeat(message, entry):
             return
-        if self._is_answered(case.id) or (entry and not message.is_checked and self._is_proposed(case.id, entry)):
+        if self._is_answered(case.id):
             self.known += 1
-            if entry and self._is_answered(case.id) and not restates(self.exam, case.id, entry):
+            if entry and not restates(self.exam, case.id, entry):
                 self.differing.append(case.id)
-        elif entry:
-            self.changes.append(Change("add", case.id, entry, None if id else case, is_proposal=not message.is_checked))
-        else:
+        elif not entry:
             self.bare.append(case)
+        elif not message.is_checked and self._is_proposed(case.id, entry):
+            self.known += 1
+        else:
+            self.changes.append(Change("add", case.id, entry, None if id else case, is_proposal=not message.is_checked))
 
     def _find(self, case: Case) -> str | None:
         """The id under which the suite has this message."""
@@ -93,10 +90,11 @@ class Additions:
             self.exam.task.parse(entries[-1])  # Here, the line can be named.
         if not entries:
             return None
-        return entries[0] | {"then": entries[1:]} if entries[1:] else entries[0]
+        first, *later = entries
+        return first | {"then": later} if later else first
 
 
-def _expecting(exam: Exam, cases: Sequence[Case]) -> Exam:
+def _ready_for_open_orders(exam: Exam, cases: Sequence[Case]) -> Exam:
     """What a task takes for an entry depends on whether any case has an open order, and these may be the first."""
     opened = {case.id: case for case in cases if case.open_order}
     if not opened:

@@ -63,7 +63,7 @@ class ChangePreview:
                 self.changes.append(self._complete(change))
         if problems:
             raise InputError(*problems)
-        self.suite = _changed(exam.suite, self.changes)
+        self.suite = _with_changes(exam.suite, self.changes)
         ids = [change.id for change in self.changes if change.id]
         self._amended = exam.amended(self.suite, ids).examining(self.suite.cases[id] for id in ids)
         self._faults = KeyAudit(self._amended).entry_faults()
@@ -84,9 +84,9 @@ class ChangePreview:
             entry = first | {"then": later}
         else:
             entry = self._merged(old, change.entry, case)
-        entry = {"id": id} | entry | {"id": id}
-        entry.pop("proposed", None)
-        entry |= {"proposed": True} if change.is_proposal else {}
+        entry = {"id": id} | {name: value for name, value in entry.items() if name not in ("id", "proposed")}
+        if change.is_proposal:
+            entry["proposed"] = True
         if entry == old and not change.case:
             raise InputError(NO_CHANGE)
         return change._replace(entry=entry)
@@ -125,11 +125,11 @@ class ChangePreview:
     def validate(self, is_dry: bool = False) -> None:
         """Raise InputError with every ground for refusing the changes. A dry run needs no approval."""
         refusals = [] if is_dry else [f"a change needs {need}" for need in self.approval.lacks()]
-        for change in () if self.approval.overrule else self.changes:
-            if proofs := [f"{f.kind}: {word(f.facts)}" for f in self.objections(change) if f.certainty == "proven"]:
-                refusals.append(
-                    f'case "{change.id}" fails the audit ({"; ".join(proofs)}); mend it, or insist with --overrule'
-                )
+        for change in self.changes:
+            proofs = [finding for finding in self.objections(change) if finding.certainty == "proven"]
+            if proofs and not self.approval.overrule:
+                why = "; ".join(f"{proof.kind}: {word(proof.facts)}" for proof in proofs)
+                refusals.append(f'case "{change.id}" fails the audit ({why}); mend it, or insist with --overrule')
         if refusals:
             raise InputError(*refusals)
 
@@ -137,8 +137,8 @@ class ChangePreview:
     def events(self) -> list[Json]:
         """The changes in full. The timeline keeps them without the customer's words."""
         by, reason, source, _ = self.approval
-        signed = composed({"at": now(), "by": by, "reason": reason, "source": source})
-        return [signed | self._event(change) for change in self.changes]
+        approved = composed({"at": now(), "by": by, "reason": reason, "source": source})
+        return [approved | self._event(change) for change in self.changes]
 
     def _event(self, change: Change) -> Json:
         id, objections = change.id, self.objections(change)
@@ -177,14 +177,15 @@ class ChangePreview:
     def edits(self) -> Edits:
         """To the suite's files. Any ruling on a case deletes the lines of the rulings that it settles."""
         old, edits = self.exam.suite, Edits({}, {}, [])
-        for _, id, entry, case, _, rule, _ in self.changes:
+        for change in self.changes:
+            id, entry = change.id, change.entry
             if entry or id in old.rivals:
                 lines = [old.key[id].value, *old.rivals.get(id, ())] if id in old.key else []
                 edits.entries[id] = Edit(list(map(record_hash, lines)), entry or lines[0])
-            if case:
-                edits.cases[id] = Edit([], composed(case.to_json()))
-            if rule:
-                edits.rules.append(("", rule))
+            if change.case:
+                edits.cases[id] = Edit([], composed(change.case.to_json()))
+            if change.rule:
+                edits.rules.append(("", change.rule))
         return edits
 
     @cached_property
@@ -209,11 +210,13 @@ def restates(exam: Exam, id: str, entry: Json) -> bool:
         return False
     if (case := exam.suite.cases[id]).then:
         return tuple(task.meaning(turn.entry) for turn in exam.turns(case, entry)) == exam.meaning(case)
-    # An entry with no meaning of its own, such as an accepted summary, is restated only by itself.
-    return new == exam.entries[id] or task.meaning(new) == task.meaning(exam.entries[id]) is not None
+    if new == exam.entries[id]:
+        return True
+    meaning = task.meaning(new)  # An entry with none, such as an accepted summary, is restated only by itself.
+    return meaning is not None and meaning == task.meaning(exam.entries[id])
 
 
-def _changed(suite: Suite, changes: Sequence[Change]) -> Suite:
+def _with_changes(suite: Suite, changes: Sequence[Change]) -> Suite:
     return suite._replace(
         cases=updated(suite.cases, {one.id: one.case for one in changes if one.case}),
         key=updated(suite.key, {one.id: KeyRow.of(one.entry) for one in changes if one.entry}),

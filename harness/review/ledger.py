@@ -10,7 +10,7 @@ from typing import NamedTuple
 from harness.analysis.figures import clean, misfires, settled
 from harness.catalog.items import Catalog
 from harness.records import OWNERS, SEVERITIES, Facts, Finding, InputError, Json, Owner, Result
-from harness.review.runs import age, by_suite, standing
+from harness.review.runs import by_suite, latest_regrades, made_at
 from harness.stats import Rate
 from harness.store.folder import Run
 from harness.store.results import read_results, read_verdict
@@ -21,17 +21,17 @@ FEWEST_TO_DOUBT = 5  # Among fewer findings, one kind is often all of them by ch
 RECURRING = 2  # distinct cases
 EXAMPLES = 3
 
-Place = tuple[str, str]  # suite, case id
+SuiteCase = tuple[str, str]  # suite, case id
 
 
-class Tally(NamedTuple):
+class KindCount(NamedTuple):
     owner: Owner
     kind: str
     cases: int
     suspected: int  # further cases, where it is not proven
 
 
-class Candidate(NamedTuple):
+class RuleCandidate(NamedTuple):
     """A model error that recurs. Whether a rule would cure it is for a person to say."""
 
     suite: str
@@ -61,15 +61,17 @@ class Ledger:
     """A run's results hold no planted reply, so none can be counted."""
 
     def __init__(self, runs: Sequence[Run]) -> None:
-        self.runs = standing(runs)
-        self.regraded, self.unverified = len(runs) - len(self.runs), 0
-        self._found: dict[tuple[Owner, str], dict[Place, Finding]] = defaultdict(dict)
-        self._graded: set[Place] = set()
-        self._suites = {suite: sorted(some, key=age) for suite, some in by_suite(self.runs).items()}
+        self.runs = latest_regrades(runs)
+        self.regraded = len(runs) - len(self.runs)
+        self.unverified = 0
+        self._found: dict[tuple[Owner, str], dict[SuiteCase, Finding]] = defaultdict(dict)
+        self._graded: set[SuiteCase] = set()
+        self._suites = {suite: sorted(some, key=made_at) for suite, some in by_suite(self.runs).items()}
         self.history: dict[str, list[RunRates]] = defaultdict(list)  # by suite, oldest first
         for suite, its_runs in self._suites.items():
             for before, run in pairwise([its_runs[0], *its_runs]):
-                self._count(suite, results := read_results(run.folder))
+                results = read_results(run.folder)
+                self._count(suite, results)
                 self.history[suite].append(_rates(run, results, before))
         self.cases = len(self._graded)
         self.tallies = sorted(map(self._tally, self._found), key=lambda one: (OWNERS.index(one.owner), -one.cases))
@@ -85,24 +87,28 @@ class Ledger:
             if result.status == "unverified" and not result.held:
                 self.unverified += 1
                 continue
-            self._graded.add(place := (suite, result.id))
+            place = suite, result.id
+            self._graded.add(place)
             for finding in result.findings:
                 found = self._found[finding.owner, finding.kind]
                 if place not in found or found[place].certainty == "suspected":
                     found[place] = finding
 
-    def _tally(self, kind: tuple[Owner, str]) -> Tally:
+    def _tally(self, kind: tuple[Owner, str]) -> KindCount:
         suspected = sum(finding.certainty == "suspected" for finding in self._found[kind].values())
-        return Tally(*kind, len(self._found[kind]) - suspected, suspected)
+        return KindCount(*kind, len(self._found[kind]) - suspected, suspected)
 
     @property
     def caution(self) -> Facts | None:
         total = sum(tally.cases for tally in self.tallies)
-        if total < FEWEST_TO_DOUBT or (top := max(self.tallies, key=lambda one: one.cases)).cases < NEARLY_ALL * total:
+        if total < FEWEST_TO_DOUBT:
+            return None
+        top = max(self.tallies, key=lambda tally: tally.cases)
+        if top.cases < NEARLY_ALL * total:
             return None
         return Facts("one_kind_dominates", kind=top.kind, part=top.cases, total=total)
 
-    def candidates(self) -> list[Candidate]:
+    def candidates(self) -> list[RuleCandidate]:
         """The worst first, and then the most frequent."""
         groups: dict[tuple[str, str, str], dict[str, Finding]] = defaultdict(dict)
         for found in self._found.values():
@@ -115,14 +121,12 @@ class Ledger:
 
 def _rates(run: Run, results: Sequence[Result], before: Run) -> RunRates:
     then, now = ((m.hashes["cases"], m.hashes["key"], m.plan.shard) for m in (before.manifest, run.manifest))
-    rates = clean(results), misfires(results), settled(results)
-    return RunRates(
-        run.folder, run.manifest.created, run.manifest.plan.model, read_verdict(run.folder), *rates, then != now
-    )
+    about = run.folder, run.manifest.created, run.manifest.plan.model, read_verdict(run.folder)
+    return RunRates(*about, clean(results), misfires(results), settled(results), exam_changed=then != now)
 
 
-def _candidate(suite: str, kind: str, severity: str, found: dict[str, Finding]) -> Candidate:
+def _candidate(suite: str, kind: str, severity: str, found: dict[str, Finding]) -> RuleCandidate:
     subjects = Counter(finding.subject for finding in found.values() if finding.subject)
     recurring = [subject for subject, cases in subjects.most_common(EXAMPLES) if cases >= RECURRING]
     examples = {id: found[id].facts for id in list(found)[:EXAMPLES]}
-    return Candidate(suite, kind, severity, len(found), recurring, examples)
+    return RuleCandidate(suite, kind, severity, len(found), recurring, examples)

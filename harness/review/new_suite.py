@@ -41,11 +41,11 @@ class FirstChanges(ChangePreview):
 
     def apply(self) -> Exam:
         self.validate()
-        _furnish(self.suite)
+        _write_catalog_and_settings(self.suite)
         return super().apply()
 
 
-def _furnish(suite: Suite) -> None:
+def _write_catalog_and_settings(suite: Suite) -> None:
     """Nothing is overwritten."""
     paths, settings = suite.paths, dict(suite.settings)
     paths.cases.parent.mkdir(parents=True, exist_ok=True)

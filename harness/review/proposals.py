@@ -9,19 +9,29 @@ from harness.files import dumps
 from harness.grading.exam import Exam, entry_at
 from harness.grading.grader import read_reply
 from harness.intake.cells import write_turns
-from harness.records import Case, Facts, Reply
+from harness.records import Case, Facts, InputError, Reply
 from harness.reports.wording import word
 from harness.tasks.base import Auditing, Proposing
 from harness.tasks.form import Form, Row, form_of
 
 NO_PROPOSAL, REMARK, UNSURE, SURE = range(4)  # the order of the sheet
 IN_COLUMNS = ("id", "input", "turns", "then", "tags", "note")  # A case's other fields go under "context".
-IF_USED = ("script turn", "said before", "tags", "note", "context")
+OPTIONAL_COLUMNS = ("script turn", "said before", "tags", "note", "context")  # written only if a row fills them
 
 
 class Proposal(NamedTuple):
     doubt: int
     rows: list[Row]
+
+
+def check_can_propose(path: Path, exam: Exam) -> None:
+    """Raises InputError, so that no call is paid for in vain."""
+    if not isinstance(exam.task, Proposing):
+        raise InputError("this task cannot make an entry from a reply; give each message its entry, as JSON")
+    if path.suffix.lower() != ".csv":
+        raise InputError(f"{path}: the proposals are written as CSV; name a .csv file")
+    if path.exists():
+        raise InputError(f"{path}: exists already, and may hold your corrections; delete it, or name another --out")
 
 
 def write_proposals(path: Path, exam: Exam, cases: Sequence[Case], replies: Sequence[Reply]) -> int:
@@ -43,8 +53,8 @@ def write_answered(path: Path, exam: Exam) -> None:
 
 
 def _write(path: Path, answer_columns: list[str], rows: list[Row]) -> None:
-    header = ["id", *IF_USED[:2], "message", *answer_columns, *IF_USED[2:]]
-    header = [name for name in header if name not in IF_USED or any(row.get(name) for row in rows)]
+    header = ["id", "script turn", "said before", "message", *answer_columns, "tags", "note", "context"]
+    header = [name for name in header if name not in OPTIONAL_COLUMNS or any(row.get(name) for row in rows)]
     write_table(path, [header, *([as_text_cell(row.get(name, "")) for name in header] for row in rows)])
 
 
@@ -79,4 +89,6 @@ def _for_turn(form: Form, case: Case, reply: Reply) -> Proposal:
     findings = task.audit(case, task.parse(entry)).findings if isinstance(task, Auditing) else ()
     rows = form.to_rows(entry)
     rows[0]["check"] = "; ".join(word(finding.facts) for finding in findings)
-    return Proposal(REMARK if findings else UNSURE if form.is_unsure(entry) else SURE, rows)
+    if findings:
+        return Proposal(REMARK, rows)
+    return Proposal(UNSURE if form.is_unsure(entry) else SURE, rows)

@@ -13,12 +13,19 @@ from harness.grading.exam import Exam
 from harness.grading.key_audit import CONFLICT, audit_entry
 from harness.records import Finding, InputError, Json
 from harness.review.approval import Approval, Change, ChangePreview
+from harness.review.runs import folders_with_replies
 from harness.review.scrubbing import IDENTIFIER, REDACTED, WORD, Scrubber, taken_out
 from harness.suite.cases import parse_case, words_of
 from harness.suite.edit import Edit, Edits, find_versions, line_hash, record_hash
 from harness.suite.events import case_hash, conflicting
 
-WORDED = ("reason", "source", "rule", "before", "after")  # the fields of an event that may hold anybody's words
+FREE_TEXT_FIELDS = (
+    "reason",
+    "source",
+    "rule",
+    "before",
+    "after",
+)  # the fields of an event that may hold anybody's words
 
 
 class Redaction(ChangePreview):
@@ -30,11 +37,11 @@ class Redaction(ChangePreview):
     def __init__(self, exam: Exam, id: str, old: str, new: str, words: Sequence[str], approval: Approval) -> None:
         self.exam, self._rewording = exam, (old, normalize("NFC", new))
         named = dict.fromkeys((normalize("NFC", word.strip()) for word in words), REDACTED)
-        phrases = taken_out(*self._rewording, _terms(exam))
+        phrases = taken_out(*self._rewording, _shop_terms(exam))
         self.scrubber = Scrubber(phrases | named)
-        self._sure = Scrubber({was: now for was, now in phrases.items() if IDENTIFIER.fullmatch(was)} | named)
-        self._own = exam.twins.get(id, [id])
-        ids = [other for other in exam.suite.cases if other in self._own or self._holds(self._sure, other)]
+        self._suite_wide = Scrubber({was: now for was, now in phrases.items() if IDENTIFIER.fullmatch(was)} | named)
+        self._twins = exam.twins.get(id, [id])
+        ids = [other for other in exam.suite.cases if other in self._twins or self._holds(self._suite_wide, other)]
         self._case_edits: dict[str, Edit] = {}
         # Each as the user wrote it. After a merge or a kill, the backlog says which line that is.
         written = {id: lines[0] for id, lines in find_versions(exam.suite.paths.cases, ids, []).items()}
@@ -43,9 +50,8 @@ class Redaction(ChangePreview):
         reason, source = self.scrubber.scrub([approval.reason, approval.source])
         approval = approval._replace(reason=reason, source=source)
         self.reworded = list(filter(None, map(self._reworded, exam.suite.history)))
-        self.rules = {
-            line: self.scrubber.scrub(line) for line in filter(self.scrubber.finds, exam.suite.rules.split("\n"))
-        }
+        rules = exam.suite.rules.split("\n")
+        self.rules = {line: self.scrubber.scrub(line) for line in rules if self.scrubber.finds(line)}
         backlog = exam.suite.backlog  # A merge may have brought back lines with words that were taken out before.
         if not changes and (self.reworded or self.rules or any(backlog.edits) or not backlog.is_tidy):
             changes = [Change("redact", id)]
@@ -56,9 +62,9 @@ class Redaction(ChangePreview):
         return scrubber.finds([suite.cases[id].to_json(), id in suite.key and suite.key[id].value])
 
     def _change(self, id: str, written: Json) -> Change | None:
-        suite, scrubber = self.exam.suite, self.scrubber if id in self._own else self._sure
+        suite, scrubber = self.exam.suite, self.scrubber if id in self._twins else self._suite_wide
         old_case = suite.cases[id]
-        record = scrubber.scrub(_swapped(written, *self._rewording) if id in self._own else written)
+        record = scrubber.scrub(_swapped(written, *self._rewording) if id in self._twins else written)
         case = parse_case(record)
         old = suite.key[id].value if id in suite.key else {}
         entry = _without_lost_quotes(old, scrubber.scrub(old), words_of(old_case), words_of(case))
@@ -68,7 +74,7 @@ class Redaction(ChangePreview):
         return Change("redact", id, entry if entry != old else None, case)
 
     def _reworded(self, event: Json) -> Json | None:
-        new = event | {name: self.scrubber.scrub(event[name]) for name in WORDED if name in event}
+        new = event | {name: self.scrubber.scrub(event[name]) for name in FREE_TEXT_FIELDS if name in event}
         return new | {"redactions": event.get("redactions", 0) + 1} if new != event else None
 
     def _complete(self, change: Change) -> Change:
@@ -80,7 +86,8 @@ class Redaction(ChangePreview):
         """Only what is new: a fault that the entry had before is no reason to keep a customer's words."""
         exam, case = self.exam, self.exam.suite.cases[change.id]
         before = {one.kind for one in audit_entry(exam, case).findings}
-        before |= {CONFLICT} if case.id in exam.twins else set()
+        if case.id in exam.twins:
+            before.add(CONFLICT)
         return tuple(one for one in super().objections(change) if one.kind not in before)
 
     def _event(self, change: Change) -> Json:
@@ -105,7 +112,18 @@ class Redaction(ChangePreview):
         changed = {change.id for change in self.changes}
         return [id for id in self.exam.suite.cases if id not in changed and self._holds(self.scrubber, id)]
 
-    def holders(self, files: Sequence[Path]) -> Iterator[Path]:
+    def run_folders_with_the_words(self, roots: Sequence[Path]) -> list[Path]:
+        """Under these folders, the working one and the suite's."""
+        folders = folders_with_replies([Path(), self.exam.suite.paths.cases.parent.parent, *roots])
+        return [folder for folder in folders if any(self._with_the_words(_source_files(folder)))]
+
+    def own_files_with_the_words(self) -> list[Path]:
+        """Those beside the cases that a redaction does not edit, such as the prompt."""
+        paths = self.exam.suite.paths
+        beside = sorted(paths.cases.parent.glob(f"{paths.cases.stem}.*"))
+        return list(self._with_the_words([file for file in beside if file not in (paths.cases, paths.rules)]))
+
+    def _with_the_words(self, files: Sequence[Path]) -> Iterator[Path]:
         """Those of these files that have the old message, or a phrase that is taken out."""
         old, new = self._rewording
         search = Scrubber(self.scrubber.replacements | ({old.strip(): new} if old.strip() not in new else {}))
@@ -118,7 +136,13 @@ class Redaction(ChangePreview):
                 continue
 
 
-def _terms(exam: Exam) -> set[str]:
+def _source_files(folder: Path) -> list[Path]:
+    """All else in a run folder is made from these."""
+    patterns = ("*.jsonl", "suite/cases/*", "suite/answer_keys/*")
+    return sorted(file for pattern in patterns for file in folder.glob(pattern))
+
+
+def _shop_terms(exam: Exam) -> set[str]:
     """The shop's own words: its catalog, its settings, and the labels that its key repeats."""
     suite, catalog = exam.suite, exam.suite.catalog
     labels = Counter(dumps(exam.task.outline(row.value)) for row in suite.key.values())

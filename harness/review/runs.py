@@ -28,12 +28,12 @@ def folders_with_replies(roots: Sequence[Path]) -> list[Path]:
     return sorted(found.values())
 
 
-def standing(runs: Sequence[Run]) -> list[Run]:
+def latest_regrades(runs: Sequence[Run]) -> list[Run]:
     """The latest regrade stands in for its run."""
     latest: dict[Hashable, Run] = {}
     for run in runs:
         origin = run.manifest.origin
-        latest[origin] = max(run, latest.get(origin, run), key=age)
+        latest[origin] = max(run, latest.get(origin, run), key=made_at)
     return list(latest.values())
 
 
@@ -72,12 +72,6 @@ def _messages(cases: Path) -> set[int]:
     return {hash((as_text(case.get("id")), str(case.get("input")))) for _, case in read_jsonl(cases, [])}
 
 
-def is_copy(path: Path) -> bool:
-    """Whether this file of a suite lies in a run folder."""
-    suite = path.resolve().parent.parent
-    return suite.name == "suite" and (suite.parent / "run.json").exists()
-
-
 def _under(folder: Path) -> list[Path]:
     """A folder of runs yields those that are finished. Any other is taken for a run, and must prove to be one."""
     if (folder / "run.json").exists():
@@ -86,5 +80,5 @@ def _under(folder: Path) -> list[Path]:
     return sorted(path for path in finished if (path / "run.json").exists()) or [folder]
 
 
-def age(run: Run) -> tuple[str, int]:
+def made_at(run: Run) -> tuple[str, int]:
     return run.manifest.created, (run.folder / "run.json").stat().st_mtime_ns

@@ -12,7 +12,7 @@ WORD = re.compile(r"[^\W_]+")
 BARE = re.compile(r"(?s)[^\W_](?:.*[^\W_])?")  # a phrase without the punctuation around it
 # An e-mail address, or a number that is longer than a date.
 IDENTIFIER = re.compile(r"(?<![\w.+-])[\w.+-]+@[A-Za-z\d-]+(?:\.[A-Za-z\d-]+)+|\d(?:[-. ]?\d){8,}")
-TERMS = ("id", "role", "sku", "candidates", "verdict", "intent", "unit", "origin")  # fields that quote nobody
+TERM_FIELDS = ("id", "role", "sku", "candidates", "verdict", "intent", "unit", "origin")  # fields that quote nobody
 
 
 class Scrubber:
@@ -31,7 +31,7 @@ class Scrubber:
         if isinstance(value, dict) and field == "aliases":
             return {self.scrub(words): sku for words, sku in value.items()}
         if isinstance(value, dict):
-            return {name: member if name in TERMS else self.scrub(member, name) for name, member in value.items()}
+            return {name: member if name in TERM_FIELDS else self.scrub(member, name) for name, member in value.items()}
         if isinstance(value, list):
             return [self.scrub(member) for member in value]
         if isinstance(value, str):
@@ -43,11 +43,19 @@ def _pattern(phrase: str) -> str:
     if IDENTIFIER.fullmatch(phrase) and "@" not in phrase:
         return r"(?<!\d)" + "[-. ]?".join(re.findall(r"\d", phrase)) + r"(?!\d)"
     # Korean joins particles to a name, so only Latin letters and digits must end where the phrase does.
-    start, end = (
-        edge * (letter.isascii() and letter.isalnum())
-        for edge, letter in (("(?<![a-z0-9])", phrase[0]), ("(?![a-z0-9])", phrase[-1]))
-    )
+    start = "(?<![a-z0-9])" if _is_latin_or_digit(phrase[0]) else ""
+    end = "(?![a-z0-9])" if _is_latin_or_digit(phrase[-1]) else ""
     return start + r"\s+".join(map(re.escape, phrase.split())) + end
+
+
+def _is_latin_or_digit(char: str) -> bool:
+    return char.isascii() and char.isalnum()
+
+
+def _is_short(word: str) -> bool:
+    if word.isdecimal():
+        return len(word) < 4
+    return len(word) < (3 if word.isascii() else 2)
 
 
 def taken_out(old: str, new: str, terms: Container[str]) -> dict[str, str]:
@@ -55,8 +63,7 @@ def taken_out(old: str, new: str, terms: Container[str]) -> dict[str, str]:
     kept = set(WORD.findall(fold(new)))
 
     def is_telling(word: str) -> bool:
-        is_short = len(word) < (4 if word.isdecimal() else 3 if word.isascii() else 2)
-        return not (is_short or fold(word) in kept or fold(word) in terms or roles_of(fold(word)))
+        return not (_is_short(word) or fold(word) in kept or fold(word) in terms or roles_of(fold(word)))
 
     phrases = {found: REDACTED for found in IDENTIFIER.findall(old) if found not in terms}
     for was, now in _differences(old, new):
@@ -86,7 +93,7 @@ def _without_shared_ends(was: str, now: str) -> tuple[str, str]:
 
     def shared(ours: Sequence[str], theirs: Sequence[str]) -> int:
         pairs = list(zip(ours, theirs, strict=False))
-        return next((at for at, (a, b) in enumerate(pairs) if a != b or (a.isascii() and a.isalnum())), len(pairs))
+        return next((at for at, (a, b) in enumerate(pairs) if a != b or _is_latin_or_digit(a)), len(pairs))
 
     start = shared(was, now) if not was[0].isalpha() else 0
     was, now = was[start:], now[start:]

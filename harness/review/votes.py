@@ -32,13 +32,14 @@ class Vote(NamedTuple):
 
 def count_votes(evidence: RunEvidence, id: str) -> Vote:
     """Each model has one vote, whatever its repeats, pipelines and reruns: the answer that it gave most often."""
-    exam, attempts = evidence.exam, [attempt for attempt in evidence.current(id) if attempt.verified]
+    exam, attempts = evidence.exam, [attempt for attempt in evidence.current_attempts(id) if attempt.verified]
     ballot = _Ballot(exam, exam.suite.cases[id])
     answers: dict[str, list[Hashable]] = defaultdict(list)
     for attempt in attempts:
-        answers[attempt.run.manifest.plan.model].append(ballot.cast(attempt))
+        answers[attempt.run.manifest.plan.model].append(ballot.vote_of(attempt))
     votes = Counter(map(_usual, answers.values()))
-    backers, _ = votes.pop(WITH_KEY, 0), votes.pop(NO_ENTRY, 0)
+    backers = votes.pop(WITH_KEY, 0)
+    del votes[NO_ENTRY]
     rival = max(sorted(votes, key=repr), key=votes.__getitem__, default="")
     return Vote(len(answers), backers, votes[rival], ballot.fixes.get(rival))
 
@@ -56,7 +57,7 @@ class _Ballot:
         self.fixes: dict[Hashable, Json | None] = {}  # the entry under which each rival answer is right
         self._meanings: dict[tuple[int, Reply], tuple[Hashable, Json | None]] = {}  # by turn and reply
 
-    def cast(self, attempt: SavedAttempt) -> Hashable:
+    def vote_of(self, attempt: SavedAttempt) -> Hashable:
         votes = {}
         for turn, (reply, gaps) in attempt.answers(self.exam):
             if gaps or reply is None or reply.tool_calls:
@@ -85,9 +86,10 @@ class _Ballot:
         if [error.kind for error in task.grade(case, fitted, answer).findings] == [error.kind for error in errors]:
             return WITH_KEY, None
         # Adding to an open order and stating it anew are one answer if the same goods ship.
-        for meaning, other in self._meanings.values() if case.open_order and not self.case.then else ():
-            if other and not task.grade(case, task.parse(other), answer).findings:
-                return meaning, other
+        if case.open_order and not self.case.then:
+            for meaning, other in self._meanings.values():
+                if other and not task.grade(case, task.parse(other), answer).findings:
+                    return meaning, other
         return task.meaning(fitted), fix
 
 
