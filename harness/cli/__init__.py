@@ -42,12 +42,14 @@ exit codes: 0 pass, 1 the model failed, 2 bad usage or input, 3 inconclusive, 13
 MAX_PROBLEMS = 50
 
 
-class Parser(argparse.ArgumentParser):
+class CommandParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """One line and the likely flag, in place of the whole usage."""
-        stray = message.removeprefix("unrecognized arguments: ")
-        guess = hint(stray.split()[0], re.findall(r"--[\w-]+", self.format_usage())) if stray != message else ""
-        raise InputError(f"{message}; {guess if guess.endswith('?') else f'see `{self.prog} --help`'}")
+        if unknown := re.match(r"unrecognized arguments: \s*(\S+)", message):
+            guess = hint(unknown[1], re.findall(r"--[\w-]+", self.format_usage()))
+            if guess.endswith("?"):
+                raise InputError(f"{message}; {guess}")
+        raise InputError(f"{message}; see `{self.prog} --help`")
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -85,15 +87,19 @@ def _dispatch(argv: list[str]) -> int:
     name = argv[0] if argv else ""
     if name in ("", "-h", "--help"):
         listed = "\n".join(f"  {command:9}{summary}" for command, (_, summary) in COMMANDS.items())
-        (console.say if name else console.warn)(USAGE.format(commands=listed))
-        return 0 if name else 2
+        usage = USAGE.format(commands=listed)
+        if not name:
+            console.warn(usage)
+            return 2
+        console.say(usage)
+        return 0
     if name == "--version":
         console.say(f"harness {__version__}")
         return 0
     if name not in COMMANDS:
         raise InputError(f'unknown command "{name}"; {hint(name, COMMANDS)}')
     command = import_module(f"{__name__}.{COMMANDS[name][0]}")
-    parser = Parser(
+    parser = CommandParser(
         f"harness {name}",
         description=command.__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,

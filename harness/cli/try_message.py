@@ -7,13 +7,13 @@ example:
 """
 
 import os
-import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from unicodedata import normalize
 
 from harness.api.options import CallKeywords, SuiteKeywords, read_options
 from harness.cli import console, options
+from harness.cli.keyboard import is_terminal
 from harness.grading.answers import from_replies
 from harness.grading.exam import Exam, Turn
 from harness.grading.grader import read_reply
@@ -39,11 +39,12 @@ def main(args: Namespace) -> int:
     given = read_options(options.keywords(args, [*SuiteKeywords.__annotations__, *CallKeywords.__annotations__]))
     exam = Exam.load(args.cases, given.overrides)
     console.speak(args.lang, exam.suite.settings)
-    is_chat = sys.stdin.isatty() and sys.stdout.isatty()
-    # At a terminal there may always be a next message.
-    case, session = Case("try", normalize("NFC", args.message), then=("",) * is_chat), os.urandom(8).hex()
+    is_chat = is_terminal()
+    case = Case("try", normalize("NFC", args.message))
+    if is_chat:  # There may always be a next message.
+        case = case._replace(then=("",))
     with closing(given.open_models(exam, args.model or given.default_model(exam))["answer"]) as model:
-        talk = Conversation(exam.task, case, direct, model.ask, session=session)
+        talk = Conversation(exam.task, case, direct, model.ask, session=os.urandom(8).hex())
         while True:
             talk.say(case)
             turn, last = Turn(len(talk.replies), case, None), talk.replies[-1][-1]
