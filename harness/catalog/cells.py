@@ -73,9 +73,7 @@ def split_header(rows: Rows, at: int, key_columns: list[int]) -> tuple[list[str]
     start, end = at, at + 1
     while start and any(isinstance(cell, MergedDown) for cell in rows[start][1]):
         start -= 1
-    while end < len(rows) and any(
-        isinstance(cell, MergedDown) for n, cell in enumerate(rows[end][1]) if n in key_columns
-    ):
+    while end < len(rows) and _continues_header(rows[end][1], key_columns):
         end += 1
     body = rows[end:]
     levels = [_spread(cells) for _, cells in rows[start:end]]
@@ -84,6 +82,10 @@ def split_header(rows: Rows, at: int, key_columns: list[int]) -> tuple[list[str]
         if isinstance(own, MergedAcross) and not any(cells[column] for _, cells in body):
             labels[column] = []  # The merge only widens its neighbour.
     return _name_columns(labels), body
+
+
+def _continues_header(cells: list[str], key_columns: list[int]) -> bool:
+    return any(isinstance(cell, MergedDown) for column, cell in enumerate(cells) if column in key_columns)
 
 
 def _spread(cells: list[str]) -> list[str]:

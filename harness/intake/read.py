@@ -24,9 +24,8 @@ def read_messages(path: Path, encoding: str | None, shop: Sequence[str], form: F
     elif shop:
         raise InputError(f"{path}: this is no KakaoTalk or WhatsApp export; if it is a list or a sheet, drop --shop")
     elif path.suffix.lower() in JSON_FILES:
-        inbox = _unanswered(
-            path, ((line, _with_input(record)) for line, record in read_jsonl(path, problems)), problems
-        )
+        records = ((line, _with_input(record)) for line, record in read_jsonl(path, problems))
+        inbox = _unanswered(path, records, problems)
     elif path.suffix.lower() == ".txt":
         lines = enumerate(read_text(path, encoding, ENCODING_FIX).split("\n"), 1)
         inbox = _unanswered(path, ((line, {"input": text}) for line, text in lines if text.strip()), problems)

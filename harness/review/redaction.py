@@ -19,13 +19,7 @@ from harness.suite.cases import parse_case, words_of
 from harness.suite.edit import Edit, Edits, find_versions, line_hash, record_hash
 from harness.suite.events import case_hash, conflicting
 
-FREE_TEXT_FIELDS = (
-    "reason",
-    "source",
-    "rule",
-    "before",
-    "after",
-)  # the fields of an event that may hold anybody's words
+FREE_TEXT_FIELDS = ("reason", "source", "rule", "before", "after")  # of an event; they may hold anybody's words
 
 
 class Redaction(ChangePreview):
