@@ -41,5 +41,5 @@ def main(args: Namespace) -> int:
         return tell_interrupted(error)
     console.speak(report.lang)
     console.show_report(report, args.json)
-    tell_missing([report.catch.summary], [report.typed])
+    tell_missing([report.outcome.summary], [report.flags])
     return report.exit_code

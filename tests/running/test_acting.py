@@ -51,6 +51,9 @@ def replayed(folder, cases, *turns, id="a", text=""):
         ([("add", "{'sku': 'KNIFE', 'quantity': 3,}")], []),
         ([("add", knife(3) | {"gift": "yes"})], ["grader unread_content"]),
         ([("add", knife(3)), ("ship_now", {})], ["grader unread_tool_call"]),
+        ([("add", knife(3)), ("submit", KNIVES)], []),
+        ([("add", {"sku": "WRAP", "quantity": 7}), ("submit", KNIVES)], ["model unreadable"]),
+        ([("submit", KNIVES), ("add", {"sku": "WRAP", "quantity": 7})], ["model phantom_order"]),
     ],
 )
 def test_calls_build_the_order(tmp_path, calls, found):
@@ -117,10 +120,38 @@ def test_after_a_call_words_stand_for_a_question_only_if_they_ask(tmp_path, text
     assert replayed(tmp_path, CAFE, tea, muffin, id="which-muffin", text=text) == found
 
 
+def test_asking_before_a_change_is_not_critical(tmp_path):
+    added = [("add_item", {"sku": sku, "quantity": n}) for sku, n in (("MUFFIN-BLUE", 3), ("AMER-L", 1))]
+    asked = [("ask_customer", {"question": "Two in all?"})]
+    assert replayed(tmp_path, CAFE, added, asked, id="change-amount") == ["model needless_ask"]
+
+
+@pytest.mark.parametrize(
+    ("options", "found"),
+    [
+        ({"milk": "oat"}, []),
+        ({"extras": ["oat milk"], "extra shot": 0}, []),
+        ({"oat milk": 1}, []),
+        ({"without": "oat milk"}, ["model wrong_option"]),
+        ({"remove": ["oat milk"]}, ["grader unread_content"]),
+        ("oat milk", ["grader unread_content"]),
+    ],
+)
+def test_options_that_cannot_be_read_are_neither_clean_nor_wrong(tmp_path, options, found):
+    added = [("add_item", {"sku": "CAPP-S", "quantity": 1, "options": options})]
+    assert replayed(tmp_path, CAFE, added, id="one-option") == found
+
+
 def test_a_bot_that_never_stops_is_called_eight_times(tmp_path):
     with StubServer(lambda call: calling(call.path, [("add", knife(3))])) as server:
         run = Run(exam(tmp_path), "--model", "openai:m", "--base-url", server.url)
     assert (run.code, len(server.calls), run.kinds("a")) == (1, 8, [("model", "wrong_quantity")])
+
+
+def test_calls_that_use_every_token_allowed_may_be_cut(tmp_path):
+    with StubServer(lambda call: calling(call.path, [("add", knife(3))])) as server:
+        run = Run(exam(tmp_path), "--model", "openai:m", "--base-url", server.url, "--max-tokens", 10)
+    assert (run.code, run.kinds("a")) == (3, [("provider", "cut_off")])
 
 
 def test_a_bad_tool_file_is_refused_before_any_call(tmp_path):

@@ -5,14 +5,14 @@ PHRASES = {
     "page_self_test": "자체 점검: {test}.",
     "page_by_outcome": "결과별",
     "page_by_worst": "답변마다 가장 심한 오류를 기준으로 셌습니다.",
-    "page_by_tag": "태그별",
+    "page_by_tag": "문항 유형별",
     "page_untagged": "(태그 없음)",
     "page_no_tags": '문항에 태그("tags")를 붙이면 어디에서 오류가 많은지 볼 수 있습니다.',
     "page_worst_tags": "태그 {total:,}개 중 결과가 나쁜 {count:,}개입니다.",
     "page_clean_of": "{total:,}건 중 {part:,}건 정상",
     # The list of cases
     "page_cases": "전체 문항",
-    "page_own_pipeline": "직접 만든 프로그램이 답했으므로, 여기 보이는 프롬프트를 쓰지 않았을 수 있습니다.",
+    "page_own_pipeline": "따로 만든 프로그램이 답했으므로, 여기 보이는 프롬프트를 쓰지 않았을 수 있습니다.",
     "page_left_out": "답변 {total:,}건 중 {count:,}건만 실었습니다. "
     "정답지·채점기 오류를 먼저, 그다음은 심한 순서입니다. 빠진 것: {counts:, }. "
     "전체는 같은 폴더의 results.jsonl에 있습니다.",
@@ -101,7 +101,6 @@ PHRASES = {
     "compare_passed": "합격한 쪽: {runs:, }.",
     "compare_none_passed": "합격한 쪽이 없으니 어느 것도 실제 손님에게 쓰면 안 됩니다.",
     "compare_nothing_paired": "{leader:과/와} {rival} 사이에는 맞대어 볼 수 있는 문항이 없습니다.",
-    "compare_part": "{total:,}건 중 {part:,}건",
     "compare_clean": "정상 답변은 {leader:이/가} {ours}, {rival:이/가} {theirs}입니다.",
     "compare_clean_closest": "정상 답변은 {leader:이/가} {ours}, 차이가 가장 작은 {rival:이/가} {theirs}입니다.",
     "compare_flips": "둘 다 "
@@ -114,7 +113,6 @@ PHRASES = {
     "compare_no_lead": "따라서 앞선 쪽이 없습니다. 우열을 가리려면 한쪽만 맞힌 문항이 적어도 {needed}개 있어야 합니다.",
     # A comparison's tables
     "compare_runs": "각각의 판정",
-    "compare_model": "모델",
     "compare_own_verdict": "판정",
     "compare_pipeline": "처리 방식",
     "compare_folder": "폴더",
@@ -150,7 +148,6 @@ PHRASES = {
     "compare_same": "같음",
     "compare_p_column": "보정한 p",
     "compare_cases": "문항별 결과 (갈린 문항부터)",
-    "compare_case": "문항",
     "compare_better_in": "더 잘한 쪽",
     "compare_left_out": "(비교에서 뺌: {why})",
     "compare_clean_repeats": "({total}회 중 {part}회 정상)",
