@@ -10,7 +10,7 @@ from pathlib import Path
 from harness.api.options import GateKeywords
 from harness.api.saved_runs import merge
 from harness.cli import options
-from harness.cli.run import present
+from harness.cli.ending import present
 
 
 def add_arguments(parser: ArgumentParser) -> None:
