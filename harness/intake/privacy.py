@@ -65,15 +65,16 @@ class Privacy:
         return masked._replace(id=own_id(masked))
 
     def _within(self, value: Any, field: str = "") -> Any:
-        """Every text in a JSON value. A field's name is evidence, as in "phone": "2025550123"."""
+        """Every text and number in a JSON value. A field's name is evidence, as in "phone": "2025550123"."""
         if isinstance(value, dict):
             return {name: member if name == "sku" else self._within(member, name) for name, member in value.items()}
         if isinstance(value, list):
             return [self._within(member, field) for member in value]
-        if not isinstance(value, str):
+        if type(value) not in (str, int):
             return value
         label = " ".join(re.findall(r"[^\W\d_]+", field))
-        return self.text(f"{label}: {value}").partition(": ")[2]
+        masked = self.text(f"{label}: {value}").partition(": ")[2]
+        return value if masked == str(value) else masked
 
 
 def _goods(catalog: Catalog) -> Iterator[str]:

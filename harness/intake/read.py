@@ -1,6 +1,6 @@
 """Reading real messages from any file that `add` takes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from harness.catalog.headers import plain
@@ -35,9 +35,15 @@ def read_messages(path: Path, encoding: str | None, shop: Sequence[str], form: F
         raise InputError(*problems)
     if not inbox.messages:
         raise InputError(f"{path}: holds no message")
-    fields = (field for message in inbox.messages for field in (message.case.extra or {}).items())
-    named = (value for name, value in fields if isinstance(value, str) and plain(name) in SENDER_FIELDS)
+    named = (name for message in inbox.messages for name in _senders_in(message.case.extra or {}))
     return inbox._replace(senders=[*inbox.senders, *named])
+
+
+def _senders_in(fields: Json) -> Iterator[str]:
+    """As in {"customer": "…"} and {"customer": {"name": "…"}}."""
+    for name, value in fields.items():
+        if plain(name) in SENDER_FIELDS and isinstance(value, str | dict):
+            yield from _senders_in(value) if isinstance(value, dict) else [value]
 
 
 def _unanswered(path: Path, records: Iterable[tuple[int, Json]], problems: list[str]) -> Inbox:

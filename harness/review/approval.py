@@ -7,6 +7,7 @@ from itertools import chain, repeat
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
+from harness.catalog.options import NO_OPTIONS
 from harness.files import composed
 from harness.grading.exam import Exam, check_later_turns, turn_entries
 from harness.grading.key_audit import KeyAudit
@@ -169,8 +170,9 @@ class ChangePreview:
         if id in self.edits.entries:
             event["replaces"] = self.edits.entries[id].was
         if "after" in event:
-            event["before"] = event["before"] and without_words(event["before"], old_case or case)
-            event["after"] = without_words(event["after"], case)
+            options = self.suite.catalog.options if self.suite.catalog else NO_OPTIONS
+            event["before"] = event["before"] and without_words(event["before"], old_case or case, options)
+            event["after"] = without_words(event["after"], case, options)
         return event
 
     @cached_property

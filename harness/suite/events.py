@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import inf
 from typing import Any
 
+from harness.catalog.options import NO_OPTIONS, Options
 from harness.files import canonical, digest, dumps
 from harness.records import Case, Json
 from harness.suite.cases import words_of
@@ -28,7 +29,6 @@ PLAIN_FIELDS = (
     "candidates",
     "quantity",
     "unit",
-    "options",
 )
 
 
@@ -91,10 +91,13 @@ def conflicting(events: Sequence[Json], case: Case | None) -> list[Json]:
     return last if len({(event.get("entry"), event["ruling"] == "grader") for event in last}) > 1 else []
 
 
-def without_words(entry: Json, case: Case | None) -> Json:
+def without_words(entry: Json, case: Case | None, options: Options = NO_OPTIONS) -> Json:
     """An entry as an event shows it."""
 
     def shown(name: str, value: Any) -> Any:
+        if name == "options":  # One that the shop does not list may be free text, such as a name for the cup.
+            read = options.read(value)
+            return LEFT_OUT if read is None else [one if options.find(one) else LEFT_OUT for one in read]
         if name == "target":
             return _unless_quoted(value, words_of(case) if case else None)
         if name not in PLAIN_FIELDS:
@@ -102,7 +105,7 @@ def without_words(entry: Json, case: Case | None) -> Json:
         if name not in NESTING_FIELDS:
             return value
         if isinstance(value, list):
-            return [without_words(one, case) if isinstance(one, dict) else LEFT_OUT for one in value]
+            return [without_words(one, case, options) if isinstance(one, dict) else LEFT_OUT for one in value]
         return LEFT_OUT
 
     return {name: shown(name, value) for name, value in entry.items() if name != "text"}

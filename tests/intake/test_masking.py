@@ -12,6 +12,8 @@ import pytest
 from harness.intake.chats.read import read_chat
 from harness.intake.masking.masker import Masker
 
+from support import CATALOG, harness, write_jsonl, write_suite
+
 ROOT = Path(__file__).parents[2]
 NAMES = ["홍길동", "Jane Placeholder", "Rose", "대파", "김하나", "May Sample", "Name", "+44 7700 900123", "José Núñez"]
 KEEP = ["Rose", "Rose water", "깐대파", "Rocky Road slice", "010-1111-2222", "12", "3", "Example", "Dr Rose tonic"]
@@ -35,6 +37,15 @@ PERSONAL = {
         *["12 Example Street, Sampletown ZZ1 1ZZ", "Flat 2, 14b Old Sample Close, Sampletown, zz1 1zz", "ZZ1 1ZZ"],
         "100 N 5th Ave, Suite 200, Sample City, ZZ 00000",
     ],
+}
+LABELLED = {
+    "My name is Will Smith": "My name is [name]",
+    "My name is Mark Brown and 2 knives": "My name is [name] and 2 knives",
+    "받는분 박영희 010-0000-0000": "받는분 [name] [phone]",
+    "받는분 전화는 010-0000-0000": "받는분 전화는 [phone]",
+    "ask @447700900777": "ask @[phone]",
+    "wa.me/447700900124": "wa.me/[phone]",
+    "IBAN gb00 test 0000 0000 0000 00": "IBAN [account]",
 }
 ORDERS = [
     *[
@@ -197,3 +208,31 @@ def test_masking_is_idempotent_and_counts_what_it_did(seed):
         masked = masker.mask(text)
         assert masker.mask(masked) == masked
         assert masker.counts == Counter(re.findall(r"\[([a-z]+)\]", masked))
+
+
+@pytest.mark.parametrize(("text", "masked"), LABELLED.items())
+def test_what_its_words_give_away_is_masked(text, masked):
+    assert Masker([], KEEP, [text]).mask(text) == masked
+
+
+def test_nested_and_numeric_fields_are_masked(tmp_path):
+    case = {"input": "2 utility knives", "customer": {"name": "Jane Placeholder", "phone": 2025550123}, "table": 12}
+    cases = write_suite(tmp_path, [{"id": "a", "input": "Hi"}], [{"id": "a", "intent": "other"}], CATALOG)
+    harness("add", write_jsonl(tmp_path / "log.jsonl", [case]), "--cases", cases)
+    (row,) = csv.DictReader((tmp_path / "log.proposed.csv").read_text("utf-8-sig").splitlines())
+    assert json.loads(row["context"]) == {"customer": {"name": "[name]", "phone": "[phone]"}, "table": 12}
+
+
+def test_a_reply_that_names_two_customers_goes_to_both(tmp_path):
+    posts = ["Ann: 2 boxes of tape", "Bob: 3 knives", "Shop: Ann, 48 or 60? Bob, noted", "Ann: 48"]
+    (tmp_path / "chat.txt").write_text("".join(f"13/03/2025, 09:0{n} - {post}\n" for n, post in enumerate(posts)))
+    last = next(one for one in read_chat(tmp_path / "chat.txt", ["Shop"], None).messages if one.text == "48")
+    assert [role for role, _ in last.turns] == ["customer", "shop"]
+
+
+def test_an_option_that_is_free_text_stays_out_of_the_timeline(tmp_path):
+    line = {"verdict": "confirm", "sku": "KNIFE", "quantity": 1, "options": ["engrave: Priya"]}
+    key = [{"id": "a", "intent": "order", "lines": [line]}]
+    cases = write_suite(tmp_path, [{"id": "a", "input": "A utility knife, engraved for Priya"}], key, CATALOG)
+    done = harness("redact", "a", "--cases", cases, "--words", "Priya", "--reason", "a name", "--source", "s", "--yes")
+    assert done.returncode == 0 and not any(b"Priya" in file.read_bytes() for file in tmp_path.glob("*/*"))

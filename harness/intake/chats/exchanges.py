@@ -56,22 +56,26 @@ class Room:
         if post.sender in self._customers:
             self._add(post.sender, CUSTOMER, post, moment)
             self._stems.setdefault(post.sender, set()).update(STEM.findall(post.text.lower()))
-        elif customer := self._addressee(post.text, moment):
+            return
+        for customer in self._addressees(post.text, moment):
             self._add(customer, SHOP, post, moment)
             self._stems.pop(customer, None)
 
-    def _addressee(self, text: str, moment: datetime) -> str | None:
+    def _addressees(self, text: str, moment: datetime) -> list[str]:
         """Whom the reply names; else the waiting customer whose words it takes up; else the last one active."""
         if len(self._customers) == 1:
-            return next(iter(self._customers))
-        named = Counter(name for word in set(NAME_WORD.findall(text)) for name in self._called.get(word, ()))
+            return list(self._customers)
+        called = [self._called[word] for word in set(NAME_WORD.findall(text)) if word in self._called]
+        if len(surely := {name for names in called if len(names) == 1 for name in names}) > 1:
+            return sorted(surely)
+        named = Counter(name for names in called for name in names)
         recent = [name for name in islice(reversed(self._open), MAX_WAITING) if moment - self._open[name][0] <= WAIT]
         stems = set(STEM.findall(text.lower()))
-        return max(
-            [*recent, *sorted(named)],
-            key=lambda name: (named[name], len(stems & self._stems.get(name, set()))),
-            default=None,
-        )
+
+        def likelihood(name: str) -> tuple[int, int]:
+            return named[name], len(stems & self._stems.get(name, set()))
+
+        return [max([*recent, *sorted(named)], key=likelihood)] if recent or named else []
 
     def _add(self, customer: str, role: str, post: Post, moment: datetime) -> None:
         last, turns = self._open.pop(customer, (moment, []))

@@ -28,11 +28,12 @@ WESTERN_NAME = r"[A-Z][a-z'’-]{1,20}(?: (?!I\b)[A-Z][A-Za-z'’-]{1,20}){0,2}"
 NAME_LABEL = "(?:받는 ?(?:사람|분)|수령인|수취인|주문자|입금자|예금주|성함|성명|^이름)명?"
 INTRODUCTION = re.compile(
     either(
-        rf"{NAME_LABEL} ?: ?([{SURNAMES}][가-힣]{{1,2}})",
+        rf"{NAME_LABEL}(?: ?: ?| (?=..[^는을를요](?: ?[,/]| \d|$)))([{SURNAMES}][가-힣]{{1,2}})",
         rf"(?i:\bmy name is|^(?:name|attn|recipient) ?:) ({WESTERN_NAME})",
     ),
     re.MULTILINE,
 )
+AFTER_A_NAME = re.compile(r"[,.!\n]| and | \d|$")
 # Names that are also dates, amounts or common words.
 EVERYDAY = re.compile(
     either(
@@ -81,13 +82,17 @@ class Names:
 
 
 def introduced(text: str, is_goods: Callable[[str], bool]) -> Iterator[str]:
-    """Each name ends where the order may begin, as in "My name is Dan Two Mochas"."""
+    """A name ends where the order may begin, as in "My name is Dan Two Mochas", or else with its clause."""
 
     def is_name(word: str) -> bool:
         return not (EVERYDAY.fullmatch(word.lower()) or is_goods(word.lower()))
 
-    for korean, western in INTRODUCTION.findall(text):
-        yield " ".join(takewhile(is_name, (korean or western).split()))
+    for found in INTRODUCTION.finditer(text):
+        first, *rest = (found[1] or found[2]).split()
+        if len(rest) == 1 and not is_goods(rest[0].lower()) and AFTER_A_NAME.match(text, found.end()):
+            yield f"{first} {rest[0]}"
+        elif is_name(first) or found[2]:
+            yield " ".join([first, *takewhile(is_name, rest)])
 
 
 def _could_be_name(name: str) -> bool:

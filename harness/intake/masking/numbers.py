@@ -77,6 +77,7 @@ NUMBER_RULES = (
     _number("card", CARD, before=CARD_LABEL),
     _number("card", r"\d{4}(?:-\d{4}){3}"),
     _number("card", rf"(?=[2-69]){CARD}", after=NO_UNIT, check=_passes_luhn),
+    rule("account", rf"(?i:{KNOWN_IBAN})", before=label("iban"), after=r"\b"),
     rule("account", KNOWN_IBAN, before=r"\b", after=r"\b"),
     _number("account", IBAN, before=label("iban"), after=NO_UNIT),
     _number("account", ACCOUNT, before=ACCOUNT_LABEL),
@@ -84,6 +85,8 @@ NUMBER_RULES = (
     _number("account", r"\d\d[ -]?\d\d[ -]?\d\d(?:,? \d{8})?", before=label("sort code")),
     _number("phone", either(WORLD_PHONE, KOREAN_PHONE, UK_PHONE)),
     _number("phone", either(KOREAN_PHONE, UK_PHONE, US_PHONE), before=PHONE_LABEL),
+    _number("phone", r"[1-9]\d{9,14}", before=r"(?:(?<!\w)@|wa\.me/)"),  # as WhatsApp mentions and links one
+    _number("phone", r"[1-9]\d{10,12}", before=PHONE_LABEL, after=NO_UNIT),
     _number("phone", US_PHONE, after=NO_UNIT),
     _number("phone", LOCAL_PHONE, before=PHONE_LABEL, after=NO_UNIT),
     _number("account", ACCOUNT, after=rf"(?= ?\(?{BANK}(?![가-힣]))"),
