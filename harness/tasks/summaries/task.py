@@ -193,7 +193,7 @@ class Summaries(
         return bool(entry.summary)
 
     def baseline(self, case: Case) -> str:
-        return as_reply(excerpt(_source_text(case), BASELINE_LENGTH))
+        return as_reply(excerpt(case.input, BASELINE_LENGTH))
 
     def show(self, value: Accepted | str) -> Text:
         if isinstance(value, str):
