@@ -15,6 +15,7 @@ STOPS = frozenset(("stop", "ending"))
 OPENERS = frozenset(("joiner", "correction", "negation"))
 BREAKS = STOPS | OPENERS | {"comma", "linking"}
 NO_MATCH = Match()
+GAP = Token(" ", "", "filler")  # stands for the break between two phrases of one mention
 
 
 class Mention:
@@ -73,7 +74,7 @@ class Mention:
     def absorb(self, other: "Mention") -> None:
         for token in (*other.terms, *other.amounts, *other.unknown):
             self.add(token)
-        self.tokens += other.tokens
+        self.tokens += [GAP, *other.tokens]
         self.asides += other.asides
         self.options += other.options
         self.cues |= other.cues
@@ -176,7 +177,7 @@ class MessageReader:
         old.amounts = old.amounts + amounts
         is_one_of_several = len(mentions) > 1 and old.sentence is mentions[-2].sentence
         old.guessed |= not corrects or "addition" in new.cues or is_one_of_several
-        old.tokens += new.tokens
+        old.tokens += [GAP, *new.tokens]
         old.asides += new.asides
         old.options += new.options
         old.guessed |= bool(new.options)  # "two lattes, make one iced"
@@ -196,7 +197,7 @@ class MessageReader:
         old.withdrawn += [term for term in old.terms if term not in kept] + (old.amounts if new.amounts else [])
         old.terms, old.amounts = [*kept, *new.terms], new.amounts or old.amounts
         old.match = self.match(*old.terms)
-        old.tokens += new.tokens
+        old.tokens += [GAP, *new.tokens]
         old.unknown += new.unknown
         old.asides += new.asides
         old.guessed |= bool(old.options)  # The correction may keep them, or not.
@@ -373,6 +374,8 @@ def _belongs(mention: Mention, phrase: Mention) -> bool:
     ):
         return False
     is_later = mention.sentence is not phrase.sentence
+    if is_later and mention.amounts and "reference" in phrase.cues and not (phrase.terms or phrase.amounts):
+        return False  # "Our usual too" is a line of its own.
     if phrase.terms and is_later and (not mention.terms or (phrase.amounts and mention.unknown)):
         return False
     if "each" in phrase.sentence and mention.amounts and phrase.amounts and mention.fits(phrase.amounts[0]):

@@ -10,7 +10,8 @@ from harness.reader.lexicon import MAX_RIVALS, Skus
 from harness.reader.mentions import Mention, Message
 from harness.reader.tokens import Token
 from harness.records import Case
-from harness.tasks.orders.conversations import is_revised
+from harness.tasks.orders.conversations import is_revised, leaves_the_open_order
+from harness.tasks.orders.loose_ends import amount_is_doubtful, has_loose_ends
 from harness.tasks.orders.option_reading import options_are_clear
 from harness.tasks.orders.order import REQUESTS, Line, Order, as_quantity
 
@@ -21,7 +22,7 @@ def read_order(catalog: Catalog, case: Case, has_options: bool = False) -> Order
     """`has_options`: lines may have options, although the catalog has no table of them."""
     message = index_of(catalog).read(case.said, case.aliases)
     others = _other_intents(message)
-    if case.open_order and not REQUESTS.isdisjoint(others):  # It cannot tell how much is to go.
+    if case.open_order and not (REQUESTS.isdisjoint(others) and leaves_the_open_order(case, message)):
         return Order(("change",), (Line(False),))
     if is_revised(catalog, case):
         items = {mention.match.best for mention in message.mentions if mention.has_noun and mention.amounts}
@@ -29,8 +30,9 @@ def read_order(catalog: Catalog, case: Case, has_options: bool = False) -> Order
     confirmed = (
         confirmations(catalog, message) if not has_options or options_are_clear(catalog.options, message) else {}
     )
-    wanted = (mention for mention in message.mentions if _is_wanted(mention, others))
-    if lines := tuple(confirmed.get(mention) or question(mention) for mention in wanted):
+    wanted = (mention for mention in message.mentions if _is_wanted(mention, others, message.cues))
+    lines = tuple(line for mention in wanted for line in _lines_for(mention, confirmed.get(mention)))
+    if lines:
         return Order(("order", *_beside_an_order(message, others)), lines)
     if any("order" in mention.sentence and mention.amounts for mention in message.mentions):
         others = _beside_an_order(message, others)
@@ -42,7 +44,7 @@ def read_order(catalog: Catalog, case: Case, has_options: bool = False) -> Order
 def confirmations(catalog: Catalog, message: Message) -> dict[Mention, Line]:
     """The mentions that surely order a known amount of a known item. One stray number could change any of them."""
     others = _other_intents(message)
-    if "cancel" in others or "change" in others or _has_a_stray_number(message):
+    if "cancel" in others or "change" in others or has_loose_ends(message):
         return {}
     if catalog.options.listed and not options_are_clear(catalog.options, message):
         return {}
@@ -63,6 +65,14 @@ def question(mention: Mention) -> Line:
         mention.match.best if mention.match.named and not (mention.unknown or mention.guessed) else mention.match.fit
     )
     return Line(False, text=mention.quote, candidates=tuple(sorted(items)) if len(items) <= MAX_RIVALS else ())
+
+
+def _lines_for(mention: Mention, confirmed: Line | None) -> list[Line]:
+    """One mention may stand for several lines: "both kinds of tape", or an item and then "the usual"."""
+    asked = question(mention)
+    if not confirmed and {"each", "pointer"} <= mention.cues and len(mention.match.best) <= MAX_RIVALS:
+        return [asked] * max(len(mention.match.best), 1)
+    return [confirmed or asked]
 
 
 def intent_of(sentence: set[str]) -> str:
@@ -104,45 +114,27 @@ def _other_intents(message: Message) -> list[str]:
 
 
 def _beside_an_order(message: Message, others: list[str]) -> list[str]:
-    """There, "I don't want it hot" is no cancellation. Calling it a change leaves it to a person."""
-    if any(roles_of(token.text).get("cancel") == "outright" for token in message.tokens):
+    """There, only "cancel" with what to cancel is unmistakable. Calling the rest a change leaves it to a person."""
+    if any(roles_of(token.text).get("cancel") == "outright" for token in message.tokens) and any(
+        "cancel" in mention.sentence and (mention.match.named or "past" in mention.sentence)
+        for mention in message.mentions
+    ):
         return others
     return list(dict.fromkeys("change" if intent == "cancel" else intent for intent in others))
 
 
-def _has_a_stray_number(message: Message) -> bool:
-    """Whether a number is neither an item's size, nor an item's amount, nor one that the customer took back."""
-    placed = Counter(
-        token.raw
-        for mention in filter(_is_of_an_item, message.mentions)
-        for token in (*mention.terms, *mention.amounts, *mention.withdrawn)
-        if token not in mention.match.misfits
-    )
-    numbers = (
-        token for token in message.tokens if token.role == "number" or (token.value and "addition" in token.cues)
-    )
-    return bool(Counter(token.raw for token in numbers) - placed)
-
-
-def _is_of_an_item(mention: Mention) -> bool:
-    """One that the catalog lacks follows its amount in English, and comes before it in Korean. "One" is a pronoun."""
-    if mention.match.fit or "reference" in mention.cues:
-        return True
-    is_pronoun = any(amount.text == "one" or "addition" in amount.cues for amount in mention.amounts)
-    return bool(mention.unknown) and mention.leads == mention.unknown[0].text.isascii() and not is_pronoun
-
-
-def _is_wanted(mention: Mention, others: list[str]) -> bool:
-    """Whether the mention may be part of a new order."""
+def _is_wanted(mention: Mention, others: list[str], cues: set[str]) -> bool:
+    """Whether the mention may be part of a new order. `cues` are the whole message's."""
     sentence = mention.sentence
     intent, asks_for = intent_of(sentence), "order" in sentence
-    if intent == "inquiry":
-        return asks_for and bool(mention.amounts)
-    if "cancel" in others or "change" in others:
-        return intent == "order" and asks_for and "past" not in sentence and bool(mention.terms)
-    if "reference" in mention.cues:
-        return intent == "order" or bool(mention.amounts)
     counted = any(amount.role == "number" for amount in mention.amounts)
+    if intent == "inquiry":
+        is_listed = counted and "inquiry" not in sentence and "order" in cues  # "Can I get this; and that?"
+        return is_listed or (asks_for and (bool(mention.amounts) or mention.match.named))
+    if "cancel" in others or "change" in others:
+        return intent == "order" and (asks_for or counted) and "past" not in sentence and bool(mention.terms)
+    if "reference" in mention.cues:
+        return intent == "order" or bool(mention.amounts) or mention.opener == "joiner"
     if intent == "other":  # What is past may be only the order that another line refers to.
         return counted and "reference" in sentence
     return counted or asks_for or mention.match.named
@@ -158,7 +150,7 @@ def _is_ordered(mention: Mention, others: list[str]) -> bool:
 def _confirm(catalog: Catalog, mention: Mention) -> Line | None:
     match, best = mention.match, likeliest(catalog, mention)
     is_clear = not (mention.guessed or mention.unknown or match.misfits or mention.cues & {"pointer", "addition"})
-    if not (is_clear and len(best) == len(mention.amounts) == 1):
+    if not (is_clear and len(best) == len(mention.amounts) == 1) or amount_is_doubtful(mention):
         return None
     item = catalog.items[min(best)]
     is_named = match.named or (match.fit == best and mention.has_noun and "guessed" not in mention.terms[0].cues)
