@@ -42,7 +42,7 @@ def _words(text: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def unit_of(text: str) -> Unit | None:
     """The unit in a cell or a reply, such as "Boxes" or "box (50)". An unlisted word is a counter."""
-    words = _words(text)
+    words = ["roll"] if fold(text).strip() == "r/l" else _words(text)  # Korean stock lists' roll is no litre.
     if not words:
         return None
     unit = next(filter(None, map(known_unit, words)), Unit("counter", stem(words[0])))

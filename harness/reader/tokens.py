@@ -289,7 +289,7 @@ def _is_in_a_name(before: Token, token: Token, after: Token) -> bool:
         return left and right and not before.skus.isdisjoint(after.skus)
     if token.role == "article":
         return (left and after.role != "word") or (before.value > 0 and not token.raw[0].isspace())
-    return left or right or before.role == "number"
+    return left or right or (before.role == "number" and token.role != "order")
 
 
 @cache

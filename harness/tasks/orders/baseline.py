@@ -3,7 +3,7 @@
 from collections import Counter
 
 from harness.catalog.items import Catalog, Item
-from harness.catalog.language import roles_of, stem
+from harness.catalog.language import stem
 from harness.catalog.units import PIECE, can_ship, pack_of, rounded, selling_amount, unit_of
 from harness.reader.index import index_of
 from harness.reader.lexicon import MAX_RIVALS, Skus
@@ -11,17 +11,16 @@ from harness.reader.mentions import Mention, Message
 from harness.reader.tokens import Token
 from harness.records import Case
 from harness.tasks.orders.conversations import is_revised, leaves_the_open_order
+from harness.tasks.orders.intents import beside_an_order, may_hold_an_order, other_intents, wanted_mentions
 from harness.tasks.orders.loose_ends import amount_is_doubtful, has_loose_ends
 from harness.tasks.orders.option_reading import options_are_clear
 from harness.tasks.orders.order import REQUESTS, Line, Order, as_quantity
-
-NOT_ORDERS = ("cancel", "change", "inquiry")
 
 
 def read_order(catalog: Catalog, case: Case, has_options: bool = False) -> Order:
     """`has_options`: lines may have options, although the catalog has no table of them."""
     message = index_of(catalog).read(case.said, case.aliases)
-    others = _other_intents(message)
+    others = other_intents(message)
     if case.open_order and not (REQUESTS.isdisjoint(others) and leaves_the_open_order(case, message)):
         return Order(("change",), (Line(False),))
     if is_revised(catalog, case):
@@ -30,20 +29,21 @@ def read_order(catalog: Catalog, case: Case, has_options: bool = False) -> Order
     confirmed = (
         confirmations(catalog, message) if not has_options or options_are_clear(catalog.options, message) else {}
     )
-    wanted = (mention for mention in message.mentions if _is_wanted(mention, others, message.cues))
+    wanted = wanted_mentions(message, others)
     lines = tuple(line for mention in wanted for line in _lines_for(mention, confirmed.get(mention)))
     if lines:
-        return Order(("order", *_beside_an_order(message, others)), lines)
-    if any("order" in mention.sentence and mention.amounts for mention in message.mentions):
-        others = _beside_an_order(message, others)
-    if "option" in message.cues and not others:
+        return Order(("order", *beside_an_order(message, others)), lines)
+    if may_hold_an_order(message):
+        others = beside_an_order(message, others)
+    asks_for_something = {"order", "unknown"} <= message.cues and not message.cues.isdisjoint(("number", "hedge"))
+    if ("option" in message.cues or (asks_for_something and "past" not in message.cues)) and not others:
         return Order(("order",), (Line(False),))
     return Order(tuple(others[:1]) or ("inquiry" if "?" in message.text else "other",))
 
 
 def confirmations(catalog: Catalog, message: Message) -> dict[Mention, Line]:
     """The mentions that surely order a known amount of a known item. One stray number could change any of them."""
-    others = _other_intents(message)
+    others = other_intents(message)
     if "cancel" in others or "change" in others or has_loose_ends(message):
         return {}
     if catalog.options.listed and not options_are_clear(catalog.options, message):
@@ -53,7 +53,12 @@ def confirmations(catalog: Catalog, message: Message) -> dict[Mention, Line]:
     }
     named = Counter(goods.values())
     sure = (mention for mention in message.mentions if named[goods[mention]] == 1 and _is_ordered(mention, others))
-    return {mention: line for mention in sure if (line := _confirm(catalog, mention))}
+    lines = {mention: line for mention in sure if (line := _confirm(catalog, mention))}
+    # Beside an open choice, a line for one of the choices may only be its answer.
+    rest = (mention for mention in message.mentions if mention not in lines)
+    undecided = (mention.match.best for mention in rest if mention.amounts or "hedge" in mention.cues)
+    choices = frozenset().union(*(best for best in undecided if 1 < len(best) <= MAX_RIVALS))
+    return {mention: line for mention, line in lines.items() if line.sku not in choices}
 
 
 def options_of(mention: Mention) -> tuple[str, ...]:
@@ -73,14 +78,6 @@ def _lines_for(mention: Mention, confirmed: Line | None) -> list[Line]:
     if not confirmed and {"each", "pointer"} <= mention.cues and len(mention.match.best) <= MAX_RIVALS:
         return [asked] * max(len(mention.match.best), 1)
     return [confirmed or asked]
-
-
-def intent_of(sentence: set[str]) -> str:
-    """The intent that the cues in a sentence point to."""
-    for intent in (*NOT_ORDERS, "order"):
-        if intent in sentence:
-            return intent
-    return "inquiry" if "question" in sentence else "other" if "past" in sentence else "order"
 
 
 def likeliest(catalog: Catalog, mention: Mention) -> Skus:
@@ -105,41 +102,6 @@ def _converted(mention: Mention, amount: Token, item: Item) -> float | None:
     return selling_amount(item, amount.value, amount.unit)
 
 
-def _other_intents(message: Message) -> list[str]:
-    others = sorted(message.cues.intersection(NOT_ORDERS), key=NOT_ORDERS.index)
-    # A correction at the very start corrects something that this message does not hold.
-    amends = any(mention.opener == "correction" and not mention.has_noun for mention in message.mentions[:1])
-    amends_the_past = {"correction", "past"} <= message.cues
-    return others or ["change"] * (amends or amends_the_past)
-
-
-def _beside_an_order(message: Message, others: list[str]) -> list[str]:
-    """There, only "cancel" with what to cancel is unmistakable. Calling the rest a change leaves it to a person."""
-    if any(roles_of(token.text).get("cancel") == "outright" for token in message.tokens) and any(
-        "cancel" in mention.sentence and (mention.match.named or "past" in mention.sentence)
-        for mention in message.mentions
-    ):
-        return others
-    return list(dict.fromkeys("change" if intent == "cancel" else intent for intent in others))
-
-
-def _is_wanted(mention: Mention, others: list[str], cues: set[str]) -> bool:
-    """Whether the mention may be part of a new order. `cues` are the whole message's."""
-    sentence = mention.sentence
-    intent, asks_for = intent_of(sentence), "order" in sentence
-    counted = any(amount.role == "number" for amount in mention.amounts)
-    if intent == "inquiry":
-        is_listed = counted and "inquiry" not in sentence and "order" in cues  # "Can I get this; and that?"
-        return is_listed or (asks_for and (bool(mention.amounts) or mention.match.named))
-    if "cancel" in others or "change" in others:
-        return intent == "order" and (asks_for or counted) and "past" not in sentence and bool(mention.terms)
-    if "reference" in mention.cues:
-        return intent == "order" or bool(mention.amounts) or mention.opener == "joiner"
-    if intent == "other":  # What is past may be only the order that another line refers to.
-        return counted and "reference" in sentence
-    return counted or asks_for or mention.match.named
-
-
 def _is_ordered(mention: Mention, others: list[str]) -> bool:
     sentence = mention.sentence
     if not sentence.isdisjoint(("inquiry", "past", "hedge")):
@@ -150,9 +112,11 @@ def _is_ordered(mention: Mention, others: list[str]) -> bool:
 def _confirm(catalog: Catalog, mention: Mention) -> Line | None:
     match, best = mention.match, likeliest(catalog, mention)
     is_clear = not (mention.guessed or mention.unknown or match.misfits or mention.cues & {"pointer", "addition"})
-    if not (is_clear and len(best) == len(mention.amounts) == 1) or amount_is_doubtful(mention):
+    if not (is_clear and len(best) == len(mention.amounts) == 1):
         return None
     item = catalog.items[min(best)]
+    if amount_is_doubtful(mention, item) or _may_be_another_size(mention, item):
+        return None
     is_named = match.named or (match.fit == best and mention.has_noun and "guessed" not in mention.terms[0].cues)
     has_rival = any(catalog.items[sku].label != item.label for sku in match.best) or any(
         item.sku not in aside.skus and not match.fit.isdisjoint(aside.skus) for aside in mention.asides
@@ -165,6 +129,13 @@ def _confirm(catalog: Catalog, mention: Mention) -> Line | None:
         line = Line(True, item.sku, as_quantity(quantity), item.unit, mention.quote, options=options_of(mention))
         return None if is_shared else line
     return None
+
+
+def _may_be_another_size(mention: Mention, item: Item) -> bool:
+    """A whole name beats longer ones, but not if its size goes unsaid: those may be its other sizes."""
+    is_sized = any(map(str.isdecimal, item.name))
+    is_settled = any(term.value or "named" in term.cues or not term.text.isalpha() for term in mention.terms)
+    return is_sized and not is_settled and len(mention.match.fit) > len(mention.match.best)
 
 
 def _has_a_unit(mention: Mention, item: Item, quantity: float) -> bool:

@@ -12,7 +12,8 @@ from harness.reader.lexicon import MAX_RIVALS
 from harness.reader.mentions import Mention, Message
 from harness.reader.tokens import Token
 from harness.records import Facts
-from harness.tasks.orders.baseline import confirmations, intent_of, likeliest, options_of, quantity_of, question
+from harness.tasks.orders.baseline import confirmations, likeliest, options_of, quantity_of, question
+from harness.tasks.orders.intents import intent_of
 from harness.tasks.orders.item_facts import amount, named, quote, rivals, sold
 from harness.tasks.orders.order import REQUESTS, Line, Order, as_quantity
 from harness.tasks.orders.proofs import totals

@@ -3,6 +3,8 @@
 from collections import Counter
 from itertools import pairwise
 
+from harness.catalog.items import Item
+from harness.catalog.language import fold
 from harness.reader.mentions import BREAKS, STOPS, Mention, Message
 from harness.reader.tokens import EDGE, Token
 
@@ -12,9 +14,11 @@ LONGEST_RULED_OUT = 12  # in tokens
 
 
 def has_loose_ends(message: Message) -> bool:
+    padded = [EDGE, *message.tokens, EDGE, EDGE]
     return (
         _has_a_stray_number(message)
-        or _has_an_unread_number(message.tokens)
+        or any(_is_an_unread_number(*padded[at : at + 4]) for at, token in enumerate(message.tokens) if token.value)
+        or _keeps_what_it_takes_back(message)
         or _has_an_unread_correction(message)
         or _rules_out_its_own_item(message)
         or _repeats_an_amount(message)
@@ -37,7 +41,7 @@ def _has_a_stray_number(message: Message) -> bool:
 
 def _is_of_an_item(mention: Mention) -> bool:
     """One that the catalog lacks follows its amount in English, and comes before it in Korean. "One" is a pronoun."""
-    if all(term.role == "number" for term in mention.terms) and "addition" in mention.cues:
+    if "addition" in mention.cues and all(token.role != "word" for token in mention.tokens):
         return False  # "plus another 4", where 4 is also a size
     if mention.match.fit:
         return True
@@ -48,19 +52,35 @@ def _is_of_an_item(mention: Mention) -> bool:
     return is_unlisted or "reference" in mention.cues
 
 
-def _has_an_unread_number(tokens: list[Token]) -> bool:
-    """Whether a number has an unknown unit, ends a range, or is one side of a size that the catalog lacks."""
-    for before, number, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        if number.role == "number" and not number.unit and after.role in UNREAD:
-            is_attached = not (after.raw[0].isspace() or after.raw.isascii())
-            if is_attached or before.role in ("word", "times"):  # "2트럭", "flour - 2 truckloads"
+def _is_an_unread_number(before: Token, number: Token, link: Token, after: Token) -> bool:
+    """Whether the words around a number make it something other than a plain amount or size."""
+    if number.role == "word":  # "서른 개입니다" reads as a pack of thirty.
+        return not number.skus and number.unit is not None and number.unit.kind == "counter"
+    if number.role != "number":
+        return False
+    if not number.unit and link.role in UNREAD:  # "2트럭", "flour - 2 truckloads"
+        return before.role in ("word", "number", "times") or _is_attached_korean(link)
+    if link.text == "to":  # "10 to 13 bags"
+        return number.unit in (None, after.unit) and number.value < after.value
+    if link.raw in ("x", "X", "×") and not number.unit:  # a size that the catalog lacks
+        return after.value > 0 and after.raw[0].isdecimal()
+    return link.text == "off" and after.role == "filler"  # "10 off that"
+
+
+def _is_attached_korean(token: Token) -> bool:
+    return not (token.raw.isascii() or token.raw[0].isspace())
+
+
+def _keeps_what_it_takes_back(message: Message) -> bool:
+    """Whether a line may still hold the word before a Korean "말고", or the number that a star corrects."""
+    standing = {term.text for mention in message.mentions for term in mention.terms}
+    for before, token in pairwise(message.tokens):
+        describes = before.role in ("word", "number") and bool(before.skus) and not before.counts
+        if token.role == "correction" and not token.text.isascii() and describes:
+            if before.text in standing or len(message.mentions) > 1:
                 return True
-    for first, link, second in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        if first.value and second.value and first.role != "article" != second.role:
-            is_range = link.text == "to" and first.unit in (None, second.unit) and first.value < second.value
-            is_size = link.raw in ("x", "X", "×") and not first.unit and second.raw[0].isdecimal()
-            if is_range or is_size:
-                return True
+        elif token.raw.strip() == "*" and before.role in STOPS and before.text != "\n":
+            return True
     return False
 
 
@@ -91,8 +111,6 @@ def _is_another_product(mention: Mention) -> bool:
 
 def _rules_out_its_own_item(message: Message) -> bool:
     """Whether the words after "not" or "forget" fit an item that the message also orders."""
-    if "negation" not in message.cues and not any("negation" in token.cues for token in message.tokens):
-        return False
     ordered = frozenset().union(*(mention.match.best for mention in message.mentions if mention.amounts))
     for at, token in enumerate(message.tokens):
         if "negation" in token.cues:
@@ -115,14 +133,17 @@ def _repeats_an_amount(message: Message) -> bool:
     return is_counted_again or (len(message.mentions) == 1 and any(token.text == "씩" for token in message.tokens))
 
 
-def amount_is_doubtful(mention: Mention) -> bool:
-    """Whether what reads as a mention's amount is only a pronoun or an article."""
+def amount_is_doubtful(mention: Mention, item: Item) -> bool:
+    """Whether what reads as a mention's amount is only a pronoun, an article or part of a name."""
     amount = mention.amounts[0]
-    if amount.unit:
-        return False
+    if amount.unit:  # "two pack epoxy"
+        is_said_twice = any(term.value == amount.value for term in mention.terms)
+        return amount.counts and not is_said_twice and fold(amount.raw).strip(" ([/") in fold(item.label)
     for before, token in pairwise([EDGE, *mention.tokens]):
         if token is amount and token.text == "one" and before.value:
             return True  # "the 8ft one"
         if before is amount and amount.role == "article" and token.role == "filler" and not token.unit:
             return True  # "a restock of"
+        if before is amount and token.role == "word" and _is_attached_korean(token):
+            return True  # "3공 바인더"
     return False
