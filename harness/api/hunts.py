@@ -35,7 +35,7 @@ from harness.store.journal import Journal
 from harness.store.manifest import Gate, Plan
 from harness.suite.load import load_suite
 from harness.tasks.base import MAX_ROUNDS
-from harness.tasks.orders.coverage import tested_skus
+from harness.tasks.orders.coverage import keyed_options, tested_skus
 from harness.tasks.orders.order import Order
 from harness.tasks.orders.task import Orders
 
@@ -90,7 +90,8 @@ def hunt(cases: FilePath | None = None, **keywords: Unpack[HuntKeywords]) -> Hun
     options = options._replace(model=options.model or [options.default_model(source)])
     models = options.open_models(exam, options.model[0])
     skipped = sorted(set(_beyond(exam, models["answer"])))
-    plan = HuntPlan(options.seed or 0, options.calls or USUAL_CALLS, sorted(tested_skus(source.entries)), skipped)
+    tested, pairs = sorted(tested_skus(source.entries)), keyed_options(source.entries)
+    plan = HuntPlan(options.seed or 0, options.calls or USUAL_CALLS, tested, skipped, pairs)
     manifest = plans.manifest_of(options, exam, models, _run_plan(options, exam, models), 0)
     manifest = manifest._replace(gate=options.gate(MISFIRES_ONLY), remarks=[Facts("hunt_steered"), *manifest.remarks])
     if plan.calls < (rounds := _max_rounds(exam, manifest.plan)):
@@ -138,7 +139,7 @@ def _finish(plan: HuntPlan, run: OpenRun, exam: Exam, grader: Grader, options: O
     lang, typed = choose_language(options.lang, exam.suite.settings), plans.as_typed(options, options.model[0])
     try:
         with closing(run.journal), closing(run.models["answer"]):
-            outcome = search(catalog, plan.seed, plan.calls, examiner, untested, plan.skipped, rounds)
+            outcome = search(catalog, plan.seed, plan.calls, examiner, untested, plan.skipped, rounds, plan.pairs)
     except (KeyboardInterrupt, OSError) as error:
         raise error from Unfinished([run.run], [typed], lang)
     if not run.run.cases.stat().st_size:

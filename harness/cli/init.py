@@ -29,7 +29,7 @@ from harness.suite.contents import Paths, Suite
 from harness.suite.merging import let_git_merge, record_files
 from harness.suite.save import save_suite
 from harness.suite.settings import read_settings
-from harness.tasks.orders.coverage import untouched_groups
+from harness.tasks.orders.coverage import keyed_options, untouched_groups
 from harness.tasks.orders.task import Orders
 
 PACKAGE = Path(__file__).parent.parent
@@ -132,6 +132,7 @@ def _drafted(args: Namespace, exam: Exam, unsold: set[str]) -> Suite:
         [group[0] for group in groups],
         bool(args.conversations),
         {case.input for case in own.values()},
+        keyed_options(exam.entries),
     )
     if not drafted:
         raise InputError(f"{exam.suite.paths.catalog}: no item can be named so that it is told from the others")

@@ -9,7 +9,7 @@ from harness.catalog.items import Catalog, Item
 from harness.hunting.hazards import FORM_SLOTS, HAZARDS, LINE_SLOTS, LONG_LIST, Slot
 from harness.hunting.meaning import Hazard, Line, Meaning, Style, Unclear, require
 from harness.hunting.naming import Namer
-from harness.hunting.stock import Stock
+from harness.hunting.stock import Pairs, Stock
 from harness.hunting.wording import wording_for
 from harness.hunting.writer import Written, write
 
@@ -39,11 +39,18 @@ NEED_OPTIONS = frozenset(("mixed-options", "options-for-some", "follow-up-option
 
 
 class Composer:
-    def __init__(self, catalog: Catalog, seed: int, unsold: Collection[str] = (), without: Collection[str] = ()):
+    def __init__(
+        self,
+        catalog: Catalog,
+        seed: int,
+        unsold: Collection[str] = (),
+        without: Collection[str] = (),
+        pairs: Pairs = (),
+    ):
         self.random = Random(seed)
         self.wording = wording_for(catalog)
         self.namer = Namer(catalog, self.wording, unsold)
-        self.stock = Stock(self.namer, self.random)
+        self.stock = Stock(self.namer, self.random, pairs)
         self.without = frozenset(without)
         self._seen: set[str] = set()
         self._uses: dict[str, list[float]] = defaultdict(list)  # of each wording, by hazard
@@ -127,7 +134,7 @@ class Composer:
         item = item or self.stock.pick(names, wanted)
         if not item:
             raise Unclear
-        hazards = [self._hazard(name) for name in names if HAZARDS[name] is not Slot.SHAPE]
+        hazards = [self._hazard(name, item) for name in names if HAZARDS[name] is not Slot.SHAPE]
         of_line = tuple(hazard for hazard in hazards if HAZARDS[hazard.name] in LINE_SLOTS)
         line = Line(item.sku, self._quantity(names), of_line)
         same_amount = "each" in names or "both" in names
@@ -145,19 +152,20 @@ class Composer:
         style = Style(*(self.random.randrange(len(self.wording.styles[part])) for part in Style._fields))
         return Meaning(tuple(lines), tuple(hazard for hazard in hazards if hazard not in of_line), style)
 
-    def _hazard(self, name: str) -> Hazard:
+    def _hazard(self, name: str, item: Item) -> Hazard:
         """With the wording that has been used least."""
         uses = self._uses[name]
         if not uses:
             uses += [0] * (len(self.wording.hazards.get(name, ())) or WORDINGS_WITHOUT_TEMPLATES)
         wording = min(range(len(uses)), key=lambda at: uses[at] + self.random.random() / 2)
         other = self.random.choice(self.stock.pool())
-        options = self._options() if name == "options" else self._refused_option() if name == "option-refused" else ()
+        choose = {"options": self._options, "option-refused": self._refused_option}.get(name)
+        options = choose(item) if choose else ()
         return Hazard(name, wording, self.random.choice(SMALL), other.sku, options)
 
-    def _options(self) -> tuple[str, ...]:
+    def _options(self, item: Item) -> tuple[str, ...]:
         table = self.namer.catalog.options
-        listed = [option for option in table.listed if not option.is_default]
+        listed = [option for option in self.stock.options_for(item) if not option.is_default]
         require(listed)
         # Options of a group, such as a milk, suit most items; a lone one, such as "no onion", suits few.
         negative = self.wording.names["negative_option"]
@@ -166,11 +174,11 @@ class Composer:
         require(not table.clash(option.name for option in chosen))
         return tuple(self.random.choice((option.name, option.name, *option.aliases)) for option in chosen)
 
-    def _refused_option(self) -> tuple[str]:
+    def _refused_option(self, item: Item) -> tuple[str]:
         """One whose refusal leaves the plain item, and is no option itself."""
-        listed = self.namer.catalog.options.listed
-        require(listed)
-        option, negative = self.random.choice(listed), self.wording.names["negative_option"]
+        listed, suitable = self.namer.catalog.options.listed, self.stock.options_for(item)
+        require(suitable)
+        option, negative = self.random.choice(suitable), self.wording.names["negative_option"]
         has_default = not option.group or any(one.is_default and one.group == option.group for one in listed)
         mentions = [one.name for one in listed if option.name in one.name]
         require(has_default and not option.is_default and not any(re.search(negative, name) for name in mentions))

@@ -15,6 +15,7 @@ class HuntPlan(NamedTuple):
     calls: int
     tested: Sequence[str]  # the SKUs that the suite's own key names
     skipped: Sequence[str]  # the hazards that the model cannot be told, or cannot answer
+    pairs: Sequence[tuple[str, str]] = ()  # each SKU with each option that the key gives it
 
     def save(self, folder: Path) -> None:
         write_text(folder / HUNT_PLAN, [dumps(self._asdict()), "\n"])
@@ -25,7 +26,8 @@ def read_plan(folder: Path) -> HuntPlan:
     if not path.is_file():
         raise InputError(f"{folder}: not the folder of a hunt; finish a run with `harness run --resume`")
     try:
-        seed, calls, tested, skipped = HuntPlan(**json.loads(read_text(path)))
-        return HuntPlan(int(seed), int(calls), list(map(str, tested)), list(map(str, skipped)))
+        seed, calls, tested, skipped, pairs = HuntPlan(**json.loads(read_text(path)))
+        pairs = [(str(sku), str(option)) for sku, option in pairs]
+        return HuntPlan(int(seed), int(calls), list(map(str, tested)), list(map(str, skipped)), pairs)
     except (ValueError, TypeError) as error:
         raise InputError(f"{path}: damaged ({error}); restore it, or start a new hunt") from None

@@ -10,6 +10,7 @@ from harness.hunting.causes import Cause, cause_of, explains
 from harness.hunting.composer import Composer
 from harness.hunting.ledger import Examine, Ledger
 from harness.hunting.shrinking import simplifications
+from harness.hunting.stock import Pairs
 from harness.hunting.writer import Written
 from harness.records import Json
 
@@ -51,8 +52,9 @@ def hunt(
     untested_skus: Iterable[str] = (),
     without_hazards: Collection[str] = (),
     max_rounds: int = 1,
+    pairs: Pairs = (),
 ) -> Outcome:
-    composer = Composer(catalog, seed, without=without_hazards)
+    composer = Composer(catalog, seed, without=without_hazards, pairs=pairs)
     untested, ranked = set(untested_skus), [item.sku for item in composer.stock.ranked]
     composer.stock.want(sorted(ranked, key=lambda sku: sku not in untested))
     return _Search(composer, Ledger(examine, calls, max_rounds)).run()

@@ -1,14 +1,17 @@
 """Which items to write about: those still wanted first, and else those that a customer would readily name."""
 
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from random import Random
 
 from harness.catalog.items import Item
+from harness.catalog.options import Option
 from harness.catalog.units import is_divisible, pack_of
 from harness.hunting.amounts import size_of
 from harness.hunting.naming import Namer
+
+Pairs = Iterable[tuple[str, str]]  # each a SKU, and an option that it is known to take
 
 FEWEST_CHOICES = 40  # odd names are used only to make up this many
 NEXT_WANTED = 12  # how far down the wanted items to look for one that suits a hazard
@@ -28,8 +31,13 @@ NEED_NAMESAKES = (
 
 
 class Stock:
-    def __init__(self, namer: Namer, random: Random) -> None:
+    def __init__(self, namer: Namer, random: Random, pairs: Pairs = ()) -> None:
         self.namer, self.random = namer, random
+        self._known_options: dict[str, list[Option]] = {}
+        for sku, name in pairs:
+            option = namer.catalog.options.find(name)
+            if option and not option.is_default and sku in namer.catalog.items:
+                self._known_options.setdefault(sku, []).append(option)
         items = list(namer.catalog.items.values())
         self._oddness = namer.speech.oddness(items, namer.traits)
         sold = [item for item in items if item.sku not in namer.unsold]
@@ -44,6 +52,11 @@ class Stock:
         kinds = Counter(map(namer.kind, sold))
         endings = Counter(namer.family(item).rpartition(" ")[2] for item in sold)
         units = Counter(item.unit for item in sold)
+
+        def takes_options(item: Item) -> bool:
+            """Only a key says so. Without one: in a cafe, most rows are drinks and so are most options."""
+            return item.sku in self._known_options if self._known_options else units[item.unit] == max(units.values())
+
         return {
             **dict.fromkeys(NEED_NAMESAKES, lambda item: kinds[namer.kind(item)] > 1),
             "both": lambda item: kinds[namer.kind(item)] == 2,
@@ -53,9 +66,12 @@ class Stock:
             "total-measure": lambda item: size_of(item, namer.wording),
             "fraction": is_divisible,
             "alias": lambda item: item.aliases,
-            # The table does not say what takes an option. In a cafe, most rows are drinks and so are most options.
-            **dict.fromkeys(("options", "option-refused"), lambda item: units[item.unit] == max(units.values())),
+            **dict.fromkeys(("options", "option-refused"), takes_options),
         }
+
+    def options_for(self, item: Item) -> Sequence[Option]:
+        """Those that the key gives this item, or all if the key has none for any item."""
+        return self._known_options.get(item.sku, ()) if self._known_options else self.namer.catalog.options.listed
 
     def want(self, skus: Iterable[str]) -> None:
         items = self.namer.catalog.items

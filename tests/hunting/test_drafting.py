@@ -148,3 +148,10 @@ def test_names_that_read_as_plain_words_come_first():
 )
 def test_the_index_finds_what_words_fit(words, skus):
     assert [item.sku for item in Index(CATALOGS["packaging"].items.values()).fitting(words)] == skus
+
+
+def test_an_item_gets_only_the_options_that_the_key_gives_it():
+    pairs = {("LATTE-S", "oat milk"), ("LATTE-S", "iced"), ("TEA-L", "iced")}
+    drafted = draft(CATALOGS["cafe"], 0, 200, pairs=sorted(pairs))
+    lines = [line for _, entry in drafted for line in entry["lines"]]
+    assert {(line["sku"], option) for line in lines for option in line.get("options", ())} == pairs

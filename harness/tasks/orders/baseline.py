@@ -115,7 +115,7 @@ def _confirm(catalog: Catalog, mention: Mention) -> Line | None:
     if not (is_clear and len(best) == len(mention.amounts) == 1):
         return None
     item = catalog.items[min(best)]
-    if amount_is_doubtful(mention, item) or _may_be_another_size(mention, item):
+    if amount_is_doubtful(mention, item) or _may_be_another_size(catalog, mention, item):
         return None
     is_named = match.named or (match.fit == best and mention.has_noun and "guessed" not in mention.terms[0].cues)
     has_rival = any(catalog.items[sku].label != item.label for sku in match.best) or any(
@@ -131,11 +131,14 @@ def _confirm(catalog: Catalog, mention: Mention) -> Line | None:
     return None
 
 
-def _may_be_another_size(mention: Mention, item: Item) -> bool:
+def _may_be_another_size(catalog: Catalog, mention: Mention, item: Item) -> bool:
     """A whole name beats longer ones, but not if its size goes unsaid: those may be its other sizes."""
     is_sized = any(map(str.isdecimal, item.name))
     is_settled = any(term.value or "named" in term.cues or not term.text.isalpha() for term in mention.terms)
-    return is_sized and not is_settled and len(mention.match.fit) > len(mention.match.best)
+    if is_settled or not is_sized:
+        return False
+    lexicon, longer = index_of(catalog).lexicon, mention.match.fit - mention.match.best
+    return bool(longer.intersection(*(lexicon.word([word])[0] for word in lexicon.name(item.name).words)))
 
 
 def _has_a_unit(mention: Mention, item: Item, quantity: float) -> bool:

@@ -30,6 +30,12 @@ def tested_skus(entries: Mapping[str, Order]) -> set[str]:
     return {sku for entry in entries.values() for sku in entry.skus}
 
 
+def keyed_options(entries: Mapping[str, Order]) -> list[tuple[str, str]]:
+    """Each SKU with each option that the key confirms for it."""
+    lines = (line for entry in entries.values() for line in entry.lines if line.confirmed)
+    return sorted({(line.sku, option) for line in lines for option in line.options})
+
+
 def untouched_groups(catalog: Catalog, entries: Mapping[str, Order]) -> list[Sequence[str]]:
     """The groups of look-alikes of which the key names none, the largest first."""
     tested = tested_skus(entries)

@@ -74,10 +74,10 @@ def _is_attached_korean(token: Token) -> bool:
 def _keeps_what_it_takes_back(message: Message) -> bool:
     """Whether a line may still hold the word before a Korean "말고", or the number that a star corrects."""
     standing = {term.text for mention in message.mentions for term in mention.terms}
-    for before, token in pairwise(message.tokens):
+    for (before, token), after in zip(pairwise(message.tokens), [*message.tokens[2:], EDGE], strict=False):
         describes = before.role in ("word", "number") and bool(before.skus) and not before.counts
         if token.role == "correction" and not token.text.isascii() and describes:
-            if before.text in standing or len(message.mentions) > 1:
+            if before.text in standing or (len(message.mentions) > 1 and after.role != "number"):
                 return True
         elif token.raw.strip() == "*" and before.role in STOPS and before.text != "\n":
             return True
@@ -136,14 +136,16 @@ def _repeats_an_amount(message: Message) -> bool:
 def amount_is_doubtful(mention: Mention, item: Item) -> bool:
     """Whether what reads as a mention's amount is only a pronoun, an article or part of a name."""
     amount = mention.amounts[0]
-    if amount.unit:  # "two pack epoxy"
+    padded = [EDGE, *mention.tokens, EDGE]
+    at = next((at for at, token in enumerate(padded) if token is amount), 0)  # 0 if another line lent it
+    before, after = (padded[at - 1], padded[at + 1]) if at else (EDGE, EDGE)
+    if amount.counts or (not amount.unit and after.role == "word"):  # "two pack epoxy", "3공 바인더"
+        said = fold(amount.raw if amount.counts else amount.raw + after.raw).strip(" ([/")
         is_said_twice = any(term.value == amount.value for term in mention.terms)
-        return amount.counts and not is_said_twice and fold(amount.raw).strip(" ([/") in fold(item.label)
-    for before, token in pairwise([EDGE, *mention.tokens]):
-        if token is amount and token.text == "one" and before.value:
-            return True  # "the 8ft one"
-        if before is amount and amount.role == "article" and token.role == "filler" and not token.unit:
-            return True  # "a restock of"
-        if before is amount and token.role == "word" and _is_attached_korean(token):
-            return True  # "3공 바인더"
-    return False
+        if not is_said_twice and any(said in fold(name) for name in (item.label, *item.aliases)):
+            return True
+    if amount.unit:
+        return False
+    is_pronoun = amount.text == "one" and before.value > 0  # "the 8ft one"
+    is_article = amount.role == "article" and after.role == "filler" and not after.unit  # "a restock of"
+    return is_pronoun or is_article or (after.role == "word" and _is_attached_korean(after))
