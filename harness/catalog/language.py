@@ -16,6 +16,7 @@ _IRREGULAR |= {f"{start}ves": f"{start}f" for start in ("cal", "hal", "lea", "lo
 _FRACTIONS = {"½": 0.5, "¼": 0.25, "¾": 0.75}
 ATOM = re.compile(
     r"(?<![a-z\d])(?:[a-wyz][a-z]?\d{1,9}(?![.,]?\d)|\dxl\b)"  # a code, such as a4
+    r"|0,\d{1,3}(?!\d)"  # Only after a zero is a comma surely a decimal one.
     r"|\d{1,3}(?:,\d{3}){1,3}(?!\d)|\d{1,2}/\d{1,2}(?!\d)|\d{0,9}[½¼¾]|\d{1,18}(?:\.\d{1,9})?"
     r"|(?<![\w.])\.\d{1,9}"
     r"|(?<=\d)[a-z]{1,2}(?=x\d)"  # the mm of 48mmx50m
@@ -53,6 +54,8 @@ def figure(atom: str) -> float | None:
         return int(atom[:-1] or 0) + _FRACTIONS[atom[-1]]
     if not (atom[-1].isdecimal() and (atom[0].isdecimal() or atom[0] == ".")):
         return None
+    if atom.startswith("0,") and atom.count(",") == 1:
+        return float(atom.replace(",", "."))
     above, _, below = atom.replace(",", "").partition("/")
     return float(above) / (float(below or 1) or 1)
 

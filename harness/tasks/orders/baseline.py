@@ -6,12 +6,12 @@ from harness.catalog.items import Catalog, Item
 from harness.catalog.language import stem
 from harness.catalog.units import PIECE, can_ship, pack_of, rounded, selling_amount, unit_of
 from harness.reader.index import index_of
-from harness.reader.lexicon import MAX_RIVALS, Skus
+from harness.reader.lexicon import MAX_RIVALS, NONE, Skus
 from harness.reader.mentions import Mention, Message
 from harness.reader.tokens import Token
 from harness.records import Case
 from harness.tasks.orders.conversations import is_revised, leaves_the_open_order
-from harness.tasks.orders.intents import beside_an_order, may_hold_an_order, other_intents, wanted_mentions
+from harness.tasks.orders.intents import beside_an_order, cancels_only_the_past, may_hold_an_order, other_intents, wanted_mentions
 from harness.tasks.orders.loose_ends import amount_is_doubtful, has_loose_ends
 from harness.tasks.orders.option_reading import options_are_clear
 from harness.tasks.orders.order import REQUESTS, Line, Order, as_quantity
@@ -44,7 +44,7 @@ def read_order(catalog: Catalog, case: Case, has_options: bool = False) -> Order
 def confirmations(catalog: Catalog, message: Message) -> dict[Mention, Line]:
     """The mentions that surely order a known amount of a known item. One stray number could change any of them."""
     others = other_intents(message)
-    if "cancel" in others or "change" in others or has_loose_ends(message):
+    if "change" in others or ("cancel" in others and not cancels_only_the_past(message)) or has_loose_ends(message):
         return {}
     if catalog.options.listed and not options_are_clear(catalog.options, message):
         return {}
@@ -54,11 +54,16 @@ def confirmations(catalog: Catalog, message: Message) -> dict[Mention, Line]:
     named = Counter(goods.values())
     sure = (mention for mention in message.mentions if named[goods[mention]] == 1 and _is_ordered(mention, others))
     lines = {mention: line for mention in sure if (line := _confirm(catalog, mention))}
-    # Beside an open choice, a line for one of the choices may only be its answer.
-    rest = (mention for mention in message.mentions if mention not in lines)
-    undecided = (mention.match.best for mention in rest if mention.amounts or "hedge" in mention.cues)
-    choices = frozenset().union(*(best for best in undecided if 1 < len(best) <= MAX_RIVALS))
-    return {mention: line for mention, line in lines.items() if line.sku not in choices}
+    reopened = frozenset().union(*(_may_be_about(mention) for mention in message.mentions if mention not in lines))
+    return {mention: line for mention, line in lines.items() if line.sku not in reopened}
+
+
+def _may_be_about(mention: Mention) -> Skus:
+    """The items whose own lines an unsettled mention may repeat or amend: its choices, and what else it names."""
+    best, words = mention.match.best, [term.skus for term in mention.match.misfits if not term.value]
+    is_a_choice = 1 < len(best) <= MAX_RIVALS and (mention.amounts or "hedge" in mention.cues)
+    others = frozenset.intersection(*words) if words else NONE
+    return (best if is_a_choice else NONE) | (others if len(others) <= MAX_RIVALS else NONE)
 
 
 def options_of(mention: Mention) -> tuple[str, ...]:
@@ -104,7 +109,7 @@ def _converted(mention: Mention, amount: Token, item: Item) -> float | None:
 
 def _is_ordered(mention: Mention, others: list[str]) -> bool:
     sentence = mention.sentence
-    if not sentence.isdisjoint(("inquiry", "past", "hedge")):
+    if not sentence.isdisjoint(("inquiry", "past", "hedge", "cancel")):
         return False
     return "order" in sentence or not (others or sentence & {"remark", "unknown", "question"})
 

@@ -32,6 +32,19 @@ def beside_an_order(message: Message, others: list[str]) -> list[str]:
     return list(dict.fromkeys("change" if intent == "cancel" else intent for intent in others))
 
 
+def cancels_only_the_past(message: Message) -> bool:
+    """Whether all that is cancelled is named goods of an earlier order, which the rest of the message does not name."""
+    if "correction" in message.cues or not _says_what_to_cancel(message.tokens):
+        return False
+    cancelled = [mention for mention in message.mentions if "cancel" in mention.sentence]
+    rest = (mention.match.fit for mention in message.mentions if "cancel" not in mention.sentence)
+    ordered = frozenset().union(*rest)
+    return bool(cancelled) and all(
+        "past" in mention.sentence and mention.match.named and ordered.isdisjoint(mention.match.best)
+        for mention in cancelled
+    )
+
+
 def may_hold_an_order(message: Message) -> bool:
     """Of a message with no line: whether some goods in it may be wanted all the same."""
     is_outright = any(map(_cancels_outright, message.tokens))

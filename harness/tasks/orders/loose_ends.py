@@ -10,6 +10,7 @@ from harness.reader.tokens import EDGE, Token
 
 UNREAD = frozenset(("unknown", "remark"))
 SECOND_THOUGHTS = frozenset(("correction", "negation", "hedge"))
+NUMBERED_THINGS = frozenset(("unit", "door", "gate", "job", "account", "room"))
 LONGEST_RULED_OUT = 12  # in tokens
 
 
@@ -33,10 +34,20 @@ def _has_a_stray_number(message: Message) -> bool:
         for token in (*mention.terms, *mention.amounts, *mention.withdrawn)
         if token not in mention.match.misfits
     )
+    tokens = [EDGE, EDGE, *message.tokens]
     numbers = (
-        token for token in message.tokens if token.role == "number" or (token.value and "addition" in token.cues)
+        token
+        for first, second, token in zip(tokens, tokens[1:], tokens[2:], strict=False)
+        if (token.role == "number" or (token.value and "addition" in token.cues))
+        and ("correction" in message.cues or not _is_a_time_or_place(first, second, token))
     )
     return bool(Counter(token.raw for token in numbers) - placed)
+
+
+def _is_a_time_or_place(first: Token, second: Token, number: Token) -> bool:
+    """As in "deliver at 8", "leave it at unit 4", or the rest of a telephone number."""
+    is_introduced = second.text in NUMBERED_THINGS or (first.text == "deliver" and second.text in ("at", "to", "by"))
+    return not number.unit and (is_introduced or (second.role == "remark" and number.value >= 1000))
 
 
 def _is_of_an_item(mention: Mention) -> bool:
@@ -49,7 +60,7 @@ def _is_of_an_item(mention: Mention) -> bool:
         return False
     is_pronoun = any(amount.text == "one" or "addition" in amount.cues for amount in mention.amounts)
     is_unlisted = bool(mention.unknown) and mention.leads == mention.unknown[0].text.isascii() and not is_pronoun
-    return is_unlisted or "reference" in mention.cues
+    return is_unlisted or ("reference" in mention.cues and "remark" not in mention.cues)
 
 
 def _is_an_unread_number(before: Token, number: Token, link: Token, after: Token) -> bool:
@@ -60,6 +71,8 @@ def _is_an_unread_number(before: Token, number: Token, link: Token, after: Token
         return False
     if not number.unit and link.role in UNREAD:  # "2트럭", "flour - 2 truckloads"
         return before.role in ("word", "number", "times") or _is_attached_korean(link)
+    if not number.unit and link.unit and link.unit.kind == "measure" and link.raw.islower():  # "membrane x 400 m"
+        return before.role in ("word", "number", "times") and after.role not in ("word", "number")
     if link.text == "to":  # "10 to 13 bags"
         return number.unit in (None, after.unit) and number.value < after.value
     if link.raw in ("x", "X", "×") and not number.unit:  # a size that the catalog lacks

@@ -4,16 +4,19 @@ from collections import Counter
 
 from harness.catalog.language import fold, roles_of
 from harness.catalog.options import Options
-from harness.reader.mentions import Message
+from harness.reader.mentions import STOPS, Message
+from harness.reader.tokens import EDGE, Token
 
 MULTIPLES = ("double", "triple", "quadruple")
+OF_GOODS = frozenset(("word", "option", "negation", "correction", "hedge"))
+OF_OTHER_MATTERS = frozenset(("remark", "past", "reference", "code"))
 
 
 def options_are_clear(table: Options, message: Message) -> bool:
     """Where lines have options, any word that is not accounted for may be one, or may take one back."""
     mentions, tokens = message.mentions, message.tokens
     placed = Counter(token for mention in mentions for token in (*mention.terms, *mention.options, *mention.withdrawn))
-    content = Counter(token for token in tokens if token.role in ("word", "option", "unknown"))
+    content = Counter(token for token in _without_small_talk(tokens) if token.role in ("word", "option", "unknown"))
     if content - placed or "negation" in message.cues:
         return False
     if any(table.clash(token.text for token in mention.options) for mention in mentions):
@@ -38,3 +41,18 @@ def options_are_clear(table: Options, message: Message) -> bool:
     is_several = any(amount.value > 1 for mention in mentions for amount in mention.amounts)
     is_of_a_part = is_several and any(token.text == "one" or "addition" in token.cues for token in tokens)
     return not (is_revised or is_shared or has_a_twin or is_of_a_part or any(mention.guessed for mention in mentions))
+
+
+def _without_small_talk(tokens: list[Token]) -> list[Token]:
+    """Less the sentences that name no goods, if they come before any or are about a time, a place or the past."""
+    kept: list[Token] = []
+    sentence: list[Token] = []
+    for token in (*tokens, EDGE):
+        sentence.append(token)
+        if token.role in STOPS:
+            roles = {word.role for word in sentence}
+            is_elsewhere = not OF_OTHER_MATTERS.isdisjoint(roles) or any(word.text == "deliver" for word in sentence)
+            if not OF_GOODS.isdisjoint(roles) or (kept and not is_elsewhere):
+                kept += sentence
+            sentence = []
+    return kept
