@@ -11,7 +11,14 @@ from harness.reader.mentions import Mention, Message
 from harness.reader.tokens import Token
 from harness.records import Case
 from harness.tasks.orders.conversations import is_revised, leaves_the_open_order
-from harness.tasks.orders.intents import beside_an_order, cancels_only_the_past, may_hold_an_order, other_intents, wanted_mentions
+from harness.tasks.orders.intents import (
+    beside_an_order,
+    cancels_only_the_past,
+    may_hold_an_order,
+    numbers_under_an_order,
+    other_intents,
+    wanted_mentions,
+)
 from harness.tasks.orders.loose_ends import amount_is_doubtful, has_loose_ends
 from harness.tasks.orders.option_reading import options_are_clear
 from harness.tasks.orders.order import REQUESTS, Line, Order, as_quantity
@@ -52,7 +59,10 @@ def confirmations(catalog: Catalog, message: Message) -> dict[Mention, Line]:
         mention: (mention.match.best, catalog.options.identity(options_of(mention))) for mention in message.mentions
     }
     named = Counter(goods.values())
-    sure = (mention for mention in message.mentions if named[goods[mention]] == 1 and _is_ordered(mention, others))
+    listed = numbers_under_an_order(message.tokens) if others else set()
+    sure = (
+        mention for mention in message.mentions if named[goods[mention]] == 1 and _is_ordered(mention, others, listed)
+    )
     lines = {mention: line for mention in sure if (line := _confirm(catalog, mention))}
     reopened = frozenset().union(*(_may_be_about(mention) for mention in message.mentions if mention not in lines))
     return {mention: line for mention, line in lines.items() if line.sku not in reopened}
@@ -107,11 +117,12 @@ def _converted(mention: Mention, amount: Token, item: Item) -> float | None:
     return selling_amount(item, amount.value, amount.unit)
 
 
-def _is_ordered(mention: Mention, others: list[str]) -> bool:
+def _is_ordered(mention: Mention, others: list[str], listed: set[Token]) -> bool:
     sentence = mention.sentence
     if not sentence.isdisjoint(("inquiry", "past", "hedge", "cancel")):
         return False
-    return "order" in sentence or not (others or sentence & {"remark", "unknown", "question"})
+    is_in_doubt = bool(others) and listed.isdisjoint(mention.amounts)
+    return "order" in sentence or not (is_in_doubt or sentence & {"remark", "unknown", "question"})
 
 
 def _confirm(catalog: Catalog, mention: Mention) -> Line | None:

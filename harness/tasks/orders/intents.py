@@ -68,6 +68,23 @@ def _says_what_to_cancel(tokens: list[Token]) -> bool:
     return False
 
 
+def numbers_under_an_order(tokens: list[Token]) -> set[Token]:
+    """Those that follow a request, such as the heading of a list, with no sign of another intent since."""
+    under: set[Token] = set()
+    outside: set[Token] = set()
+    is_ordering = is_other = False
+    for token in tokens:
+        if token.role in (*NOT_ORDERS, "past", "hedge", "negation") or token.text == "?":
+            is_ordering, is_other = False, token.role not in STOPS
+        elif token.role in STOPS:
+            is_other = False
+        elif token.role == "order":
+            is_ordering = not is_other
+        elif token.role == "number":
+            (under if is_ordering else outside).add(token)
+    return under - outside
+
+
 def wanted_mentions(message: Message, others: list[str]) -> list[Mention]:
     opening = set(_opening_order(message.tokens)) if others else set()
     return [
