@@ -63,6 +63,13 @@ class Tokenizer:
                 token, at = self._phrase(words, at - 1)
             if token.skus and token.role not in ("word", "number") and _is_in_a_name(tokens[-1], token, words[at]):
                 token = token._replace(role="word", value=0)
+            elif (
+                token.skus
+                and token.role == "number"
+                and token.text.isascii()
+                and (token.text, words[at].text) in self.lexicon.neighbours
+            ):
+                token = token._replace(role="word", value=0)  # "two pack epoxy"
             elif token.value:
                 token, at = self._number(tokens[-1], token, words, at)
             tokens.append(token)

@@ -56,15 +56,17 @@ def _cancels_outright(token: Token) -> bool:
 
 
 def _says_what_to_cancel(tokens: list[Token]) -> bool:
-    """Whether one phrase has both the word "cancel" and some goods or an earlier order."""
-    cancels = has_object = False
+    """Whether the word "cancel" has goods in its phrase, or an earlier order in its sentence."""
+    cancels = has_object = is_of_the_past = False
     for token in (*tokens, EDGE):
         if token.role in BREAKS:
-            if cancels and has_object:
+            if cancels and (has_object or is_of_the_past):
                 return True
             cancels = has_object = False
+            is_of_the_past &= token.role not in STOPS
+        is_of_the_past |= token.role == "past"
         cancels |= _cancels_outright(token)
-        has_object |= token.role in ("word", "past", "reference") or token.text in ("order", "주문")
+        has_object |= token.role in ("word", "reference") or token.text in ("order", "주문")
     return False
 
 

@@ -6,10 +6,12 @@ from harness.catalog.language import fold, roles_of
 from harness.catalog.options import Options
 from harness.reader.mentions import STOPS, Message
 from harness.reader.tokens import EDGE, Token
+from harness.tasks.orders.loose_ends import NUMBERED_THINGS
 
 MULTIPLES = ("double", "triple", "quadruple")
 OF_GOODS = frozenset(("word", "option", "negation", "correction", "hedge"))
 OF_OTHER_MATTERS = frozenset(("remark", "past", "reference", "code"))
+DELIVERY_WORDS = NUMBERED_THINGS | {"deliver"}
 
 
 def options_are_clear(table: Options, message: Message) -> bool:
@@ -51,7 +53,9 @@ def _without_small_talk(tokens: list[Token]) -> list[Token]:
         sentence.append(token)
         if token.role in STOPS:
             roles = {word.role for word in sentence}
-            is_elsewhere = not OF_OTHER_MATTERS.isdisjoint(roles) or any(word.text == "deliver" for word in sentence)
+            is_elsewhere = not OF_OTHER_MATTERS.isdisjoint(roles) or any(
+                word.text in DELIVERY_WORDS for word in sentence
+            )
             if not OF_GOODS.isdisjoint(roles) or (kept and not is_elsewhere):
                 kept += sentence
             sentence = []
