@@ -151,7 +151,7 @@ def test_the_index_finds_what_words_fit(words, skus):
 
 
 def test_an_item_gets_only_the_options_that_the_key_gives_it():
-    pairs = {("MOC-l", "oat milk")}
+    pairs = {("MOC-l", "oat milk"), ("MOC-s", "oat milk")}  # A change of size keeps the options.
     drafted = draft(CATALOGS["cafe"], 0, 200, pairs=sorted(pairs))
     lines = [line for _, entry in drafted for line in entry["lines"] if line["verdict"] == "confirm"]
     assert {(line["sku"], option) for line in lines for option in line.get("options", ())} == pairs
