@@ -28,7 +28,7 @@ from harness.suite.copying import copy_samples, copy_suites
 from harness.suite.merging import let_git_merge, record_files
 from harness.suite.save import save_suite
 from harness.suite.settings import read_settings
-from harness.tasks.orders.coverage import untouched_groups
+from harness.tasks.orders.coverage import keyed_options, untouched_groups
 from harness.tasks.orders.task import Orders
 
 CASES = Path("cases/orders.jsonl")
@@ -127,6 +127,7 @@ def _drafted(args: Namespace, exam: Exam, unsold: set[str]) -> Suite:
         wanted_skus=[group[0] for group in groups],
         conversations=bool(args.conversations),
         known_messages={case.input for case in own.values()},
+        pairs=keyed_options(exam.entries),
     )
     if not drafted:
         raise InputError(f"{exam.suite.paths.catalog}: no item can be named so that it is told from the others")

@@ -3,25 +3,32 @@
 from collections import Counter
 
 from harness.catalog.items import Catalog, Item
-from harness.catalog.language import roles_of, stem
+from harness.catalog.language import stem
 from harness.catalog.units import PIECE, can_ship, pack_of, rounded, selling_amount, unit_of
 from harness.reader.index import index_of
-from harness.reader.lexicon import MAX_RIVALS, Skus
+from harness.reader.lexicon import MAX_RIVALS, NONE, Skus
 from harness.reader.mentions import Mention, Message
 from harness.reader.tokens import Token
 from harness.records import Case
-from harness.tasks.orders.conversations import is_revised
+from harness.tasks.orders.conversations import is_revised, leaves_the_open_order
+from harness.tasks.orders.intents import (
+    beside_an_order,
+    cancels_only_the_past,
+    may_hold_an_order,
+    numbers_under_an_order,
+    other_intents,
+    wanted_mentions,
+)
+from harness.tasks.orders.loose_ends import amount_is_doubtful, has_loose_ends
 from harness.tasks.orders.option_reading import options_are_clear
 from harness.tasks.orders.order import REQUESTS, Line, Order, as_quantity
-
-NOT_ORDERS = ("cancel", "change", "inquiry")
 
 
 def read_order(catalog: Catalog, case: Case, has_options: bool = False) -> Order:
     """`has_options`: lines may have options, although the catalog has no table of them."""
     message = index_of(catalog).read(case.said, case.aliases)
-    others = _other_intents(message)
-    if case.open_order and not REQUESTS.isdisjoint(others):  # It cannot tell how much is to go.
+    others = other_intents(message)
+    if case.open_order and not (REQUESTS.isdisjoint(others) and leaves_the_open_order(case, message)):
         return Order(("change",), (Line(False),))
     if is_revised(catalog, case):
         items = {mention.match.best for mention in message.mentions if mention.has_noun and mention.amounts}
@@ -29,20 +36,22 @@ def read_order(catalog: Catalog, case: Case, has_options: bool = False) -> Order
     confirmed = (
         confirmations(catalog, message) if not has_options or options_are_clear(catalog.options, message) else {}
     )
-    wanted = (mention for mention in message.mentions if _is_wanted(mention, others))
-    if lines := tuple(confirmed.get(mention) or question(mention) for mention in wanted):
-        return Order(("order", *_beside_an_order(message, others)), lines)
-    if any("order" in mention.sentence and mention.amounts for mention in message.mentions):
-        others = _beside_an_order(message, others)
-    if "option" in message.cues and not others:
+    wanted = wanted_mentions(message, others)
+    lines = tuple(line for mention in wanted for line in _lines_for(mention, confirmed.get(mention)))
+    if lines:
+        return Order(("order", *beside_an_order(message, others)), lines)
+    if may_hold_an_order(message):
+        others = beside_an_order(message, others)
+    asks_for_something = {"order", "unknown"} <= message.cues and not message.cues.isdisjoint(("number", "hedge"))
+    if ("option" in message.cues or (asks_for_something and "past" not in message.cues)) and not others:
         return Order(("order",), (Line(False),))
     return Order(tuple(others[:1]) or ("inquiry" if "?" in message.text else "other",))
 
 
 def confirmations(catalog: Catalog, message: Message) -> dict[Mention, Line]:
     """The mentions that surely order a known amount of a known item. One stray number could change any of them."""
-    others = _other_intents(message)
-    if "cancel" in others or "change" in others or _has_a_stray_number(message):
+    others = other_intents(message)
+    if "change" in others or ("cancel" in others and not cancels_only_the_past(message)) or has_loose_ends(message):
         return {}
     if catalog.options.listed and not options_are_clear(catalog.options, message):
         return {}
@@ -50,8 +59,21 @@ def confirmations(catalog: Catalog, message: Message) -> dict[Mention, Line]:
         mention: (mention.match.best, catalog.options.identity(options_of(mention))) for mention in message.mentions
     }
     named = Counter(goods.values())
-    sure = (mention for mention in message.mentions if named[goods[mention]] == 1 and _is_ordered(mention, others))
-    return {mention: line for mention in sure if (line := _confirm(catalog, mention))}
+    listed = numbers_under_an_order(message.tokens) if others else set()
+    sure = (
+        mention for mention in message.mentions if named[goods[mention]] == 1 and _is_ordered(mention, others, listed)
+    )
+    lines = {mention: line for mention in sure if (line := _confirm(catalog, mention))}
+    reopened = frozenset().union(*(_may_be_about(mention) for mention in message.mentions if mention not in lines))
+    return {mention: line for mention, line in lines.items() if line.sku not in reopened}
+
+
+def _may_be_about(mention: Mention) -> Skus:
+    """The items whose own lines an unsettled mention may repeat or amend: its choices, and what else it names."""
+    best, words = mention.match.best, [term.skus for term in mention.match.misfits if not term.value]
+    is_a_choice = 1 < len(best) <= MAX_RIVALS and (mention.amounts or "hedge" in mention.cues)
+    others = frozenset.intersection(*words) if words else NONE
+    return (best if is_a_choice else NONE) | (others if len(others) <= MAX_RIVALS else NONE)
 
 
 def options_of(mention: Mention) -> tuple[str, ...]:
@@ -65,12 +87,12 @@ def question(mention: Mention) -> Line:
     return Line(False, text=mention.quote, candidates=tuple(sorted(items)) if len(items) <= MAX_RIVALS else ())
 
 
-def intent_of(sentence: set[str]) -> str:
-    """The intent that the cues in a sentence point to."""
-    for intent in (*NOT_ORDERS, "order"):
-        if intent in sentence:
-            return intent
-    return "inquiry" if "question" in sentence else "other" if "past" in sentence else "order"
+def _lines_for(mention: Mention, confirmed: Line | None) -> list[Line]:
+    """One mention may stand for several lines: "both kinds of tape", or an item and then "the usual"."""
+    asked = question(mention)
+    if not confirmed and {"each", "pointer"} <= mention.cues and len(mention.match.best) <= MAX_RIVALS:
+        return [asked] * max(len(mention.match.best), 1)
+    return [confirmed or asked]
 
 
 def likeliest(catalog: Catalog, mention: Mention) -> Skus:
@@ -95,64 +117,12 @@ def _converted(mention: Mention, amount: Token, item: Item) -> float | None:
     return selling_amount(item, amount.value, amount.unit)
 
 
-def _other_intents(message: Message) -> list[str]:
-    others = sorted(message.cues.intersection(NOT_ORDERS), key=NOT_ORDERS.index)
-    # A correction at the very start corrects something that this message does not hold.
-    amends = any(mention.opener == "correction" and not mention.has_noun for mention in message.mentions[:1])
-    amends_the_past = {"correction", "past"} <= message.cues
-    return others or ["change"] * (amends or amends_the_past)
-
-
-def _beside_an_order(message: Message, others: list[str]) -> list[str]:
-    """There, "I don't want it hot" is no cancellation. Calling it a change leaves it to a person."""
-    if any(roles_of(token.text).get("cancel") == "outright" for token in message.tokens):
-        return others
-    return list(dict.fromkeys("change" if intent == "cancel" else intent for intent in others))
-
-
-def _has_a_stray_number(message: Message) -> bool:
-    """Whether a number is neither an item's size, nor an item's amount, nor one that the customer took back."""
-    placed = Counter(
-        token.raw
-        for mention in filter(_is_of_an_item, message.mentions)
-        for token in (*mention.terms, *mention.amounts, *mention.withdrawn)
-        if token not in mention.match.misfits
-    )
-    numbers = (
-        token for token in message.tokens if token.role == "number" or (token.value and "addition" in token.cues)
-    )
-    return bool(Counter(token.raw for token in numbers) - placed)
-
-
-def _is_of_an_item(mention: Mention) -> bool:
-    """One that the catalog lacks follows its amount in English, and comes before it in Korean. "One" is a pronoun."""
-    if mention.match.fit or "reference" in mention.cues:
-        return True
-    is_pronoun = any(amount.text == "one" or "addition" in amount.cues for amount in mention.amounts)
-    return bool(mention.unknown) and mention.leads == mention.unknown[0].text.isascii() and not is_pronoun
-
-
-def _is_wanted(mention: Mention, others: list[str]) -> bool:
-    """Whether the mention may be part of a new order."""
+def _is_ordered(mention: Mention, others: list[str], listed: set[Token]) -> bool:
     sentence = mention.sentence
-    intent, asks_for = intent_of(sentence), "order" in sentence
-    if intent == "inquiry":
-        return asks_for and bool(mention.amounts)
-    if "cancel" in others or "change" in others:
-        return intent == "order" and asks_for and "past" not in sentence and bool(mention.terms)
-    if "reference" in mention.cues:
-        return intent == "order" or bool(mention.amounts)
-    counted = any(amount.role == "number" for amount in mention.amounts)
-    if intent == "other":  # What is past may be only the order that another line refers to.
-        return counted and "reference" in sentence
-    return counted or asks_for or mention.match.named
-
-
-def _is_ordered(mention: Mention, others: list[str]) -> bool:
-    sentence = mention.sentence
-    if not sentence.isdisjoint(("inquiry", "past", "hedge")):
+    if not sentence.isdisjoint(("inquiry", "past", "hedge", "cancel")):
         return False
-    return "order" in sentence or not (others or sentence & {"remark", "unknown", "question"})
+    is_in_doubt = bool(others) and listed.isdisjoint(mention.amounts)
+    return "order" in sentence or not (is_in_doubt or sentence & {"remark", "unknown", "question"})
 
 
 def _confirm(catalog: Catalog, mention: Mention) -> Line | None:
@@ -161,6 +131,8 @@ def _confirm(catalog: Catalog, mention: Mention) -> Line | None:
     if not (is_clear and len(best) == len(mention.amounts) == 1):
         return None
     item = catalog.items[min(best)]
+    if amount_is_doubtful(mention, item) or _may_be_another_size(catalog, mention, item):
+        return None
     is_named = match.named or (match.fit == best and mention.has_noun and "guessed" not in mention.terms[0].cues)
     has_rival = any(catalog.items[sku].label != item.label for sku in match.best) or any(
         item.sku not in aside.skus and not match.fit.isdisjoint(aside.skus) for aside in mention.asides
@@ -173,6 +145,16 @@ def _confirm(catalog: Catalog, mention: Mention) -> Line | None:
         line = Line(True, item.sku, as_quantity(quantity), item.unit, mention.quote, options=options_of(mention))
         return None if is_shared else line
     return None
+
+
+def _may_be_another_size(catalog: Catalog, mention: Mention, item: Item) -> bool:
+    """A whole name beats longer ones, but not if its size goes unsaid: those may be its other sizes."""
+    is_sized = any(map(str.isdecimal, item.name))
+    is_settled = any(term.value or "named" in term.cues or not term.text.isalpha() for term in mention.terms)
+    if is_settled or not is_sized:
+        return False
+    lexicon, longer = index_of(catalog).lexicon, mention.match.fit - mention.match.best
+    return bool(longer.intersection(*(lexicon.word([word])[0] for word in lexicon.name(item.name).words)))
 
 
 def _has_a_unit(mention: Mention, item: Item, quantity: float) -> bool:
