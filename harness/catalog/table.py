@@ -20,10 +20,9 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 # What a spreadsheet would take for a number, a date, a time or a truth value, and so rewrite.
 MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 FIGURE = r"[\d\s.,:/%$£€₩()년월일-]"
-REWRITTEN = re.compile(
-    rf"(?!(?:0|[1-9]\d{{0,10}})(?:\.\d{{0,8}}[1-9])?\Z)(?=\D*\d){FIGURE}{{0,40}}(?:e[+-]?\d|{MONTH}|[ap]m)?{FIGURE}{{0,40}}"
-    "|true|false",
-    re.IGNORECASE,
+REWRITTEN = (
+    rf"(?i)(?!(?:0|[1-9]\d{{0,10}})(?:\.\d{{0,8}}[1-9])?\Z)(?=\D*\d){FIGURE}{{0,40}}(?:e[+-]?\d|{MONTH}|[ap]m)?{FIGURE}{{0,40}}"
+    "|true|false"
 )
 WORKBOOKS = (".xlsx", ".xlsm")
 OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".json", ".jsonl", ".gz", ".zip")
@@ -63,14 +62,14 @@ def split_aliases(cell: str) -> tuple[str, ...]:
 
 def as_text_cell(cell: str) -> str:
     """With an apostrophe before a text that a spreadsheet would rewrite, such as 0042 or 3/4. See `as_typed`."""
-    return f"'{cell}" if REWRITTEN.fullmatch(cell.lstrip("'")) else cell
+    return f"'{cell}" if re.fullmatch(REWRITTEN, cell.lstrip("'")) else cell
 
 
 def as_typed(path: Path, cell: str) -> str:
     """A cell without our apostrophes, which a CSV still has after it was saved as a workbook."""
     if not cell.startswith("'"):
         return cell
-    if REWRITTEN.fullmatch(cell.lstrip("'")):
+    if re.fullmatch(REWRITTEN, cell.lstrip("'")):
         return cell[1:]
     return _unguard(cell) if path.suffix.lower() in WORKBOOKS else cell
 

@@ -34,6 +34,7 @@ CREDENTIAL_PATTERNS = (
     rf"(?i){_LABEL}{_ASSIGNED}(?P<secret>{_VALUE})",
     r"(?i)\bbearer +(?P<secret>[\w.~+/=-]{8,})",
 )
+MARKS = frozenset(":= ")  # Each pattern needs one, and compiling them would slow every run.
 
 
 def read_secret(*variables: str) -> str:
@@ -53,7 +54,7 @@ def environment() -> dict[str, str]:
 
 def credentials_in(value: Any) -> Iterator[str]:
     """`value` is a text or any JSON value, such as the environment or a list of arguments."""
-    if isinstance(value, str):
+    if isinstance(value, str) and not MARKS.isdisjoint(value):
         for pattern in CREDENTIAL_PATTERNS:
             for found in re.finditer(pattern, value):
                 yield from _forms(found["secret"].strip("\\\"'{}"))

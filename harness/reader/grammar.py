@@ -74,7 +74,7 @@ class PlainLine(NamedTuple):
     fit: Fit
 
 
-Reading = tuple[PlainLine, Words, Word | None]  # with every item that fits as a choice; its words, and its unit
+LineReading = tuple[PlainLine, Words, Word | None]  # with every item that fits as a choice; its words, and its unit
 
 
 class Grammar:
@@ -175,7 +175,7 @@ class Grammar:
         """The catalog's own words for this one: itself, or the same colour or grade."""
         return [own for own in (word, *map(stem, synonyms(word))) if own in self.lexicon.words]
 
-    def _find_readings(self, line: Words) -> list[Reading]:
+    def _find_readings(self, line: Words) -> list[LineReading]:
         if len(line) > LONGEST_LINE or _has_a_phrase(line):
             return []
         readings, lexicon = [], self.lexicon
@@ -243,7 +243,7 @@ class Grammar:
     def _said(self, words: Words) -> set[str]:
         return {spelling for word in words for spelling in self._spellings(word.text)}
 
-    def _weigh(self, reading: Reading, message: str) -> PlainLine:
+    def _weigh(self, reading: LineReading, message: str) -> PlainLine:
         """The choices and the equals among the items that fit. One is a choice unless another has all its reasons."""
         line, described, unit = reading
         if len(quantities := line.choices) == 1:
@@ -391,8 +391,10 @@ def _quantities(lexicon: Lexicon, item: Item, amount: Size) -> frozenset[float]:
         found = {value, max(value / pack.count, 1)} if value < pack.count or value % pack.count == 0 else set()
     elif sold_by is None or sold_by.name in SOLD_SINGLY:  # The name may hold a count: "Wings 6 pc".
         counts = [size.value for size in sizes if not size.unit or size.unit.kind != "measure"]
-        counts += [6, 12] * ("dozen" in lexicon.cell(item.label).words)
-        counts += [value] * (sold_by is None and value >= PORTION)
+        if "dozen" in lexicon.cell(item.label).words:
+            counts += [6, 12]
+        if sold_by is None and value >= PORTION:
+            counts.append(value)
         found = {value, *(value / count for count in counts if count)}
     else:
         found = set()

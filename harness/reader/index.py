@@ -32,10 +32,10 @@ class Index:
         scores = Counter(dict.fromkeys(lexicon.family(sku)[:SAMPLE], 100))
         for word in lexicon.name(item.name).words:
             kin = lexicon.containing(word[-2:]) if is_hangul(word) else []  # compounds with the same head
-            scores.update(lexicon.listed(word)[:SAMPLE])
-            scores.update(islice(chain.from_iterable(map(lexicon.listed, kin)), SAMPLE))
+            scores.update(lexicon.skus_in_order(word)[:SAMPLE])
+            scores.update(islice(chain.from_iterable(map(lexicon.skus_in_order, kin)), SAMPLE))
         sizes = lexicon.sizes_of(item)
-        scores.update(lexicon.listed(("leading", sizes[0].value))[:SAMPLE] if sizes else ())
+        scores.update(lexicon.skus_in_order(("leading", sizes[0].value))[:SAMPLE] if sizes else ())
         del scores[sku]
 
         def distance(other: str) -> tuple[int, int]:

@@ -77,7 +77,7 @@ class Lexicon:
         self.items, self.options = catalog.items, catalog.options
         self.cell = cache(read_cell)
         self.name = cache(self._name)
-        self.posted = lru_cache(maxsize=4096)(self._posted)
+        self.skus_under = lru_cache(maxsize=4096)(self._skus_under)
         self.size = lru_cache(maxsize=1024)(self._size)
         self.sizes_of = lru_cache(maxsize=4096)(self._sizes_of)
         self._postings: dict[Hashable, list[str]] = defaultdict(list)
@@ -131,7 +131,7 @@ class Lexicon:
         words = tuple(word for word in cell.words if not GRAMMAR.issuperset(roles_of(word) or [""])) or cell.words
         return Name(words, "".join(word for word in words if not _is_variant(word)) or "".join(words) or name)
 
-    def _posted(self, *keys: Hashable) -> Skus:
+    def _skus_under(self, *keys: Hashable) -> Skus:
         return NONE.union(*(self._postings.get(key, ()) for key in keys)) or NONE  # Empty sets take room too.
 
     def unit(self, word: str) -> Unit | None:
@@ -148,7 +148,7 @@ class Lexicon:
         names = (self.name(name).words for name in (self.items[sku].name, *self.items[sku].aliases))
         return [words for words in names if words]
 
-    def listed(self, key: Hashable) -> list[str]:
+    def skus_in_order(self, key: Hashable) -> list[str]:
         """The items under one key, in the catalog's order."""
         return self._postings.get(key, [])
 
@@ -173,7 +173,7 @@ class Lexicon:
         """
         if not words:
             return NONE, NONE
-        named, aliased = self.posted(*words), self.posted(*(("alias", word) for word in words))
+        named, aliased = self.skus_under(*words), self.skus_under(*(("alias", word) for word in words))
         if not aliased:
             return named, NONE
         families = {id(family): family for family in map(self.family, aliased)}
@@ -182,19 +182,19 @@ class Lexicon:
     def _size(self, value: float, unit: Unit | None) -> tuple[Skus, Skus]:
         """The items that have this number, and those where it is the leading one."""
         if unit is None:
-            return self.posted(("number", value)), self.posted(("leading", value))
+            return self.skus_under(("number", value)), self.skus_under(("leading", value))
         size, names = Size(value, unit), ("mm", "ml") if unit.name == "milli" else ()
         keys = [(size.base, name) for name in (unit.name, *names)]
         keys += [(value, ""), (size.base, "")] if unit.kind in ("measure", "label") else []
-        skus = self.posted(*(("size", *key) for key in keys))
-        best = self.posted(*(("leading", *key) for key in keys))
-        return skus, best & self.posted(("number", value)) or best  # 4 lb is rather "4 lb" than "64 oz"
+        skus = self.skus_under(*(("size", *key) for key in keys))
+        best = self.skus_under(*(("leading", *key) for key in keys))
+        return skus, best & self.skus_under(("number", value)) or best  # 4 lb is rather "4 lb" than "64 oz"
 
     def sides(self, values: list[float], unit: Unit | None) -> Skus:
         """The items that have a size such as 15x20 cm."""
         pairs = pairwise(Size(value, unit) for value in values)
         postings = (
-            self.posted(("pair", one.value, other.value), ("pair", one.base, other.base)) for one, other in pairs
+            self.skus_under(("pair", one.value, other.value), ("pair", one.base, other.base)) for one, other in pairs
         )
         return frozenset.intersection(*postings)
 

@@ -81,7 +81,7 @@ class Mention:
         self.sentence = self.sentence | other.sentence
 
 
-class Message(NamedTuple):
+class ParsedMessage(NamedTuple):
     text: str
     tokens: list[Token]
     mentions: list[Mention]
@@ -94,7 +94,7 @@ class MessageReader:
         self.tokenize = Tokenizer(lexicon)
         self.match = lru_cache(maxsize=4096)(partial(match, lexicon))
 
-    def __call__(self, text: str, aliases: dict[str, str] | None = None) -> Message:
+    def __call__(self, text: str, aliases: dict[str, str] | None = None) -> ParsedMessage:
         tokens = self.tokenize(text, aliases)
         mentions: list[Mention] = []
         cues = {token.role for token in tokens}
@@ -105,7 +105,7 @@ class MessageReader:
         for at, mention in enumerate(mentions if len(mentions) > 1 else ()):
             self._share_words(mention, [*mentions[max(at - 1, 0) : at], *mentions[at + 1 : at + 2]])
             _share_amount(mention, mentions[max(at - REACH, 0) : at], mentions[at + 1 : at + REACH])
-        return Message(text, tokens, mentions, cues)
+        return ParsedMessage(text, tokens, mentions, cues)
 
     def _settle(self, mention: Mention, before: Mention | None) -> None:
         """Tell sizes from amounts, and find the items. A number that fits the words is a size, if an amount remains."""

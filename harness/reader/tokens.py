@@ -238,7 +238,7 @@ class Tokenizer:
             return None if word.text.isascii() else word.unit  # "2 box fans", but "2 boxes fans"
         if word.unit and word.unit.kind == "measure" and is_apart and word.cues & {"grade", "filler"}:
             # The L of "2 L" and the in of "2 in" are units only if the catalog has such a size.
-            is_size = self.lexicon.posted(("size", Size(value, word.unit).base, word.unit.name))
+            is_size = self.lexicon.skus_under(("size", Size(value, word.unit).base, word.unit.name))
             return word.unit if is_size or (word.role == "word" and not word.skus) else None
         return word.unit
 
@@ -256,7 +256,7 @@ class Tokenizer:
         if (sku := lexicon.sku(number.text)) and (len(number.text) > 2 or is_code) and not unit:
             skus, best = skus | {sku}, best | {sku}
         if number.counts and last.skus:  # "the 250 box" may be the box whose size is 250
-            skus |= last.skus & lexicon.posted(("leading", number.value))
+            skus |= last.skus & lexicon.skus_under(("leading", number.value))
         number = number._replace(skus=skus, best=best, spellings=(), cues=number.cues | (last.cues & {"each"}))
         if is_code and unit in (None, PIECE):  # a model number, or else a price or an order number
             return number._replace(role="word" if skus else "remark")
@@ -277,9 +277,7 @@ def _value(first: Token, words: list[Token], at: int) -> tuple[float, int]:
         is_apart = is_hangul(word.text) and word.raw[0].isspace()  # "250 백 장" is a size and an amount
         if "multiplier" in word.cues and not (is_dozen or is_apart or (word.role == "particle" and not following.unit)):
             value *= factor
-        elif (
-            word.role == "number" and first.text.isalpha() and word.text.isalpha() and value % 10 == 0 < value - factor
-        ) or (word.role == "number" and first.text.isdecimal() and is_fraction(word.text) and word.raw[0] == "-"):
+        elif word.role == "number" and _adds_to(first, value, word):
             value += factor
         elif word.role == "joiner" and following.role == "article" and words[at + 2].value == 0.5:
             return value + 0.5, at + 3
@@ -287,6 +285,13 @@ def _value(first: Token, words: list[Token], at: int) -> tuple[float, int]:
             break
         at += skip + 1
     return value, at
+
+
+def _adds_to(first: Token, value: float, number: Token) -> bool:
+    """Whether a number goes on from the words before it: "twenty five", "1-1/2"."""
+    if first.text.isalpha() and number.text.isalpha():
+        return value % 10 == 0 and number.value < value
+    return first.text.isdecimal() and is_fraction(number.text) and number.raw[0] == "-"
 
 
 def _is_in_a_name(before: Token, token: Token, after: Token) -> bool:

@@ -14,7 +14,7 @@ from harness.tasks.orders.conversations import as_one_message, is_revised
 from harness.tasks.orders.doubts import FAIR, SLIGHT, SOME, Doubt, Doubts
 from harness.tasks.orders.grade import variants
 from harness.tasks.orders.item_facts import quote
-from harness.tasks.orders.option_doubts import mended, option_doubts
+from harness.tasks.orders.option_doubts import option_doubts, with_mended_options
 from harness.tasks.orders.order import Line, Order
 
 SOUND = Audit()
@@ -107,7 +107,7 @@ def _proposal(catalog: Catalog, entry: Order, doubts: list[Doubt], proven: set[s
             known = tuple(sku for sku in (line.sku, *line.candidates) if sku in catalog.items)
             lines.append(Line(False, text=line.text, candidates=known))
         else:
-            lines.append(mended(line, of_options))
+            lines.append(with_mended_options(line, of_options))
     lines += [doubt.instead for doubt in doubts if doubt.instead and not doubt.line]
     if not lines:
         told = (doubt.mention.sentence for doubt in doubts if doubt.mention)

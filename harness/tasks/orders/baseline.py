@@ -7,7 +7,7 @@ from harness.catalog.language import stem
 from harness.catalog.units import PIECE, can_ship, pack_of, rounded, selling_amount, unit_of
 from harness.reader.index import index_of
 from harness.reader.lexicon import MAX_RIVALS, NONE, Skus
-from harness.reader.mentions import Mention, Message
+from harness.reader.mentions import Mention, ParsedMessage
 from harness.reader.tokens import Token
 from harness.records import Case
 from harness.tasks.orders.conversations import is_revised, leaves_the_open_order
@@ -48,7 +48,7 @@ def read_order(catalog: Catalog, case: Case, has_options: bool = False) -> Order
     return Order(tuple(others[:1]) or ("inquiry" if "?" in message.text else "other",))
 
 
-def confirmations(catalog: Catalog, message: Message) -> dict[Mention, Line]:
+def confirmations(catalog: Catalog, message: ParsedMessage) -> dict[Mention, Line]:
     """The mentions that surely order a known amount of a known item. One stray number could change any of them."""
     others = other_intents(message)
     if "change" in others or ("cancel" in others and not cancels_only_the_past(message)) or has_loose_ends(message):

@@ -5,7 +5,7 @@ It cannot tell how much of an earlier message or of an open order is to go, so i
 
 from harness.catalog.items import Catalog
 from harness.reader.index import index_of
-from harness.reader.mentions import Message
+from harness.reader.mentions import ParsedMessage
 from harness.records import Case
 
 REVISING = frozenset(("correction", "negation", "cancel", "change", "total", "hedge"))
@@ -25,7 +25,7 @@ def is_revised(catalog: Catalog, case: Case) -> bool:
     return bool(later) and not REVISING.isdisjoint(index_of(catalog).read(later, case.aliases).cues)
 
 
-def leaves_the_open_order(case: Case, message: Message) -> bool:
+def leaves_the_open_order(case: Case, message: ParsedMessage) -> bool:
     """Whether the message only asks something, or plainly names goods that the open order lacks."""
     if "inquiry" in message.cues and "order" not in message.cues:
         return REVISING.isdisjoint(message.cues)

@@ -1,8 +1,11 @@
 """What an exam leaves untested."""
 
+import re
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from harness.catalog.items import Catalog
+from harness.catalog.language import fold, vocabulary
 from harness.reader.index import index_of
 from harness.records import Case, Facts
 from harness.tasks.orders.item_facts import SHOWN
@@ -44,17 +47,27 @@ def untouched_groups(catalog: Catalog, entries: Mapping[str, Order]) -> list[Seq
 
 def _untouched(catalog: Catalog, entries: Mapping[str, Order]) -> list[Facts]:
     untouched = untouched_groups(catalog, entries)
-    gaps = [
-        Facts("untouched", name=catalog.items[group[0]].name, skus=(*group[:SHOWN], *["…"] * (len(group) > SHOWN)))
-        for group in untouched[:20]
-    ]
+    gaps = [Facts("untouched", name=catalog.items[group[0]].name, skus=_first_few(group)) for group in untouched[:20]]
     if len(untouched) > len(gaps):
         gaps.append(Facts("untouched_in_all", part=len(untouched), total=len(index_of(catalog).groups())))
     return gaps
 
 
+def _first_few(skus: Sequence[str]) -> tuple[str, ...]:
+    return (*skus[:SHOWN], "…") if len(skus) > SHOWN else tuple(skus)
+
+
 def _corrects_itself(catalog: Catalog, case: Case) -> bool:
     if case.is_generated and "self-correction" in case.tags:
         return True
+    if not _correcting_words().search(fold(case.input)):  # Reading every message would double a check's time.
+        return False
     mentions = index_of(catalog).read(case.input, case.aliases).mentions
     return any(mention.withdrawn or mention.opener == "correction" for mention in mentions)
+
+
+@cache
+def _correcting_words() -> re.Pattern[str]:
+    """With the star of "*5 boxes", as it is folded."""
+    words = "|".join(re.escape(word) for word, roles in vocabulary().items() if "correction" in roles)
+    return re.compile(rf"(?<![a-z])(?:{words})(?![a-z])|\n\s*×")

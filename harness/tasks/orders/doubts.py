@@ -9,12 +9,12 @@ from harness.catalog.language import fold
 from harness.catalog.units import can_ship, pack_of, rounded, selling_amount
 from harness.reader.index import index_of
 from harness.reader.lexicon import MAX_RIVALS
-from harness.reader.mentions import Mention, Message
+from harness.reader.mentions import Mention, ParsedMessage
 from harness.reader.tokens import Token
 from harness.records import Facts
 from harness.tasks.orders.baseline import confirmations, likeliest, options_of, quantity_of, question
 from harness.tasks.orders.intents import intent_of
-from harness.tasks.orders.item_facts import amount, named, quote, rivals, sold
+from harness.tasks.orders.item_facts import format_amount, named, quote, rivals, sold
 from harness.tasks.orders.order import REQUESTS, Line, Order, as_quantity
 from harness.tasks.orders.proofs import totals
 
@@ -35,7 +35,7 @@ class Doubt(NamedTuple):
 class Doubts:
     """One order set against one message."""
 
-    def __init__(self, catalog: Catalog, message: Message, order: Order) -> None:
+    def __init__(self, catalog: Catalog, message: ParsedMessage, order: Order) -> None:
         self.catalog, self.message, self.order = catalog, message, order
         self.totals = totals(catalog, order)
         # All the lines that confirm one SKU count as one, as they ship.
@@ -130,7 +130,7 @@ class Doubts:
             return None
         amounts = [number for mention in mentions for number in mention.amounts]
         topic = "other_amount" if amounts else "no_amount"
-        facts = Facts(topic, said=_words(amounts), amount=amount(total, item.unit), sold=sold(item))
+        facts = Facts(topic, said=_words(amounts), amount=format_amount(total, item.unit), sold=sold(item))
         if not can_ship(item, total):
             return "fraction_of_pack", FAIR, facts
         if total in self._other_readings(item, mentions, plainest):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from harness.repair import Found, Unreadable, find_answer
-from harness.tasks.orders.shape import Path, members_of
+from harness.tasks.orders.shape import FieldPath, members_of
 
 
 def in_string(text: str) -> Found | None:
@@ -17,7 +17,7 @@ def _is_objects(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(member, dict) for member in value)
 
 
-def open_strings(found: Found, paths: list[Path]) -> Found:
+def open_strings(found: Found, paths: list[FieldPath]) -> Found:
     """`found` with the strings along `paths` replaced, in place, by the JSON in them. "*" is every member."""
     root = {"": found.value}
     opened: list[tuple[tuple[str | int, ...], Found]] = []
@@ -33,7 +33,7 @@ def open_strings(found: Found, paths: list[Path]) -> Found:
 
 
 def _open(
-    parent: Any, path: Path, place: tuple[str | int, ...], opened: list[tuple[tuple[str | int, ...], Found]]
+    parent: Any, path: FieldPath, place: tuple[str | int, ...], opened: list[tuple[tuple[str | int, ...], Found]]
 ) -> None:
     for name, member in list(members_of(parent)) if path else ():
         if path[0] in (name, "*"):

@@ -9,7 +9,7 @@ from harness.catalog.items import Catalog, Item
 from harness.catalog.language import ATOM, fold, stem
 from harness.records import Json
 from harness.tasks.orders.order import Line, as_quantity
-from harness.tasks.orders.shape import Path, Shape, Tree, members_of, within
+from harness.tasks.orders.shape import FieldPath, Shape, Tree, members_of, within
 
 # A field is known by its name. One word of the name must say what it holds, and any other must be a qualifier.
 TEXTS = """
@@ -56,20 +56,20 @@ class Fields:
     def __init__(self, shape: Shape, catalog: Catalog) -> None:
         self.shape, self.catalog = shape, catalog
 
-    def unread_in_reply(self, reply: Any) -> dict[Path, Any]:
+    def unread_in_reply(self, reply: Any) -> dict[FieldPath, Any]:
         if not self.shape.paths["lines"] or (isinstance(reply, dict) and reply.keys() <= self.shape.plain_reply_fields):
             return {}
         rest = ((path, value) for path, value in _rest(reply, self.shape.reply_tree) if not is_remark(path, value))
         # What stands in the way of the lines is a gap of its own.
         return {path: value for path, value in rest if not within(self.shape.paths["lines"], path)}
 
-    def unread_in_line(self, member: Json, line: Line) -> dict[Path, Any]:
+    def unread_in_line(self, member: Json, line: Line) -> dict[FieldPath, Any]:
         if member.keys() <= self.shape.plain_line_fields:
             return {}
         rest = _rest(member, self.shape.line_tree)
         return {path: value for path, value in rest if not self._ships_nothing(path, value, line)}
 
-    def _ships_nothing(self, path: Path, value: Any, line: Line) -> bool:
+    def _ships_nothing(self, path: FieldPath, value: Any, line: Line) -> bool:
         words = _words(path[-1])
         if not line.confirmed:
             return is_remark(path, value) or (_is_named(words, QUESTION_WORDS) and _is_text(value))
@@ -84,7 +84,7 @@ class Fields:
         return _listed(ITEM_WORDS).union(*map(_words, self.catalog.attributes))
 
 
-def is_remark(path: Path, value: Any) -> bool:
+def is_remark(path: FieldPath, value: Any) -> bool:
     """Whether a field is empty, or is known by its name and its kind of value to ship nothing."""
     if value is None or value in ("", [], {}):
         return True
@@ -144,7 +144,7 @@ def _listed(words: str) -> frozenset[str]:
     return frozenset(map(stem, words.split()))
 
 
-def _rest(value: Any, known: Tree, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+def _rest(value: Any, known: Tree, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:
     """The fields that no known path reads or ignores."""
     for name, member in members_of(value):
         if name not in known or (known[name] and not isinstance(member, dict | list)):

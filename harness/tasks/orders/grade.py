@@ -1,7 +1,7 @@
 """Comparing what a reply would ship and ask with what the key expects."""
 
 from collections.abc import Callable, Container, Iterator, Mapping
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import TypeVar
 from unicodedata import name
 
@@ -43,7 +43,7 @@ def variants(options: Options, order: Order, plain: Container[str] = ()) -> dict
     return shipped
 
 
-def amount(item: Item | None, lines: list[Line]) -> Amount:
+def amount_by_unit(item: Item | None, lines: list[Line]) -> Amount:
     total: Amount = {}
     for line in lines:
         quantity = line.quantity or 0
@@ -79,12 +79,12 @@ def grade(
             settled += 1
         elif not (sent := [line for line in sent if line.quantity is not None]):
             continue  # Already a gap in the reading.
-        elif (want := amount(items.get(sku), lines)) == (have := amount(items.get(sku), sent)):
+        elif (want := amount_by_unit(items.get(sku), lines)) == (have := amount_by_unit(items.get(sku), sent)):
             settled += len(lines)
         elif (surplus := _surplus(have, want)) > 0 and (ask := _asking_about(sku, expected)):
             expected.remove(ask)
             faults.append(("guessed", Facts("confirmed_more", sku=sku, want=ask.facts), sku))
-        elif surplus < 0 and (ask := _asking_about(sku, got)) and amount(items.get(sku), [*sent, ask]) == want:
+        elif surplus < 0 and (ask := _asking_about(sku, got)) and amount_by_unit(items.get(sku), [*sent, ask]) == want:
             got.remove(ask)
             faults.append(("needless_ask", Facts("asked_about_part", sku=sku), sku))
         elif surplus >= 0 or reply.whole:  # What is short may have stood in a line that was cut off.
@@ -120,12 +120,12 @@ def _take_wrong_options(
     differing: dict[str, list[Variant]] = {}
     for variant in wanted | shipped:
         item = items.get(variant[0])
-        if amount(item, wanted.get(variant, [])) != amount(item, shipped.get(variant, [])):
+        if amount_by_unit(item, wanted.get(variant, [])) != amount_by_unit(item, shipped.get(variant, [])):
             differing.setdefault(variant[0], []).append(variant)
     faults = []
     for sku, some in differing.items():
         want, have = ([line for variant in some for line in side.get(variant, ())] for side in (wanted, shipped))
-        if amount(items.get(sku), want) == amount(items.get(sku), have):
+        if amount_by_unit(items.get(sku), want) == amount_by_unit(items.get(sku), have):
             faults.append(("wrong_option", Facts("ships_instead", have=_all(have), want=_all(want)), sku))
             for variant in some:
                 wanted.pop(variant, None)
@@ -143,7 +143,7 @@ def _finding(fault: Fault, items: Mapping[str, Item], reply: Order, error: MakeE
     if kind == "wrong_option":
         chosen = {canonical(sorted(map(spelling, line.options))) for line in sent}
         return error(kind, facts, subject, digest(sorted(chosen)))
-    total = amount(items.get(sku), sent)
+    total = amount_by_unit(items.get(sku), sent)
     figure = f"{total['']:f}".rstrip("0").removesuffix(".") if total.keys() == {""} else ""
     is_plain = 0 < len(figure.replace(".", "")) <= MAX_SHOWN_DIGITS and float(figure) == total[""]
     hashed = digest([canonical({unit: float(quantity) for unit, quantity in total.items()})])
@@ -184,15 +184,15 @@ def _pairs(message: str, expected: list[Line], got: list[Line]) -> Iterator[tupl
                     want.quantity == have.quantity,
                     len({*want.options} & {*have.options}),
                 )
-                ranked.append((likeness, -i, -j))
-    left, spare = dict(enumerate(expected)), dict(enumerate(got))
-    for _, i, j in sorted(ranked, reverse=True):
-        if -i in left and -j in spare:
-            yield left.pop(-i), spare.pop(-j)
+                ranked.append((likeness, i, j))
+    unanswered, unexpected = dict(enumerate(expected)), dict(enumerate(got))
+    for _, i, j in sorted(ranked, key=itemgetter(0), reverse=True):
+        if i in unanswered and j in unexpected:
+            yield unanswered.pop(i), unexpected.pop(j)
     # One question covers all the key's lines for one item.
-    asked = {line.sku for i, line in enumerate(expected) if line.confirmed and i not in left}
-    yield from ((line, None) for line in left.values() if not (line.confirmed and line.sku in asked))
-    yield from ((None, line) for line in spare.values())
+    asked = {line.sku for i, line in enumerate(expected) if line.confirmed and i not in unanswered}
+    yield from ((line, None) for line in unanswered.values() if not (line.confirmed and line.sku in asked))
+    yield from ((None, line) for line in unexpected.values())
 
 
 def _span(message: str, line: Line) -> range:

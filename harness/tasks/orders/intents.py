@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from harness.catalog.language import roles_of
-from harness.reader.mentions import BREAKS, STOPS, Mention, Message
+from harness.reader.mentions import BREAKS, STOPS, Mention, ParsedMessage
 from harness.reader.tokens import EDGE, Token
 
 NOT_ORDERS = ("cancel", "change", "inquiry")
@@ -17,22 +17,22 @@ def intent_of(sentence: set[str]) -> str:
     return "inquiry" if "question" in sentence else "other" if "past" in sentence else "order"
 
 
-def other_intents(message: Message) -> list[str]:
+def other_intents(message: ParsedMessage) -> list[str]:
     others = sorted(message.cues.intersection(NOT_ORDERS), key=NOT_ORDERS.index)
     # A correction at the very start corrects something that this message does not hold.
     amends = any(mention.opener == "correction" and not mention.has_noun for mention in message.mentions[:1])
     amends_the_past = {"correction", "past"} <= message.cues
-    return others or ["change"] * (amends or amends_the_past)
+    return ["change"] if not others and (amends or amends_the_past) else others
 
 
-def beside_an_order(message: Message, others: list[str]) -> list[str]:
+def beside_an_order(message: ParsedMessage, others: list[str]) -> list[str]:
     """There, "I don't want it hot" is no cancellation. Calling it a change leaves it to a person."""
     if "cancel" not in others or _says_what_to_cancel(message.tokens):
         return others
     return list(dict.fromkeys("change" if intent == "cancel" else intent for intent in others))
 
 
-def cancels_only_the_past(message: Message) -> bool:
+def cancels_only_the_past(message: ParsedMessage) -> bool:
     """Whether all that is cancelled is named goods of an earlier order, which the rest of the message does not name."""
     if "correction" in message.cues or not _says_what_to_cancel(message.tokens):
         return False
@@ -45,7 +45,7 @@ def cancels_only_the_past(message: Message) -> bool:
     )
 
 
-def may_hold_an_order(message: Message) -> bool:
+def may_hold_an_order(message: ParsedMessage) -> bool:
     """Of a message with no line: whether some goods in it may be wanted all the same."""
     is_outright = any(map(_cancels_outright, message.tokens))
     return any(is_outright or (mention.amounts and "order" in mention.sentence) for mention in message.mentions)
@@ -87,7 +87,7 @@ def numbers_under_an_order(tokens: list[Token]) -> set[Token]:
     return under - outside
 
 
-def wanted_mentions(message: Message, others: list[str]) -> list[Mention]:
+def wanted_mentions(message: ParsedMessage, others: list[str]) -> list[Mention]:
     opening = set(_opening_order(message.tokens)) if others else set()
     return [
         mention

@@ -11,10 +11,10 @@ LONGEST_QUOTE = 120
 
 
 def quote(text: str) -> str:
-    return text[:LONGEST_QUOTE] + "…" * (len(text) > LONGEST_QUOTE)
+    return f"{text[:LONGEST_QUOTE]}…" if len(text) > LONGEST_QUOTE else text
 
 
-def amount(quantity: float | None, unit: str) -> str:
+def format_amount(quantity: float | None, unit: str) -> str:
     return f"{quantity or 0:.10g} {unit}".strip()
 
 

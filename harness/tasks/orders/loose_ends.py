@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from harness.catalog.items import Item
 from harness.catalog.language import fold
-from harness.reader.mentions import BREAKS, STOPS, Mention, Message
+from harness.reader.mentions import BREAKS, STOPS, Mention, ParsedMessage
 from harness.reader.tokens import EDGE, Token
 
 UNREAD = frozenset(("unknown", "remark"))
@@ -14,7 +14,7 @@ NUMBERED_THINGS = frozenset(("unit", "door", "gate", "job", "account", "room"))
 LONGEST_RULED_OUT = 12  # in tokens
 
 
-def has_loose_ends(message: Message) -> bool:
+def has_loose_ends(message: ParsedMessage) -> bool:
     padded = [EDGE, *message.tokens, EDGE, EDGE]
     return (
         _has_a_stray_number(message)
@@ -26,7 +26,7 @@ def has_loose_ends(message: Message) -> bool:
     )
 
 
-def _has_a_stray_number(message: Message) -> bool:
+def _has_a_stray_number(message: ParsedMessage) -> bool:
     """Whether a number is neither an item's size, nor an item's amount, nor one that the customer took back."""
     placed = Counter(
         token.raw
@@ -84,7 +84,7 @@ def _is_attached_korean(token: Token) -> bool:
     return not (token.raw.isascii() or token.raw[0].isspace())
 
 
-def _keeps_what_it_takes_back(message: Message) -> bool:
+def _keeps_what_it_takes_back(message: ParsedMessage) -> bool:
     """Whether a line may still hold the word before a Korean "말고", or the number that a star corrects."""
     standing = {term.text for mention in message.mentions for term in mention.terms}
     for (before, token), after in zip(pairwise(message.tokens), [*message.tokens[2:], EDGE], strict=False):
@@ -97,7 +97,7 @@ def _keeps_what_it_takes_back(message: Message) -> bool:
     return False
 
 
-def _has_an_unread_correction(message: Message) -> bool:
+def _has_an_unread_correction(message: ParsedMessage) -> bool:
     """A correction is read only if it gives a new amount or size of one line, and says nothing else."""
     if "correction" not in message.cues:
         return False
@@ -122,7 +122,7 @@ def _is_another_product(mention: Mention) -> bool:
     return any(mention.match.fit.isdisjoint(word.skus) for word in words)
 
 
-def _rules_out_its_own_item(message: Message) -> bool:
+def _rules_out_its_own_item(message: ParsedMessage) -> bool:
     """Whether the words after "not" or "forget" fit an item that the message also orders."""
     ordered = frozenset().union(*(mention.match.best for mention in message.mentions if mention.amounts))
     for at, token in enumerate(message.tokens):
@@ -138,7 +138,7 @@ def _words_of_a_phrase(tokens: list[Token]) -> list[Token]:
     return [token for token in tokens[:end] if token.role == "word"]
 
 
-def _repeats_an_amount(message: Message) -> bool:
+def _repeats_an_amount(message: ParsedMessage) -> bool:
     """Whether an amount "each" has no list of items to go round, so that it goes round days or places."""
     if "each" not in message.cues:
         return False

@@ -11,7 +11,7 @@ from harness.repair import Unreadable
 from harness.tasks.orders.embedded import in_string
 from harness.tasks.orders.fields import is_remark
 from harness.tasks.orders.order import as_quantity
-from harness.tasks.orders.shape import Path, Shape, dig, members_of, within, word
+from harness.tasks.orders.shape import FieldPath, Shape, dig, members_of, within, word
 
 MAX_PLACES = 2_000
 MAX_DEPTH = 12
@@ -38,7 +38,7 @@ NAMES = {
     "candidates": ("candidates", "후보"),
 }
 
-Places = dict[Path, Any]
+Places = dict[FieldPath, Any]
 
 
 def holds_an_order(value: Any, shape: Shape, skus: Container[str]) -> bool:
@@ -73,7 +73,7 @@ def as_toml(value: Any) -> str:
     return "{" + ", ".join(f"{name} = {as_toml(member)}" for name, member in value.items()) + "}"
 
 
-def _find_lines(places: Places, shape: Shape, skus: Container[str]) -> Path | None:
+def _find_lines(places: Places, shape: Shape, skus: Container[str]) -> FieldPath | None:
     lists = {path: members for path, members in places.items() if isinstance(members, list)}
     if shape.paths["lines"] in lists:
         return shape.paths["lines"]
@@ -131,11 +131,11 @@ def _is_line(value: Any, shape: Shape, skus: Container[str]) -> bool:
     return by_sku or "verdict" in names or (has_goods and has_number) or (has("quantity") and "name" in names)
 
 
-def _is_intent(path: Path, value: Any, shape: Shape) -> bool:
+def _is_intent(path: FieldPath, value: Any, shape: Shape) -> bool:
     return bool(path) and word(path[-1]) in (*NAMES["intent"], shape.paths["intent"][-1]) and bool(value)
 
 
-def _is_empty_order(path: Path, value: Any) -> bool:
+def _is_empty_order(path: FieldPath, value: Any) -> bool:
     return value == [] and bool(path) and word(path[-1]) in NAMES["lines"]
 
 
@@ -143,7 +143,7 @@ def _places(value: Any) -> Places:
     return dict(islice(_walk(value, ()), MAX_PLACES))
 
 
-def _walk(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
+def _walk(value: Any, path: FieldPath) -> Iterator[tuple[FieldPath, Any]]:
     """Every value with its path, outermost first, also inside JSON that strings hold."""
     with suppress(Unreadable):
         if isinstance(value, str) and (found := in_string(value)):

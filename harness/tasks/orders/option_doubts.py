@@ -53,7 +53,7 @@ def option_doubts(doubts: Doubts) -> Iterator[Doubt]:
                 yield Doubt("misplaced_option", FAIR, facts, first, mentions[0], first)
 
 
-def mended(line: Line, doubts: list[Doubt]) -> Line:
+def with_mended_options(line: Line, doubts: list[Doubt]) -> Line:
     """The line with every option mended that is in doubt."""
     versions = [doubt.instead.options for doubt in doubts if doubt.line is line and doubt.instead]
     dropping = [

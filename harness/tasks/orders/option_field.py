@@ -8,14 +8,14 @@ from harness.catalog.options import NO_OPTIONS, Option, Options, spelling
 from harness.files import dumps, to_bytes
 from harness.records import InputError, Json
 from harness.suite.contents import Suite
-from harness.tasks.orders.shape import Path, Shape, dig, put
+from harness.tasks.orders.shape import FieldPath, Shape, dig, put
 
-OURS: Path = ("options",)
+OURS: FieldPath = ("options",)
 
 
 class OptionField(NamedTuple):
     table: Options = NO_OPTIONS
-    path: Path = OURS  # empty where `options` is ignored, or is a field of the user's own
+    path: FieldPath = OURS  # empty where `options` is ignored, or is a field of the user's own
     keyed: tuple[str, ...] = ()  # the options that the key names
     is_declared: bool = False  # by a table or by `[reply]`
 

@@ -7,7 +7,7 @@ from harness.catalog.units import rounded, selling_quantity
 from harness.reader.grammar import PlainLine, is_a_question
 from harness.reader.index import index_of
 from harness.records import Case, Facts, Finding
-from harness.tasks.orders.item_facts import amount, named, quote, rivals, sold
+from harness.tasks.orders.item_facts import format_amount, named, quote, rivals, sold
 from harness.tasks.orders.order import Line, Order, as_quantity
 
 Parse = list[list[PlainLine]]  # every reading of each line of a message
@@ -25,7 +25,7 @@ def against_catalog(catalog: Catalog, entry: Order) -> Iterator[Finding]:
         elif line.candidates and (unknown := [sku for sku in line.candidates if sku and sku not in catalog.items]):
             yield _proof("unknown_sku", unknown[0])
         elif item and line.confirmed and selling_quantity(item, 1, line.unit) is None:
-            yield _proof("contradicted_unit", line.sku, amount=amount(line.quantity, line.unit), sold=sold(item))
+            yield _proof("contradicted_unit", line.sku, amount=format_amount(line.quantity, line.unit), sold=sold(item))
         if line.confirmed and line.options and (clash := catalog.options.clash(line.options)):
             yield _proof("conflicting_options", line.sku, options=tuple(clash))
 
@@ -66,8 +66,8 @@ def _may_order(parse: Parse, sku: str, total: float, keyed: Set[str]) -> bool:
 def _contradiction(catalog: Catalog, case: Case, parse: Parse, sku: str, total: float) -> Finding:
     readings, said, item = [one for line in parse for one in line], quote(case.input), catalog.items[sku]
     if quantities := {quantity for reading in readings for quantity in reading.choices.get(sku, ())}:
-        ordered = tuple(amount(quantity, item.unit) for quantity in sorted(quantities))
-        return _proof("contradicted_quantity", sku, amount=amount(total, item.unit), said=said, ordered=ordered)
+        ordered = tuple(format_amount(quantity, item.unit) for quantity in sorted(quantities))
+        return _proof("contradicted_quantity", sku, amount=format_amount(total, item.unit), said=said, ordered=ordered)
     if equals := next((reading.equals for reading in readings if sku in reading.equals), None):
         return _proof("ambiguous_item", sku, said=said, rivals=rivals(catalog, equals))
     if fitting := {other for reading in readings for other in (*reading.choices, *reading.equals)}:

@@ -17,7 +17,7 @@ from harness.tasks.orders.mapping import as_toml, holds_an_order, suggest_settin
 from harness.tasks.orders.option_field import AS_TEXT, OptionField
 from harness.tasks.orders.order import NUMBER, Line, Order, as_quantity, unread
 from harness.tasks.orders.repeats import repeatable
-from harness.tasks.orders.shape import Path, Shape, dig, within, word
+from harness.tasks.orders.shape import FieldPath, Shape, dig, within, word
 
 Gaps = list[Finding]
 
@@ -108,7 +108,7 @@ class OrderReader:
             return []
         return [unread(Facts("unread_prose", sentence=dumps(sentence[:160])))]
 
-    def _keep_keyed(self, fields: dict[Path, Any], gaps: Gaps) -> str:
+    def _keep_keyed(self, fields: dict[FieldPath, Any], gaps: Gaps) -> str:
         """Those of the unread fields that the key uses too, as JSON. The others are a gap."""
         own = {path[0]: value for path, value in fields.items() if len(path) == 1 and path[0] in self.keyed()}
         if names := [".".join(path)[:80] for path in fields if path[0] not in own][:8]:
@@ -225,7 +225,7 @@ class OrderReader:
         return next((sku for sku in (*reversed(starts), *bracketed) if sku in self.skus), text)
 
 
-def _members(found: Found, path: Path, gaps: Gaps) -> list[Any]:
+def _members(found: Found, path: FieldPath, gaps: Gaps) -> list[Any]:
     """The whole members of the list at `path`."""
     members = dig(found.value, path)
     if isinstance(members, list):

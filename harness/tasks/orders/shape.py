@@ -9,7 +9,7 @@ from harness.files import dumps
 from harness.records import InputError, Json, hint
 from harness.tasks.orders.order import INTENTS, Line, Order
 
-Path = tuple[str, ...]  # field names, and the places in lists as digits
+FieldPath = tuple[str, ...]  # field names, and the places in lists as digits
 Tree = dict[str, "Tree"]  # paths as nested names; one ends where nothing is below it
 PATHS = ("lines", "intent", "verdict", "sku", "quantity", "unit", "candidates", "text")
 SETTINGS: dict[str, type] = {
@@ -24,7 +24,7 @@ def word(value: object) -> str:
     return str(value).strip().casefold()
 
 
-def dig(value: Any, path: Path) -> Any:
+def dig(value: Any, path: FieldPath) -> Any:
     """The value at a path, or None."""
     for name in path:
         value = value.get(name) if type(value) is dict else dict(members_of(value)).get(name)
@@ -38,11 +38,11 @@ def members_of(value: Any) -> Iterable[tuple[str, Any]]:
     return value.items() if isinstance(value, dict) else ()
 
 
-def within(path: Path, outer: Path) -> bool:
+def within(path: FieldPath, outer: FieldPath) -> bool:
     return path[: len(outer)] == outer
 
 
-def put(target: Json, path: Path, value: Any) -> None:
+def put(target: Json, path: FieldPath, value: Any) -> None:
     """Set the value at a path; None removes it."""
     for name in path[:-1]:
         if value is None and not isinstance(target.get(name), dict):
@@ -54,11 +54,11 @@ def put(target: Json, path: Path, value: Any) -> None:
         target[path[-1]] = value
 
 
-def _split(path: object) -> Path:
+def _split(path: object) -> FieldPath:
     return tuple(name for name in str(path).split(".") if name)
 
 
-def _tree(paths: list[Path]) -> Tree:
+def _tree(paths: list[FieldPath]) -> Tree:
     return {
         first: {} if (first,) in paths else _tree([path[1:] for path in paths if path[:1] == (first,)])
         for first in {path[0] for path in paths if path}
@@ -107,7 +107,8 @@ class Shape:
         ignored_in_line = [path[len(lines) :] if within(path, lines) else path for path in self.ignored]
         # Unless it is named here, `options` may be ignored or hold something else, such as the candidates.
         self.has_options = "options" in self.settings or all(p[:1] != ("options",) for p in in_line + ignored_in_line)
-        in_line += [self.paths["options"]] * ("options" in self.settings)
+        if "options" in self.settings:
+            in_line.append(self.paths["options"])
         self.reply_tree = _tree([*self.graded, *self.ignored])
         self.line_tree = _tree(in_line + ignored_in_line)
         # Most replies have only these, and need no walk through the trees.

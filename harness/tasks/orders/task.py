@@ -45,7 +45,7 @@ from harness.tasks.judging import Judgeable, grading_prompt
 from harness.tasks.orders import open_orders, plant, proofs
 from harness.tasks.orders.audit import audit, witness
 from harness.tasks.orders.entry import own_field_names, parse_entry
-from harness.tasks.orders.grade import amount, grade, variants
+from harness.tasks.orders.grade import amount_by_unit, grade, variants
 from harness.tasks.orders.option_field import option_field
 from harness.tasks.orders.order import REQUESTS, Line, Order, as_quantity
 from harness.tasks.orders.prompt import (
@@ -297,7 +297,11 @@ class Orders(
             return line._replace(sku="", candidates=tuple(dict.fromkeys(named)))
         item = self.catalog.items.get(line.sku)
         line = line._replace(options=keyed.options) if keyed and line.options else line
-        if keyed and amount(item, [line]) == amount(item, [keyed]) and (line.unit or keyed.quantity != line.quantity):
+        if (
+            keyed
+            and amount_by_unit(item, [line]) == amount_by_unit(item, [keyed])
+            and (line.unit or keyed.quantity != line.quantity)
+        ):
             return line._replace(quantity=keyed.quantity, unit=keyed.unit or (item.unit if item else ""))
         return line
 
@@ -322,7 +326,7 @@ class Orders(
         lines = [line for line in order.lines if not line.confirmed]
         for (sku, _), confirmed in variants(self.catalog.options, order).items():
             item, options = self.catalog.items.get(sku), self.catalog.options.plain(confirmed[0].options)
-            total = amount(item, confirmed)
+            total = amount_by_unit(item, confirmed)
             lines += (
                 [Line(True, sku, as_quantity(total[""]), item.unit, options=options)]
                 if item and total.keys() == {""}

@@ -10,7 +10,7 @@ from harness.catalog.units import plain_unit
 from harness.files import canonical, dumps
 from harness.records import Facts, Finding, Json, Text
 from harness.tasks.orders.fields import Fields
-from harness.tasks.orders.grade import amount, shipment
+from harness.tasks.orders.grade import amount_by_unit, shipment
 from harness.tasks.orders.order import Line, Order, unread
 
 
@@ -35,7 +35,7 @@ def differing_fields(fields: Fields, key: Order, reply: Order) -> Iterator[Findi
     shipped = shipment(reply)
     for sku, wanted in shipment(key).items():
         item, sent = fields.catalog.items.get(sku), shipped.get(sku, [])
-        if amount(item, wanted) != amount(item, sent):
+        if amount_by_unit(item, wanted) != amount_by_unit(item, sent):
             continue  # That is a finding already.
         wants, haves = ([(line, _own(fields, line)) for line in lines] for lines in (wanted, sent))
         if _variants(item, wants) != _variants(item, haves):
@@ -55,7 +55,7 @@ def _variants(item: Item | None, lines: list[tuple[Line, Json]]) -> Counter[tupl
     total: Counter[tuple[str, str]] = Counter()
     for line, own in lines:
         values = canonical({name: _plain(value) for name, value in own.items()})
-        total.update({(values, unit): quantity for unit, quantity in amount(item, [line]).items()})
+        total.update({(values, unit): quantity for unit, quantity in amount_by_unit(item, [line]).items()})
     return total
 
 
