@@ -153,12 +153,14 @@ class Gradebook:
         return Hold(under_entry, under_fix if fix else None, dumps(fix))
 
     def _settled_at(self, turns: list[GradedTurn]) -> int | None:
-        last, settled_at = turns[-1].turn, None
-        for turn, _, grade, gaps, _, _ in () if last.case.then else reversed(turns):
-            is_right = grade.due and grade.settled == grade.due and not (gaps or grade.findings)
-            if not (is_right and self.exam.task.meaning(turn.entry) == self.exam.task.meaning(last.entry)):
+        """The turn from which the model had the final answer, if the conversation reached its end."""
+        last, meaning, settled_at = turns[-1], self.exam.task.meaning, None
+        for one in () if last.turn.case.then else reversed(turns):
+            due, settled = one.grade.due, one.grade.settled
+            is_right = due and settled == due and not (one.gaps or one.grade.findings)
+            if not is_right or (one is not last and meaning(one.turn.entry) != meaning(last.turn.entry)):
                 break
-            settled_at = turn.number
+            settled_at = one.turn.number
         return settled_at
 
     def _judged(self, last: GradedTurn, transcript: Transcript) -> tuple[Judged | None, Findings]:

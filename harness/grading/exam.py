@@ -3,6 +3,7 @@
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -47,6 +48,7 @@ class Exam:
         self.suite, self.task = suite, task
         self.entries = entries  # by case id; an entry that is only proposed is not among them
         self.cases = tuple(cases)  # those examined
+        self._later_entries: dict[KeyRow, list[Any]] = {}  # of conversations, once they have been parsed
 
     @classmethod
     def of(cls, suite: Suite, problems: Sequence[str] = ()) -> "Exam":
@@ -72,9 +74,19 @@ class Exam:
             return [Turn(1, case, self.entries.get(case.id))]
         if written is not None and not case.then:
             return [Turn(1, case, self.task.parse(written))]
-        written = self._written(case) | (written or {})
-        script = enumerate(case.script()[: 1 + len(written.get("then", ()))], 1)
-        return [Turn(number, scripted, self.task.parse(entry_at(written, number))) for number, scripted in script]
+        if written is not None:
+            entries = list(map(self.task.parse, turn_entries(self._written(case) | written)))
+        else:
+            entries = [self.entries[case.id], *self._parse_later(case)]
+        return list(map(Turn, count(1), case.script(), entries))
+
+    def _parse_later(self, case: Case) -> list[Any]:
+        row = self.suite.key.get(case.id)
+        if row is None:
+            return [self.task.parse({})] * len(case.then)
+        if row not in self._later_entries:
+            self._later_entries[row] = list(map(self.task.parse, row.value.get("then", ())))
+        return self._later_entries[row]
 
     def _written(self, case: Case) -> Json:
         """A conversation's entry. Where a task needs no key, there may be none."""

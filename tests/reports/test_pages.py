@@ -242,6 +242,19 @@ def test_a_conversation_reads_as_a_chat(browser, tmp_path):
     assert len(browser.texts(".finding")) == len(browser.texts(".turn:last-of-type .finding")) == 1
 
 
+def test_a_large_runs_conversations_show_each_turns_entry(browser, tmp_path):
+    def knives(quantity):
+        return {"intent": "order", "lines": [{"verdict": "confirm", "sku": "KNIFE", "quantity": quantity}]}
+
+    cases = [{"id": f"c{n}", "input": f"2 utility knives{'!' * n}", "then": ["No, 7"]} for n in range(301)]
+    key = [{"id": case["id"], **knives(2), "then": [knives(7)]} for case in cases]
+    rows = [{"id": case["id"], "turn": turn, "reply": knives(n)} for case in cases for turn, n in ((1, 2), (2, 7))]
+    model = f"replay:{write_jsonl(tmp_path / 'replies.jsonl', rows)}"
+    browser.open(page_of(Run(write_suite(tmp_path, cases, key, CATALOG), "--model", model)), address="#case=c0")
+    first, second = browser.texts(".turn")
+    assert "Utility knife" in first and "7" not in first and "No, 7" in second and "Utility knife" in second
+
+
 def test_past_10_000_attempts_the_keys_findings_stay_and_the_page_says_where_the_rest_is(tmp_path):
     cases = knife_exam(tmp_path, 102, input=lambda n: f"{n} utility knife" if n < 102 else "a dozen bubble wrap ok?!")
     run = sit(cases, "run", *["h" * 100 + "x."] * 100)

@@ -50,7 +50,7 @@ class Attempts:
                     record |= self._findings(result)
                     is_worded = with_findings <= FEW_ATTEMPTS or bool(self.fix(result))
                 entry = None if is_worded else self._plain_entry(case)
-                record |= {"input": case.input} if entry else self._in_words(case, result)
+                record |= _messages(case) if entry else self._in_words(case, result)
                 calls = [self._call(line_of(call)) for call in self.graded.transcript(result)]
                 yield f"[{','.join([dumps(record), entry or 'null', *calls])}]"
 
@@ -82,9 +82,9 @@ class Attempts:
     def _plain_entry(self, case: Case) -> str | None:
         """The key's entry as it is written, if that and the message are all that the script needs."""
         row = self.exam.suite.key.get(case.id)
-        if row is None or case.then or case.id not in self.exam.entries:
+        if row is None or case.id not in self.exam.entries:
             return None
-        if len(case.input) > TEXT_CHARS or len(row.data) > TEXT_CHARS:
+        if max(map(len, (case.input, *case.then))) > TEXT_CHARS or len(row.data) > TEXT_CHARS:
             return None
         return None if b"Infinity" in row.data else row.text  # Python's JSON has it; a browser's has not.
 
@@ -126,6 +126,10 @@ class Attempts:
             part |= {name: cut(part[name]) for name in ("reply", "error", "text") if name in part}
             part["tool_calls"] = _tool_calls(part.get("tool_calls", ()), cut)
         return dumps(call)
+
+
+def _messages(case: Case) -> Json:
+    return {"input": case.input, "later": case.then} if case.then else {"input": case.input}
 
 
 def _word_finding(exam: Exam, finding: Finding) -> Json:

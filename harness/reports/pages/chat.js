@@ -11,9 +11,13 @@ function chat(attempt) {
   );
 }
 
-// Most attempts of a large run have only their message, and their entry as the key writes it.
+// Most attempts of a large run have only their messages, and their entry as the key writes it.
 function turnsOf(attempt) {
-  return attempt.turns ?? [{ said: attempt.input, expected: attempt.entry && outline(attempt.entry) }];
+  if (attempt.turns) return attempt.turns;
+  if (!attempt.later) return [{ said: attempt.input, expected: outline(attempt.entry) }];
+  const { then, ...first } = attempt.entry;
+  const entries = [first, ...then];
+  return [attempt.input, ...attempt.later].map((said, index) => ({ said, expected: outline(entries[index]) }));
 }
 
 // JSON as plain lines, with each of the catalog's goods by its name.

@@ -22,17 +22,17 @@ OMISSIONS = ("omitted_line", "omitted_option")
 
 
 def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
-    may_omit, case, index = is_revised(catalog, case), as_one_message(case), index_of(catalog)
+    conversation, case, index = case, as_one_message(case), index_of(catalog)
     proven = list(proofs.against_catalog(catalog, entry))
     misquoted = [_misquotation(line) for line in entry.lines if not _is_quoted(case, line)]
-    # In a conversation, a later message may take back an earlier one without a word that says so.
-    parse = None if case.turns else index.grammar.parse(case.input)
+    parse = index.grammar.parse(case.input)
     if parse and not _involves_options(catalog, case, entry):
         plain = proofs.settled_entry(catalog, case, parse)
         if plain and not proven and _agrees(catalog, plain, entry):
             return Audit(tuple(misquoted), _unquoted(case, entry).to_json()) if misquoted else SOUND
-        proven += proofs.against_message(catalog, case, parse, entry)
-        if plain and proven:
+        # In a conversation, a later message may take back an earlier one without a word that says so.
+        proven += () if case.turns else proofs.against_message(catalog, case, parse, entry)
+        if plain and proven and not case.turns:
             fix = _mended(catalog, entry, plain, {proof.subject for proof in proven})
             return Audit((*proven, *misquoted), _unquoted(case, fix).to_json(), settled=True)
     weighed = Doubts(catalog, index.read(case.input, case.aliases), entry)
@@ -40,7 +40,7 @@ def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
     of_options = [doubt for doubt in option_doubts(weighed) if doubt.weight >= FAIR]
     if not (doubts or of_options or proven or misquoted):
         return SOUND
-    if may_omit:
+    if is_revised(catalog, conversation):
         doubts, of_options = ([one for one in some if one.kind not in OMISSIONS] for some in (doubts, of_options))
     told = {proof.subject for proof in proven}
     suspected = [_suspicion(doubt) for doubt in doubts + of_options if not (doubt.line and doubt.line.sku in told)]
