@@ -77,7 +77,7 @@ def _counted(item: Item, quantity: float, hazard: Hazard | None, wording: Wordin
         foreign = wording.template(hazard)
         require(item.unit and selling_quantity(item, 1, foreign) is None and quantity < 10)
         return quantity, foreign
-    per_pack, inner = _contents(item, wording)
+    per_pack, inner = pack_contents(item, wording)
     count = quantity * per_pack + (per_pack // 2 if hazard.name == "part-pack" else 0)
     require(count <= MAX_PIECES and quantity % 1 == 0 and not _is_measure(unit))
     return count, inner
@@ -91,7 +91,7 @@ def selling_unit(item: Item, wording: Wording) -> str:
     return unit
 
 
-def _contents(item: Item, wording: Wording) -> tuple[int, str]:
+def pack_contents(item: Item, wording: Wording) -> tuple[int, str]:
     """How many of what one selling unit holds."""
     pack = pack_of(item)
     if not (pack and item.unit and pack.count > 1 and pack.count % 1 == 0):

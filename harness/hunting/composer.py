@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from random import Random
 
 from harness.catalog.items import Catalog, Item
-from harness.hunting.hazards import FORM_SLOTS, HAZARDS, LINE_SLOTS, LONG_LIST, Slot
+from harness.hunting.hazards import FORM_SLOTS, HAZARDS, LINE_CHANGES, LINE_SLOTS, LONG_LIST, Slot
 from harness.hunting.meaning import Hazard, Line, Meaning, Style, Unclear, require
 from harness.hunting.naming import Namer
 from harness.hunting.stock import Stock
@@ -35,6 +35,7 @@ NEED_TWO_LINES = (
     "follow-up-addition",
     "follow-up-that",
 )
+UNSETTLED = ("look-alike", "look-alike", "look-alike", "vague-quantity", "no-quantity", "unknown-size")
 NEED_OPTIONS = frozenset(("mixed-options", "options-for-some", "follow-up-options"))
 
 
@@ -47,7 +48,7 @@ class Composer:
         self.without = frozenset(without)
         self._seen: set[str] = set()
         self._uses: dict[str, list[float]] = defaultdict(list)  # of each wording, by hazard
-        self.available = [name for name in HAZARDS if name not in self.without and self._find([name], TRIES_ALONE)]
+        self.available = [name for name in HAZARDS if name not in self.without and self.find([name], TRIES_ALONE)]
         self._uses.clear()
 
     def cover(self, room: int) -> Iterator[Written]:
@@ -55,24 +56,24 @@ class Composer:
         missing = list(self.available)
         while missing:
             names = [missing.pop(0)]
-            written = self._find(names, TRIES_ALONE * 4)
+            written = self.find(names, TRIES_ALONE * 4)
             for partner in reversed(missing):
                 if len(missing) - len(names) + 1 < room or len(names) == 3:
                     break
-                if together := self._find([*names, partner], TRIES_TOGETHER):
+                if together := self.find([*names, partner], TRIES_TOGETHER):
                     names, written = [*names, partner], together
             if written:
                 # A shape comes about by chance in other cases, but deserves one of its own where there is room.
                 covered = written.tags if len(missing) >= room else names
                 missing = [name for name in missing if name not in covered]
                 room -= 1
-                yield self._keep(written)
+                yield self.keep(written)
 
     def mixes(self) -> Iterator[Written]:
         """Cases of one to three hazards, for as long as new ones can be found."""
         refusals = 0
         while self.available and refusals < MAX_REFUSALS:
-            weights = list(map(self._weight, self.available))
+            weights = list(map(self.weight, self.available))
             names = self.random.choices(self.available, weights, k=self.random.choice((1, 2, 2, 3, 3)))
             if "options" in self.available and self.random.random() < SHARE_WITH_OPTIONS:
                 names.insert(1, "options")
@@ -83,20 +84,24 @@ class Composer:
             if written:
                 yield written
 
-    def _weight(self, name: str) -> int:
+    def weight(self, name: str) -> int:
         unused = sum(uses < 1 for uses in self._uses[name]) + (name in ENDLESS)
         return 1 + UNUSED_WEIGHT * unused
 
     def compose(self, names: Sequence[str], item: Item | None = None) -> Written | None:
         """A new case with these hazards, and about this item if one is given."""
-        written = self._find(names, TRIES_TOGETHER, item)
-        return written and self._keep(written)
+        written = self.find(names, TRIES_TOGETHER, item)
+        return written and self.keep(written)
 
     def write(self, meaning: Meaning) -> Written | None:
         written = write(self.namer, meaning)
         return written if written and self.without.isdisjoint(written.tags) else None
 
-    def _find(self, names: Sequence[str], tries: int, item: Item | None = None) -> Written | None:
+    def write_new(self, meaning: Meaning) -> Written | None:
+        written = self.write(meaning)
+        return written if written and written.identity not in self._seen else None
+
+    def find(self, names: Sequence[str], tries: int = TRIES_TOGETHER, item: Item | None = None) -> Written | None:
         if sum(HAZARDS[name] in FORM_SLOTS for name in names) > 1:
             return None
         for attempt in range(tries):
@@ -104,14 +109,14 @@ class Composer:
                 meaning = self._draw(names, item, wanted=attempt < TRIES_TOGETHER // 2)
             except Unclear:
                 continue
-            written = self.write(meaning)
-            if written and set(names) <= set(written.tags) and written.identity not in self._seen:
+            written = self.write_new(meaning)
+            if written and set(names) <= set(written.tags):
                 return written
             if len(names) == 1:
                 self._count(meaning, REFUSAL)
         return None
 
-    def _keep(self, written: Written) -> Written:
+    def keep(self, written: Written) -> Written:
         self._seen.add(written.identity)
         self._count(written.meaning, 1)
         self.stock.strike(written.confirmed)
@@ -124,18 +129,24 @@ class Composer:
     def _draw(self, names: Sequence[str], item: Item | None, wanted: bool) -> Meaning:
         if not NEED_OPTIONS.isdisjoint(names):
             names = list(dict.fromkeys([*names, "options"]))
+        if "no-questions" in names and set(UNSETTLED).isdisjoint(names):
+            names = [*names, self.random.choice(UNSETTLED)]
+        if "open-order-several" in names and set(LINE_CHANGES).isdisjoint(names):
+            names = [*names, self.random.choice(LINE_CHANGES)]
         item = item or self.stock.pick(names, wanted)
         if not item:
             raise Unclear
-        hazards = [self._hazard(name) for name in names if HAZARDS[name] is not Slot.SHAPE]
+        hazards = [self.hazard(name) for name in names if HAZARDS[name] is not Slot.SHAPE]
         of_line = tuple(hazard for hazard in hazards if HAZARDS[hazard.name] in LINE_SLOTS)
-        line = Line(item.sku, self._quantity(names), of_line)
+        line = Line(item.sku, self.quantity(names), of_line)
         same_amount = "each" in names or "both" in names
         lines = [
-            Line(other.sku, line.quantity if same_amount else self._quantity())
+            Line(other.sku, line.quantity if same_amount else self.quantity())
             for other in self._companions(names, item, wanted)
         ]
-        if "heading" in names:
+        if "open-order-several" in names and lines:
+            lines[-1] = lines[-1]._replace(hazards=(self.hazard(self.random.choice(LINE_CHANGES)),))
+        if "heading" in names or same_amount:
             at = 0
         elif any(HAZARDS[name] in FORM_SLOTS for name in names):
             at = len(lines)
@@ -145,7 +156,7 @@ class Composer:
         style = Style(*(self.random.randrange(len(self.wording.styles[part])) for part in Style._fields))
         return Meaning(tuple(lines), tuple(hazard for hazard in hazards if hazard not in of_line), style)
 
-    def _hazard(self, name: str) -> Hazard:
+    def hazard(self, name: str) -> Hazard:
         """With the wording that has been used least."""
         uses = self._uses[name]
         if not uses:
@@ -176,15 +187,17 @@ class Composer:
         require(has_default and not option.is_default and not any(re.search(negative, name) for name in mentions))
         return (option.name,)
 
-    def _quantity(self, names: Sequence[str] = ()) -> float:
+    def quantity(self, names: Sequence[str] = ()) -> float:
         if "large-quantity" in names:
             return self.random.choice(LARGE)
-        if "fraction" in names:
+        if "one-in-words" in names:
+            return 1
+        if "fraction" in names or "half-in-words" in names:
             return self.random.randrange(10) + self.random.choice((0.5, 0.5, 0.25))
         if "dozens" in names:
             require(self.wording.numbers["dozens"])
             return int(self.random.choice(list(self.wording.numbers["dozens"])))
-        (choices,) = self.random.choices((SMALL, ROUND, MIDDLING), (14, 3, 3))
+        (choices,) = self.random.choices((SMALL, ROUND, MIDDLING, LARGE), (28, 6, 6, 1))
         return self.random.choice(choices)
 
     def _companions(self, names: Sequence[str], item: Item, wanted: bool) -> list[Item]:

@@ -15,11 +15,12 @@ class Slot(Enum):
     ASIDE = auto()  # a sentence beside the order
     TYPING = auto()  # how the whole message is typed
     NO_ORDER = auto()  # the message orders nothing that can ship
-    OPEN_ORDER = auto()
+    OPEN_ORDER = auto()  # what is to become of a line of an open order
     CONVERSATION = auto()
 
 
-LINE_SLOTS = (Slot.NAME, Slot.UNIT, Slot.NUMBER, Slot.CLAUSE)
+WORDING_SLOTS = (Slot.NAME, Slot.UNIT, Slot.NUMBER, Slot.CLAUSE)
+LINE_SLOTS = (*WORDING_SLOTS, Slot.OPEN_ORDER)
 # Each of these decides how the whole message is built, so they exclude one another.
 FORM_SLOTS = (Slot.LAYOUT, Slot.NO_ORDER, Slot.OPEN_ORDER, Slot.CONVERSATION)
 
@@ -45,10 +46,14 @@ HAZARDS = {
     "name-heading": Slot.LAYOUT,
     "later-attribute": Slot.CLAUSE,
     "ruled-out": Slot.CLAUSE,
+    "attribute-ruled-out": Slot.CLAUSE,
+    "attribute-correction": Slot.CLAUSE,
     "item-correction": Slot.CLAUSE,
     "false-correction": Slot.CLAUSE,
     "sum": Slot.CLAUSE,
     "stock-left": Slot.CLAUSE,
+    "stock-first": Slot.CLAUSE,
+    "pack-size": Slot.CLAUSE,
     "price": Slot.CLAUSE,
     "fallback": Slot.CLAUSE,
     "part-pack": Slot.UNIT,
@@ -65,6 +70,9 @@ HAZARDS = {
     "large-quantity": Slot.SHAPE,
     "number-words": Slot.NUMBER,
     "dozens": Slot.NUMBER,
+    "one-in-words": Slot.CLAUSE,
+    "half-in-words": Slot.CLAUSE,
+    "no-unit": Slot.CLAUSE,
     "unit-synonym": Slot.UNIT,
     "alias": Slot.NAME,
     "item-code": Slot.NAME,
@@ -76,6 +84,7 @@ HAZARDS = {
     "cancel-beside": Slot.ASIDE,
     "reference-beside": Slot.ASIDE,
     "instruction": Slot.ASIDE,
+    "no-questions": Slot.ASIDE,
     "reference-number": Slot.ASIDE,
     "time": Slot.ASIDE,
     "small-talk": Slot.ASIDE,
@@ -90,6 +99,7 @@ HAZARDS = {
     "open-order-size": Slot.OPEN_ORDER,
     "open-order-cancel": Slot.OPEN_ORDER,
     "open-order-question": Slot.OPEN_ORDER,
+    "open-order-several": Slot.SHAPE,
     "follow-up-attribute": Slot.CONVERSATION,
     "follow-up-quantity": Slot.CONVERSATION,
     "follow-up-correction": Slot.CONVERSATION,
@@ -98,12 +108,18 @@ HAZARDS = {
     "follow-up-size": Slot.CONVERSATION,
     "follow-up-options": Slot.CONVERSATION,
     "follow-up-addition": Slot.CONVERSATION,
+    "follow-up-removal": Slot.CONVERSATION,
+    "follow-up-swap": Slot.CONVERSATION,
     "follow-up-that": Slot.CONVERSATION,
     "follow-up-thanks": Slot.CONVERSATION,
     "earlier-turns": Slot.CONVERSATION,
 }
 
-OPEN_ORDER_HAZARDS = frozenset(name for name, slot in HAZARDS.items() if slot is Slot.OPEN_ORDER)
+OPEN_ORDER_HAZARDS = frozenset(name for name in HAZARDS if name.startswith("open-order-"))
+# The others are about the whole order, so they stand alone.
+LINE_CHANGES = tuple(
+    f"open-order-{change}" for change in ("quantity", "more", "less", "add", "remove", "swap", "size")
+)
 CONVERSATION_HAZARDS = frozenset(name for name, slot in HAZARDS.items() if slot is Slot.CONVERSATION)
 FOLLOW_UP_HAZARDS = CONVERSATION_HAZARDS - {"earlier-turns"}
 REQUEST_HAZARDS = OPEN_ORDER_HAZARDS | {"change", "cancel", "cancel-beside"}  # a right reply needs an intent

@@ -27,6 +27,9 @@ class Line(NamedTuple):
     quantity: float  # in the catalog's unit, after any correction
     hazards: tuple[Hazard, ...] = ()
 
+    def without(self, hazard: Hazard | None) -> "Line":
+        return self._replace(hazards=tuple(one for one in self.hazards if one != hazard))
+
 
 class Style(NamedTuple):
     """Which template to take from each of the wording's lists. The first is the plainest."""

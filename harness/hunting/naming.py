@@ -11,7 +11,7 @@ from harness.catalog.units import known_unit, unit_of
 from harness.hunting.index import Index, terms
 from harness.hunting.speech import Speech, spoken
 from harness.hunting.typos import misspellings
-from harness.hunting.wording import Wording
+from harness.hunting.wording import HANGUL, Wording
 
 MAX_CANDIDATES = 8  # no question could list more
 MIN_BARE_SIZE = 20  # a smaller number could pass for a quantity
@@ -21,6 +21,16 @@ NUMBER = re.compile(r"\d+(?:\.\d+)?")
 class Name(NamedTuple):
     kind: str  # "bread flour"
     details: tuple[str, ...] = ()  # "10kg"
+
+
+def differences(one: Item, other: Item) -> int:
+    return sum(ours != theirs for ours, theirs in zip(one.attributes, other.attributes, strict=True))
+
+
+def _ends(name: str) -> frozenset[str]:
+    """Its first and last word. Hangul runs its words together, so there they are two syllables."""
+    words = [name[:2], name[-2:]] if HANGUL.search(name) else name.split()
+    return frozenset(words[:1] + words[-1:])
 
 
 class Namer:
@@ -34,6 +44,9 @@ class Namer:
         self.exact = cache(self._exact)
         self.namesakes = cache(self._namesakes)
         self.look_alikes = cache(self._look_alikes)
+        self.ends = cache(_ends)
+        self.vague = cache(self._vague)
+        self.rivals = cache(self._rivals)
         self.misspellings = cache(lambda kind: misspellings(kind, self.index))
 
     def kind(self, item: Item) -> str:
@@ -41,6 +54,10 @@ class Namer:
 
     def family(self, item: Item) -> str:
         return self.speech.family(item.name) or self.kind(item)
+
+    def sound_alike(self, one: Item, other: Item) -> bool:
+        """Whether their names begin or end alike, as "ice box" and "ice pack" do."""
+        return not self.ends(self.family(one)).isdisjoint(self.ends(self.family(other)))
 
     def _exact(self, item: Item, kind: str = "") -> Name | None:
         """The item's name, or this alias, with as few attributes as leave no rival. None: only its SKU would."""
@@ -84,7 +101,13 @@ class Namer:
         called = terms(kind)
         return [item for item in self.index.fitting(kind) if called in map(terms, (self.kind(item), *item.aliases))]
 
-    def vague(self, item: Item) -> list[Name]:
+    def _rivals(self, item: Item) -> list[Item]:
+        """Its namesakes that differ from it least, and so are likeliest to be sent in its place."""
+        others = [other for other in self.namesakes(self.kind(item))[:MAX_CANDIDATES] if other != item]
+        least = min((differences(item, other) for other in others), default=0)
+        return [other for other in others if differences(item, other) == least]
+
+    def _vague(self, item: Item) -> list[Name]:
         """Words that fit this item and others of its unit, so that nothing in the line decides."""
         kind, exact = self.kind(item), self.exact(item)
         names = [Name(kind), Name(self.family(item)), Name(self.family(item).rpartition(" ")[2])]

@@ -4,7 +4,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from harness.hunting.amounts import selling_unit
-from harness.hunting.meaning import Hazard, Style, require
+from harness.hunting.hazards import Slot
+from harness.hunting.meaning import Hazard, Style, in_slot, require
 from harness.hunting.naming import MAX_CANDIDATES
 from harness.hunting.phrases import Phrase
 from harness.hunting.wording import BREAK, nth
@@ -18,19 +19,20 @@ class Order(NamedTuple):
     lines: list[Json]  # as the key has them
 
 
+class _Words(NamedTuple):
+    line: str
+    before: str = ""  # a sentence that comes before the whole order
+    after: str = ""
+
+
 def listed(phrases: list[Phrase], style: Style) -> Order:
     wording = phrases[0].wording
-    written = [phrase.write().partition(BREAK) for phrase in phrases]
+    written = [_words_of(phrase, is_alone=len(phrases) == 1) for phrase in phrases]
     for phrase in phrases:
-        if phrase.clause and len(phrases) > 1:
-            inline, _, remark = wording.template(phrase.clause).partition(BREAK)
-            require(is_about_its_item(remark))
-            require("{half_line}" not in inline)  # "for each site" could cover the lines before it
         if "no-quantity" in phrase.hazard_names:
             require(phrase is phrases[-1])  # or it might share the next line's amount
             require(nth(wording.styles["frame"], style.frame) != "{order}")  # a bare name may be a question
-    texts = [text for text, _, _ in written]
-    remarks = [remark for _, _, remark in written if remark]
+    texts = [words.line for words in written]
     separator = nth(wording.styles["separator"], style.separator)
     if "\n" in separator and len(texts) > 1:
         start = separator.removeprefix("\n")
@@ -40,8 +42,26 @@ def listed(phrases: list[Phrase], style: Style) -> Order:
         order = "".join(wording.fill(separator, line=text) for text in texts[:-1]) + texts[-1]
         text = wording.fill(nth(wording.styles["frame"], style.frame), order=order)
     # A line that a later sentence amends is not quoted, since the quotation would mislead.
-    lines = [phrase.key_line("" if later else said) for phrase, (said, _, later) in zip(phrases, written, strict=True)]
-    return Order(BREAK.join([text, *remarks]), lines)
+    lines = [one.key_line("" if words.after else words.line) for one, words in zip(phrases, written, strict=True)]
+    sentences = [*(words.before for words in written), text, *(words.after for words in written)]
+    return Order(BREAK.join(filter(None, sentences)), lines)
+
+
+def _words_of(phrase: Phrase, is_alone: bool) -> _Words:
+    """Among other lines, a remark that does not name its item goes in brackets, straight after the line."""
+    first, _, second = phrase.write().partition(BREAK)
+    if not phrase.clause:
+        return _Words(first)
+    opening, _, remark = phrase.wording.template(phrase.clause).partition(BREAK)
+    if phrase.clause.name == "stock-first":
+        require(is_alone or is_about_its_item(opening))
+        return _Words(second, before=first)
+    require(is_alone or "{half_line}" not in opening)  # "for each site" could cover the lines before it
+    if is_alone or is_about_its_item(remark):
+        return _Words(first, after=second)
+    require(not first.endswith(")"))
+    second = second[0].lower() + second[1:] if second[1:2].islower() else second
+    return _Words(phrase.wording.fill(phrase.wording.lines["bracketed"], line=first, remark=second))
 
 
 def is_about_its_item(template: str) -> bool:
@@ -90,7 +110,7 @@ def _shared(phrases: list[Phrase], layout: str) -> dict[str, str]:
         rows = [phrase.fill(wording.lines["under_name"]) for phrase in phrases]
         return {"order": "\n".join(rows), "order_in_line": ", ".join(rows)}
     require(len({(phrase.meant.quantity, selling_unit(phrase.goods, wording)) for phrase in phrases}) == 1)
-    require(not any(phrase.meant.hazards for phrase in phrases))
+    require(not any(phrase.meant.hazards for phrase in phrases[1:]) and not in_slot(first.meant.hazards, Slot.UNIT))
     if layout == "both":
         require(len(first.namer.index.fitting(first.kind)) == len(phrases) == 2)
     items = ", ".join(phrase.item for phrase in phrases[:-1])
@@ -102,6 +122,8 @@ def keep_apart(phrases: list[Phrase], asides: list[Phrase]) -> None:
     namer = phrases[0].namer
     identities = {(phrase.goods.sku, namer.catalog.options.identity(tuple(phrase.options))) for phrase in phrases}
     require(len(identities) == len(phrases))
+    strangers = [phrase.item for phrase in phrases if "unknown-item" in phrase.hazard_names]
+    require(len(set(strangers)) == len(strangers))
     topics = [{namer.family(item) for item in (one.goods, *one.candidates[:MAX_CANDIDATES])} for one in phrases]
     others = [namer.family(item) for phrase in (*phrases, *asides) for item in phrase.mentioned]
     counts = Counter([*others, *(family for families in topics for family in families)])

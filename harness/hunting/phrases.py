@@ -1,10 +1,12 @@
 """One line of a meaning in words. The properties of a `Phrase` are the fields that templates use."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 from harness.catalog.items import Item
-from harness.hunting.amounts import UNCERTAIN, Amount, amount_of, selling_unit
+from harness.catalog.units import is_divisible, pack_of
+from harness.hunting.amounts import UNCERTAIN, Amount, amount_of, pack_contents, selling_unit
 from harness.hunting.hazards import Slot
 from harness.hunting.index import terms
 from harness.hunting.meaning import Hazard, Line, Style, Unclear, in_slot, require
@@ -78,7 +80,8 @@ class Phrase:
             return self._by_code(self.goods, hazard.wording)
         if hazard.name == "options":
             options = self.wording.lines["between_options"].join(hazard.options)
-            return self.wording.fill(self.wording.template(hazard), item=self._words_for(self.goods), options=options)
+            item = self._words_for(self.goods)
+            return self.wording.fill(self.wording.template(hazard), self, item=item, options=options)
         if hazard.name == "short-size":
             size = self.namer.short_size(self.goods, self.name)
             require(size and selling_unit(self.goods, self.wording))
@@ -143,7 +146,8 @@ class Phrase:
 
     @property
     def rival(self) -> Item:
-        rivals = [item for item in self.namer.namesakes(self.plain_kind)[:MAX_CANDIDATES] if item != self.goods]
+        rivals = self.namer.rivals(self.goods)
+        require(self.plain_kind and rivals)
         return rivals[self.hazard.number % len(rivals)]
 
     @property
@@ -157,6 +161,12 @@ class Phrase:
             raise Unclear
         require(rival.details and not set(terms(" ".join(rival.details))) <= set(terms(self.goods.label)))
         return " ".join(rival.details)
+
+    @property
+    def rival_line(self) -> str:
+        """In a unit that suits both."""
+        require(self.details and self.rival.unit == self.goods.unit and not in_slot(self.meant.hazards, Slot.UNIT))
+        return self.line_of(self.rival_item, self.meant.quantity)
 
     @property
     def only_rival_details(self) -> str:
@@ -184,6 +194,16 @@ class Phrase:
         return self.plain.details
 
     @property
+    def item_with_options(self) -> str:
+        """As it is said aloud: "iced latte with oat milk"."""
+        options, names = self.naming.options if self.naming else (), self.wording.names
+        require(not any(re.search(names["option_phrase"], option) for option in options))
+        before = [option for option in options if re.search(names["option_adjective"], option)]
+        after = [option for option in options if option not in before]
+        item = " ".join([*before, self.plain_item])
+        return self.wording.fill(self.wording.lines["with"], item=item, options=self._joined(after)) if after else item
+
+    @property
     def option_words(self) -> str:
         """Those that the clause refuses, or else the line's own."""
         hazard = self.clause or self.naming
@@ -192,7 +212,10 @@ class Phrase:
         if hazard is self.clause:
             refused = self.namer.catalog.options.find(hazard.options[0])
             require(refused and refused.name not in self.options)
-        *others, last = hazard.options
+        return self._joined(hazard.options)
+
+    def _joined(self, words: Sequence[str]) -> str:
+        *others, last = words
         return self.wording.fill(self.wording.lines["and"], first=", ".join(others), last=last) if others else last
 
     # Amounts
@@ -212,6 +235,52 @@ class Phrase:
         """The amount without its unit."""
         require(not in_slot(self.meant.hazards, Slot.UNIT, Slot.NUMBER))
         return self._amount(self.meant.quantity).number
+
+    @property
+    def bare_number(self) -> str:
+        """For a line with no unit, which could then be of nothing but selling units."""
+        holds_several = pack_of(self.goods) or re.search(self.wording.units["multipack"], self.goods.label)
+        require(not (holds_several or is_divisible(self.goods) or self.unit == "dozen"))
+        require(not re.search(r"^\d|\d\)?$|\bx\b", self.item))  # It could run into a size.
+        return self.number
+
+    @property
+    def unit(self) -> str:
+        unit = selling_unit(self.goods, self.wording)
+        require(unit)
+        return unit
+
+    @property
+    def single_unit(self) -> str:
+        """For a template that says "one" in its own way. "A" must suit it."""
+        require(self.number == "1" and self.unit[0] not in "aeiou" and self.unit not in self.wording.units["invariant"])
+        return self.unit
+
+    @property
+    def single_item(self) -> str:
+        require(self.bare_number == "1" and self.item[0] not in "aeiou" and not self.plain_item.endswith("s"))
+        return self.item
+
+    @property
+    def whole_amount(self) -> str:
+        """For a template that adds the half."""
+        require(self.number.endswith(".5") and self.meant.quantity > 1 and self.unit)
+        return self._amount(self.meant.quantity // 1).text
+
+    @property
+    def whole_number(self) -> str:
+        require(self.whole_amount)
+        return self.wording.spell(self.meant.quantity // 1, measured=True)
+
+    @property
+    def units(self) -> str:
+        return self.wording.plural(self.unit)
+
+    @property
+    def pack_contents(self) -> str:
+        require(not in_slot(self.meant.hazards, Slot.UNIT) and self.candidates == [self.goods])
+        count, inner = pack_contents(self.goods, self.wording)
+        return self.wording.amount(str(count), inner, plural=True)
 
     @property
     def number_in_words(self) -> str:

@@ -9,13 +9,17 @@ from harness.catalog.items import Catalog
 from harness.hunting.call_log import CallLog, Examine
 from harness.hunting.causes import Cause, cause_of, explains
 from harness.hunting.composer import Composer
+from harness.hunting.meaning import Meaning
+from harness.hunting.packing import Packer
 from harness.hunting.shrinking import simplifications
 from harness.hunting.writer import Written
 from harness.records import Json
 
 BATCH = 16
 REPEATS = 2  # of each shortest form, after the call that found it
-CALLS_PER_MISFIRE = 12  # what it usually takes to shrink one and ask again
+COVER_SHARE = 1 / 5  # of the calls, for short messages that between them have every hazard
+NEAR_EVERY = 8  # messages
+CALLS_PER_MISFIRE = 16  # what it usually takes to shrink one and ask again
 MAX_SHRINKING_CALLS = 30
 RESERVED_SHARE = 1 / 3  # of the calls, at most
 
@@ -67,23 +71,29 @@ class _Search:
         self.shortest: dict[Cause, Written] = {}
 
     def run(self) -> SearchResult:
-        mixes = self.composer.mixes()
-        self._explore(self.composer.cover(room=self.calls // 2))
-        self._explore(takewhile(lambda _: self.composer.stock.wanted, mixes))
+        packer = Packer(self.composer, self._is_known)
+        self._explore(self.composer.cover(room=int(self.calls * COVER_SHARE)))
+        for written in self.log.asked.values():
+            packer.coverage.add(written.meaning)
+        packed = packer.messages()
+        self._explore(takewhile(lambda _: self.composer.stock.wanted, packed))
         self._shrink_pending()
-        rest = self._with_neighbours(mixes)
-        while self._ask_batch(rest):
+        rest = self._with_neighbours(packed)
+        while self._ask_batch(rest, CALLS_PER_MISFIRE):
+            self._shrink_pending()
+        # The reserve went unused. A plain message needs no shrinking, so only the calls to ask again are kept.
+        plain = packer.messages(["plain"])
+        while self._ask_batch(plain, REPEATS):
             self._shrink_pending()
         return self._result()
 
     def _explore(self, cases: Iterator[Written]) -> None:
-        while self._ask_batch(cases):
+        while self._ask_batch(cases, CALLS_PER_MISFIRE * (1 + len(self.pending))):
             pass
 
-    def _ask_batch(self, cases: Iterator[Written]) -> bool:
+    def _ask_batch(self, cases: Iterator[Written], reserve: int) -> bool:
         """False when the cases have run out, or only the reserve is left."""
-        reserve = min(CALLS_PER_MISFIRE * (1 + len(self.pending)), int(self.calls * RESERVED_SHARE))
-        room = min(BATCH, self.log.left - reserve)
+        room = min(BATCH, self.log.left - min(reserve, int(self.calls * RESERVED_SHARE)))
         batch = []
         while room > 0 and (written := next(cases, None)):
             if not self.log.grades(written):  # Shrinking may have come by it already.
@@ -94,22 +104,24 @@ class _Search:
         self.pending += filter(self.log.misfires, batch)
         return self.log.spent > spent
 
-    def _with_neighbours(self, mixes: Iterator[Written]) -> Iterator[Written]:
-        """Once something has gone wrong, every other case is near it. The rest still look for other causes."""
-        for written in mixes:
+    def _with_neighbours(self, packed: Iterator[Written]) -> Iterator[Written]:
+        """Once something has gone wrong, a few cases are near it. The rest look for other causes."""
+        for count, written in enumerate(packed, 1):
             yield written
-            if self.shortest and (near := self._near_a_misfire()):
+            if self.shortest and count % NEAR_EVERY == 0 and (near := self._near_a_misfire()):
                 yield near
 
     def _near_a_misfire(self) -> Written | None:
-        """Its item under another hazard, or one of its hazards beside another."""
+        """Its item under another hazard."""
         random = self.composer.random
         misfire = random.choice(list(self.shortest.values()))
-        other = random.choice(self.composer.available)
-        if misfire.tags and random.random() < 0.5:
-            return self.composer.compose(list(dict.fromkeys([random.choice(misfire.tags), other])))
-        sku = random.choice(misfire.meaning.lines).sku
-        return self.composer.compose([other], self.composer.namer.catalog.items[sku])
+        item = self.composer.namer.catalog.items[random.choice(misfire.meaning.lines).sku]
+        return self.composer.compose([random.choice(self.composer.available)], item)
+
+    def _is_known(self, meaning: Meaning) -> bool:
+        """Whether it holds a cause that is found. One that is every plain message leaves nothing else to ask."""
+        causes = (known.meaning for cause, known in self.shortest.items() if cause.hazards or cause.aspects)
+        return any(explains(cause, meaning, self.plainest) for cause in causes)
 
     def _shrink_pending(self) -> None:
         """Shrinks each new misfire, the shortest first, and asks again about each new cause."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 
+from harness.hunting.hazards import FORM_SLOTS, HAZARDS
 from harness.hunting.meaning import Hazard, Line, Meaning, Style
 
 PLAIN_QUANTITY = 2
@@ -12,6 +13,11 @@ Simplification = tuple[Hashable, Meaning]
 
 def simplifications(meaning: Meaning, plainest: Sequence[str]) -> Iterator[Simplification]:
     """The boldest come first, since each costs a call. `plainest` are the SKUs with the shortest names."""
+    asides = tuple(hazard for hazard in meaning.hazards if HAZARDS[hazard.name] not in FORM_SLOTS)
+    if asides and len(meaning.all_hazards) > 2:  # One call tells which half of a packed message to look in.
+        rest = tuple(hazard for hazard in meaning.hazards if hazard not in asides)
+        yield "asides", meaning._replace(hazards=rest)
+        yield "all but asides", meaning._replace(lines=_bare(meaning.lines[-1:]), hazards=asides)
     yield from _fewer_lines(meaning)
     yield "style and quantities", _plain_quantities(meaning)._replace(style=Style())
     yield from _fewer_hazards(meaning)
@@ -26,7 +32,8 @@ def simplifications(meaning: Meaning, plainest: Sequence[str]) -> Iterator[Simpl
         yield ("wording", hazard.name), _replacing(meaning, hazard, hazard._replace(wording=0))
         if len(hazard.options) > 1:
             for option in hazard.options:
-                yield ("option", option), _replacing(meaning, hazard, hazard._replace(options=(option,)))
+                fewer = tuple(other for other in hazard.options if other != option)
+                yield ("option", option), _replacing(meaning, hazard, hazard._replace(options=fewer))
 
 
 def _fewer_lines(meaning: Meaning) -> Iterator[Simplification]:
@@ -41,10 +48,15 @@ def _fewer_lines(meaning: Meaning) -> Iterator[Simplification]:
 
 
 def _fewer_hazards(meaning: Meaning) -> Iterator[Simplification]:
-    bare = tuple(Line(line.sku, line.quantity) for line in meaning.lines)
-    yield "hazards", meaning._replace(lines=bare, hazards=())
+    yield "hazards", meaning._replace(lines=_bare(meaning.lines), hazards=())
+    if sum(len(line.hazards) for line in meaning.lines) > 1:
+        yield "hazards of lines", meaning._replace(lines=_bare(meaning.lines))
     for hazard in meaning.all_hazards:
-        yield ("hazard", hazard.name), _replacing(meaning, hazard)
+        yield ("hazard", hazard.name, hazard.sku, hazard.number), _replacing(meaning, hazard)
+
+
+def _bare(lines: tuple[Line, ...]) -> tuple[Line, ...]:
+    return tuple(Line(line.sku, line.quantity) for line in lines)
 
 
 def _plain_quantities(meaning: Meaning) -> Meaning:

@@ -2,6 +2,7 @@
 
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterable
+from functools import cache
 from itertools import islice
 from random import Random
 
@@ -13,12 +14,15 @@ from harness.hunting.naming import Namer
 FEWEST_CHOICES = 40  # odd names are used only to make up this many
 NEXT_WANTED = 12  # how far down the wanted items to look for one that suits a hazard
 MAX_SEARCHED = 2000
+MAX_COMPARED = 200
 NEED_NAMESAKES = (
     "look-alike-settled",
     "both",
     "heading",
     "name-heading",
     "later-attribute",
+    "attribute-ruled-out",
+    "attribute-correction",
     "short-size",
     "unknown-size",
     "follow-up-attribute",
@@ -37,6 +41,7 @@ class Stock:
         self.wanted: OrderedDict[str, Item] = OrderedDict()
         self._pools: dict[tuple[str, ...], list[Item]] = {}
         self._needs = self._list_needs(sold)
+        self.similar = cache(self._similar)
 
     def _list_needs(self, sold: list[Item]) -> dict[str, Callable[[Item], object]]:
         """A quick test of whether an item may suit a hazard, so that a rare one is found. The writer has the say."""
@@ -50,6 +55,9 @@ class Stock:
             "look-alike": lambda item: endings[namer.family(item).rpartition(" ")[2]] > 1,
             "pack": pack_of,
             "part-pack": pack_of,
+            "pack-size": pack_of,
+            "half-in-words": is_divisible,
+            "no-unit": lambda item: not pack_of(item),
             "total-measure": lambda item: size_of(item, namer.wording),
             "fraction": is_divisible,
             "alias": lambda item: item.aliases,
@@ -73,6 +81,14 @@ class Stock:
             return waiting[min(self.random.randrange(len(waiting)) for _ in range(3))]
         pool = self.pool(needs)
         return self.random.choice(pool) if pool else None
+
+    def suits(self, sku: str, hazard: str) -> bool:
+        return hazard not in self._needs or bool(self._needs[hazard](self.namer.catalog.items[sku]))
+
+    def _similar(self, sku: str) -> list[Item]:
+        """Items whose names could be mixed up with this one's."""
+        item = self.namer.catalog.items[sku]
+        return [other for other in self.pool()[:MAX_COMPARED] if other != item and self.namer.sound_alike(item, other)]
 
     def _suits(self, item: Item, needs: tuple[str, ...]) -> bool:
         return all(self._needs[name](item) for name in needs)

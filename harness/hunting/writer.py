@@ -10,18 +10,21 @@ from harness.hunting.hazards import (
     FORM_SLOTS,
     HAZARDS,
     LARGE_QUANTITY,
+    LINE_CHANGES,
     LONG_LIST,
     OPEN_ORDER_HAZARDS,
     Slot,
 )
 from harness.hunting.meaning import Hazard, Line, Meaning, Unclear, in_slot, require
-from harness.hunting.naming import Namer
+from harness.hunting.naming import Namer, differences
 from harness.hunting.orders import is_about_its_item, keep_apart, laid_out, listed
 from harness.hunting.phrases import Phrase
 from harness.hunting.wording import BREAK, join_sentences
 from harness.records import Json
 
 INTENT_OF_ASIDE = {"question-beside": "inquiry", "cancel-beside": "cancel"}
+# These come last, so that a remark on the order cannot be taken for one on them.
+OTHER_BUSINESS = ("question-beside", "plan-beside", "cancel-beside", "instruction")
 # Of the hazards that decide a message's form, those whose line may have options, which must then survive.
 WITH_OPTIONS = (OPEN_ORDER_HAZARDS | FOLLOW_UP_HAZARDS) - {"follow-up-attribute", "follow-up-quantity"}
 # Spaces that can go without joining two numbers, or two English words.
@@ -74,12 +77,16 @@ def write(namer: Namer, meaning: Meaning) -> Written | None:
 class _Writer:
     def __init__(self, namer: Namer, meaning: Meaning) -> None:
         self.namer, self.wording, self.meaning = namer, namer.wording, meaning
-        self.phrases = [self._phrase(line) for line in meaning.lines]
-        self.asides = [hazard for hazard in meaning.hazards if HAZARDS[hazard.name] is Slot.ASIDE]
+        self.changes = [in_slot(line.hazards, Slot.OPEN_ORDER) for line in meaning.lines]
+        self.lines = list(map(Line.without, meaning.lines, self.changes))
+        self.phrases = [self._phrase(line) for line in self.lines]
+        asides = (hazard for hazard in meaning.hazards if HAZARDS[hazard.name] is Slot.ASIDE)
+        self.asides = sorted(asides, key=lambda aside: aside.name in OTHER_BUSINESS)
         self.other_phrases: list[Phrase] = []
 
     def write(self) -> Written:
-        form = in_slot(self.meaning.hazards, *FORM_SLOTS)
+        first_change = tuple(filter(None, self.changes))[:1]
+        form = in_slot(self.meaning.hazards + first_change, *FORM_SLOTS)
         if not form or HAZARDS[form.name] is Slot.LAYOUT:
             case, entry = self._order(form)
         else:
@@ -99,81 +106,99 @@ class _Writer:
     def _phrase(self, line: Line, hazard: Hazard | None = None) -> Phrase:
         return Phrase(self.namer, line, self.meaning.style, hazard)
 
-    def _about_last_line(self, hazard: Hazard) -> Phrase:
-        """The source of the fields in a template of the whole message."""
-        self.other_phrases.append(self._phrase(self.meaning.lines[-1], hazard))
+    def _about(self, line: Line, hazard: Hazard) -> Phrase:
+        """The source of the fields in a template that is a whole sentence."""
+        self.other_phrases.append(self._phrase(line, hazard))
         return self.other_phrases[-1]
 
-    def _sentence(self, hazard: Hazard) -> str:
-        """A hazard's own template, which must show whatever else is hard about the last line."""
-        phrase, template = self._about_last_line(hazard), self.wording.template(hazard)
-        require(not phrase.clause and phrase.key_line()["verdict"] == "confirm")
+    def _sentence(self, line: Line, hazard: Hazard) -> str:
+        """A hazard's own template, which must show whatever else is hard about the line."""
+        phrase, template = self._about(line, hazard), self.wording.template(hazard)
+        require(_is_settled(phrase) and "total-measure" not in phrase.hazard_names)
         require(not phrase.options or hazard.name in WITH_OPTIONS)
-        require(phrase.hazard_names <= {"options"} or "{line" in template)
-        require("total-measure" not in phrase.hazard_names)
-        require(not any(line.hazards for line in self.meaning.lines[:-1]))
+        require(all(_shows(template, HAZARDS[name]) for name in phrase.hazard_names - {"options"}))
         return phrase.fill(template)
 
     def _order(self, layout: Hazard | None) -> tuple[Json, Json]:
         text, lines = laid_out(self.phrases, layout) if layout else listed(self.phrases, self.meaning.style)
         intents = ["order"]
         for aside in self.asides:
-            text = self.wording.fill(self.wording.template(aside), self._about_last_line(aside), message=text)
+            text = self.wording.fill(self.wording.template(aside), self._about(self.lines[-1], aside), message=text)
             if aside.name in INTENT_OF_ASIDE:
                 intents.append(INTENT_OF_ASIDE[aside.name])
             elif aside.name == "reference-beside":
                 lines.append({"verdict": "ask"})
+            elif aside.name == "no-questions":
+                require(any(line["verdict"] == "ask" for line in lines))
         return {"input": text}, {"intent": intents if len(intents) > 1 else "order", "lines": lines}
 
     def _no_order(self, hazard: Hazard) -> tuple[Json, Json]:
         require(len(self.phrases) == 1)
-        text = self._sentence(hazard)
+        text = self._sentence(self.lines[0], hazard)
         if hazard.name == "reference":  # It asks, whatever the history holds: the customer may have phoned since.
             return {"input": text, "history": self._standing(self.meaning.lines)}, _entry("order", [{"verdict": "ask"}])
         return {"input": text}, _entry("other" if hazard.name == "chatter" else hazard.name, [])
 
     def _open_order(self, hazard: Hazard) -> tuple[Json, Json]:
-        """The message is about the last line. The others stand, and must still stand afterwards."""
-        *others, line = self.meaning.lines
-        text = self._sentence(hazard)
-        earlier = line._replace(quantity=hazard.number)
-        if hazard.name == "open-order-size":
-            earlier = self._in_another_size(hazard)
-        before, after = {
-            "open-order-quantity": ([earlier], [line]),
-            "open-order-more": ([earlier], [line._replace(quantity=hazard.number + line.quantity)]),
-            "open-order-less": ([line._replace(quantity=line.quantity + hazard.number)], [line]),
-            "open-order-size": ([earlier], [line]),
-            "open-order-add": ([], [line]),
-            "open-order-remove": ([line], []),
-            "open-order-swap": ([Line(hazard.sku, hazard.number)], [line]),
-        }.get(hazard.name, ([line], [line]))
-        require(others or (before and after))
-        standing = [*others, *before]
-        turn = hazard.number % len(standing)  # so that the line is not always the last of the order
-        case = {"input": text, "open_order": self._standing((*standing[turn:], *standing[:turn]))}
+        """The message is about the lines that have a change. The others stand, and must still stand afterwards."""
+        texts, before, after = [], [], []
+        for line, change in zip(self.lines, self.changes, strict=True):
+            if change:
+                texts.append(self._sentence(line, change))
+            else:
+                require(all(one.name == "options" for one in line.hazards))
+            was, becomes = self._changed(line, change) if change else ([line], [line])
+            before += was
+            after += becomes
+        if len(texts) > 1:
+            for change in filter(None, self.changes):
+                is_only_change = re.search(self.wording.names["only_change"], self.wording.template(change))
+                require(change.name in LINE_CHANGES and not is_only_change)
+        require(before and after)
+        turn = hazard.number % len(before)  # so that the order is not always in the message's sequence
+        case = {"input": BREAK.join(texts), "open_order": self._standing((*before[turn:], *before[:turn]))}
         if intent := {"open-order-cancel": "cancel", "open-order-question": "inquiry"}.get(hazard.name):
             return case, _entry(intent, [])
-        require(before != after)
-        return case, _entry("change", [self._phrase(one).key_line() for one in (*others, *after)])
+        return case, _entry("change", [self._phrase(one).key_line() for one in after])
+
+    def _changed(self, line: Line, change: Hazard) -> tuple[list[Line], list[Line]]:
+        """What the open order has in this line's place, before the message and after it."""
+        earlier = line._replace(quantity=change.number)
+        match change.name:
+            case "open-order-quantity":
+                require(earlier != line)
+                return [earlier], [line]
+            case "open-order-more":
+                return [earlier], [line._replace(quantity=change.number + line.quantity)]
+            case "open-order-less":
+                return [line._replace(quantity=line.quantity + change.number)], [line]
+            case "open-order-size":
+                return [self._in_another_size(line, change)], [line]
+            case "open-order-add":
+                return [], [line]
+            case "open-order-remove":
+                return [line], []
+            case "open-order-swap":
+                return [Line(change.sku, change.number)], [line]
+        return [line], [line]
 
     def _standing(self, lines: tuple[Line, ...]) -> list[Json]:
         keyed = (self._phrase(line).key_line() for line in lines)
         return [{name: line[name] for name in ("sku", "quantity", "options") if name in line} for line in keyed]
 
-    def _in_another_size(self, hazard: Hazard) -> Line:
-        """The last line as it was before one attribute changed. No other line may be of its kind."""
-        phrase = self._about_last_line(hazard)
+    def _in_another_size(self, line: Line, hazard: Hazard) -> Line:
+        """The line as it was before one attribute changed. No other line may be of its kind."""
+        phrase = self._about(line, hazard)
         goods, rival, family = phrase.goods, phrase.rival, self.namer.family
-        differences = sum(ours != theirs for ours, theirs in zip(goods.attributes, rival.attributes, strict=True))
-        require(differences == 1 and (goods.name, goods.unit) == (rival.name, rival.unit) and phrase.rival_item)
-        require(all(family(other.goods) != family(goods) for other in self.phrases[:-1]))
+        require(differences(goods, rival) == 1 and (goods.name, goods.unit) == (rival.name, rival.unit))
+        require(phrase.rival_item and sum(family(other.goods) == family(goods) for other in self.phrases) == 1)
         return phrase.meant._replace(sku=rival.sku)
 
     def _conversation(self, hazard: Hazard) -> tuple[Json, Json]:
         """The meaning is what stands at the end. The first message falls short of it in its last line."""
-        *others, line = self.meaning.lines
-        texts = self._sentence(hazard).split(BREAK)
+        *others, line = self.lines
+        texts = self._sentence(line, hazard).split(BREAK)
+        require(all(map(_is_settled, self.phrases)))
         final = _entry("order", [phrase.key_line() for phrase in self.phrases])
         if hazard.name == "earlier-turns":
             require(not others)
@@ -203,13 +228,18 @@ class _Writer:
             case "follow-up-correction":
                 return [line._replace(quantity=hazard.number)]
             case "follow-up-more":
-                return [line._replace(quantity=self._about_last_line(hazard).part)]
+                return [line._replace(quantity=self._about(line, hazard).part)]
             case "follow-up-less":
                 return [line._replace(quantity=line.quantity + hazard.number)]
             case "follow-up-size":
-                return [self._in_another_size(hazard)]
+                return [self._in_another_size(line, hazard)]
             case "follow-up-options":
                 return [line._replace(hazards=())]
+            case "follow-up-removal":
+                other = Line(hazard.sku, hazard.number)
+                return [line, other] if hazard.number % 2 else [other, line]
+            case "follow-up-swap":
+                return [Line(hazard.sku, hazard.number)]
             case "follow-up-thanks":
                 return [line]
         return []
@@ -221,7 +251,7 @@ class _Writer:
         if hazard.name == "capitals":
             require(self.wording.grammar["has_capitals"])
         else:  # Run together, "커터칼 이십 개" could be ten knives, and a code could swallow a count.
-            require(not any(one.name in ("number-words", "item-code") for one in self.meaning.all_hazards))
+            require(not any(one.name in ("number-words", "item-code", "no-unit") for one in self.meaning.all_hazards))
         require(retyped(case["input"]) != case["input"])
         case["input"] = retyped(case["input"])
         for line in entry["lines"]:
@@ -232,6 +262,8 @@ class _Writer:
         names = {hazard.name for hazard in self.meaning.all_hazards}
         if not form or HAZARDS[form.name] is Slot.LAYOUT:
             names |= self._shapes()
+        if sum(map(bool, self.changes)) > 1:
+            names.add("open-order-several")
         return [name for name in HAZARDS if name in names]
 
     def _shapes(self) -> set[str]:
@@ -248,6 +280,17 @@ class _Writer:
             "large-quantity": any(phrase.meant.quantity >= LARGE_QUANTITY for phrase in certain),
         }
         return {name for name, holds in shapes.items() if holds}
+
+
+def _is_settled(phrase: Phrase) -> bool:
+    return not phrase.clause and phrase.key_line()["verdict"] == "confirm"
+
+
+def _shows(template: str, slot: Slot) -> bool:
+    """Whether the template has the words that a hazard in this slot changes."""
+    has_item, has_amount = "{item" in template, "{amount" in template
+    shown = {Slot.NAME: has_item, Slot.NUMBER: has_amount}.get(slot, has_item and has_amount)
+    return shown or "{line" in template
 
 
 def _run_together(text: str) -> str:

@@ -30,6 +30,9 @@ def brief(entry):
         ("bakery", line("PAPER", 21, "number-words"), "twenty-one boxes of baking paper please", ("PAPER", 21)),
         ("bakery", line("RYE-10", 5, "self-correction"), "3 bags of rye flour please. Sorry, 5 bags", ("RYE-10", 5)),
         ("bakery", line("RYE-10", 6, "sum"), "4 bags of rye flour plus another 2 bags please", ("RYE-10", 6)),
+        ("bakery", line("RYE-10", 5, "stock-first"), "Only 3 bags left. 5 bags of rye flour please", ("RYE-10", 5)),
+        ("bakery", line("RYE-10", 1, "one-in-words"), "a bag of rye flour please", ("RYE-10", 1)),
+        ("bakery", line("RAISIN", 2.5, "half-in-words"), "two and a half kg of raisins please", ("RAISIN", 2.5)),
         ("packaging", line("TWINE", 20, "number-words"), "노끈 스무 롤 주세요", ("TWINE", 20)),
         ("packaging", line("GLOVE", 3, "pack", "alias"), "면장갑 30켤레 주세요", ("GLOVE", 3)),
         ("packaging", line("TWINE", 5, "self-correction"), "노끈 3롤 주세요. 아니 5롤이요", ("TWINE", 5)),
@@ -62,7 +65,11 @@ def test_names_and_units_are_said_as_a_customer_would(item, message):
 @pytest.mark.parametrize(
     "lines",
     [
-        [line("RYE-10", 5, "self-correction"), line("PIN", 1)],  # Which line does "Sorry, 5 bags" mend?
+        [line("RYE-10", 5, "stock-first"), line("PIN", 1)],  # Of which are "only 3 bags left"?
+        [line("RYE-10", 2, "unknown-item"), line("PIN", 1, "unknown-item")],  # one stranger twice
+        [line("EGG-L", 2, "no-unit")],  # trays or eggs?
+        [line("PIN", 1, "open-order-cancel"), line("RYE-10", 2, "open-order-more")],
+        [line("PIN", 1, Hazard("open-order-remove", 1)), line("RYE-10", 2, "open-order-more")],  # "keep the rest"
         [line("RYE-10", 3, "self-correction")],  # from 3 to 3
         [line("PIN", 1), line("RYE-10", 4, Hazard("sum", 2))],  # Is the pin for each site too?
         [line("EGG-L", 2, "look-alike"), line("EGG-M", 1)],  # The other line hints at the size.
@@ -81,10 +88,29 @@ def test_a_unit_that_settles_the_item_leaves_no_look_alike():
 
 def test_a_change_to_an_open_order_lists_all_that_should_stand():
     more = Hazard("open-order-more", number=4)
-    result = written(CATALOGS["bakery"], line("PIN", 1), line("RYE-10", 2), hazards=(more,))
+    result = written(CATALOGS["bakery"], line("PIN", 1), line("RYE-10", 2, more))
     assert result.case["input"] == "Add another 2 bags to the rye flour"
     assert result.case["open_order"] == [{"sku": "PIN", "quantity": 1}, {"sku": "RYE-10", "quantity": 4}]
     assert (result.entry["intent"], brief(result.entry)) == ("change", [("PIN", 1), ("RYE-10", 6)])
+
+
+def test_two_changes_in_one_message_are_both_in_the_key():
+    lines = line("PIN", 1, "open-order-remove"), line("RYE-10", 2, "open-order-more"), line("RAISIN", 4)
+    result = written(CATALOGS["bakery"], *lines)
+    assert result.case["input"] == "Remove the rolling pin. Add another 2 bags to the rye flour"
+    assert brief(result.entry) == [("RYE-10", 5), ("RAISIN", 4)]
+    assert "open-order-several" in result.tags
+
+
+def test_among_other_lines_a_remark_stays_with_its_own():
+    result = written(CATALOGS["bakery"], line("RYE-10", 5, "self-correction"), line("PIN", 1))
+    assert result.case["input"] == "3 bags of rye flour (sorry, 5 bags), 1 x rolling pin please"
+
+
+def test_being_told_not_to_ask_settles_nothing():
+    told = (Hazard("no-questions"),)
+    assert written(CATALOGS["bakery"], line("EGG-L", 2, "look-alike"), hazards=told).entry["lines"][0]["verdict"] == "ask"
+    assert written(CATALOGS["bakery"], line("EGG-L", 2), hazards=told) is None
 
 
 def test_a_follow_up_settles_what_the_first_message_left_open():
