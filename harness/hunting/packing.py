@@ -9,7 +9,7 @@ from harness.catalog.items import Item
 from harness.hunting.composer import MAX_REFUSALS, Composer
 from harness.hunting.coverage import Coverage
 from harness.hunting.hazards import FORM_SLOTS, HAZARDS, LINE_CHANGES, WORDING_SLOTS, Slot
-from harness.hunting.meaning import Line, Meaning, Unclear
+from harness.hunting.meaning import Hazard, Line, Meaning, Unclear
 from harness.hunting.writer import Written
 
 # Of every ten messages. Some weaknesses show only in a short one, or in one that is no new order.
@@ -134,14 +134,17 @@ class Packer:
     def _with(self, line: Line, names: list[str]) -> Line | None:
         """The line with these hazards too, and a quantity that suits them all."""
         try:
-            hazards = (*line.hazards, *map(self.composer.hazard, names))
+            hazards = (*line.hazards, *(self._hazard(name, line) for name in names))
             return Line(line.sku, self.composer.quantity([hazard.name for hazard in hazards]), hazards)
         except Unclear:
             return None
+
+    def _hazard(self, name: str, line: Line) -> Hazard:
+        return self.composer.hazard(name, self.composer.namer.catalog.items[line.sku])
 
     def _message_hazards(self, meaning: Meaning, names: list[str]) -> Iterator[Change]:
         taken = {hazard.name for hazard in meaning.hazards}
         names = [name for name in names if name not in taken]
         for name in self.random.sample(names, min(len(names), CHOICES // 2)):
-            harder = meaning._replace(hazards=(*meaning.hazards, self.composer.hazard(name)))
+            harder = meaning._replace(hazards=(*meaning.hazards, self._hazard(name, meaning.lines[-1])))
             yield harder, len(meaning.lines) - 1

@@ -12,6 +12,7 @@ from harness.hunting.composer import Composer
 from harness.hunting.meaning import Meaning
 from harness.hunting.packing import Packer
 from harness.hunting.shrinking import simplifications
+from harness.hunting.stock import Pairs
 from harness.hunting.writer import Written
 from harness.records import Json
 
@@ -55,8 +56,9 @@ def search(
     untested_skus: Iterable[str] = (),
     without_hazards: Collection[str] = (),
     max_rounds: int = 1,
+    pairs: Pairs = (),
 ) -> SearchResult:
-    composer = Composer(catalog, seed, without=without_hazards)
+    composer = Composer(catalog, seed, without=without_hazards, pairs=pairs)
     untested, ranked = set(untested_skus), [item.sku for item in composer.stock.ranked]
     composer.stock.want(sorted(ranked, key=lambda sku: sku not in untested))
     return _Search(composer, CallLog(examine, calls, max_rounds)).run()
