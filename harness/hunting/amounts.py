@@ -41,7 +41,9 @@ def amount_of(item: Item, quantity: float, hazards: tuple[Hazard, ...], wording:
         return _amount(wording.numbers["dozens"][_digits(count)], count, unit, wording)
     if measured:  # "three kilos", never "three kg"
         unit = nth(wording.units["synonyms"].get(unit, [unit]), 0)
-    amount = _amount(wording.spell(count, measured), count, unit, wording)
+    # From ten up, Korean also counts things with the words for measures.
+    words = wording.spell(count, measured or (count >= 10 and hazard.number % 4 == 0))
+    amount = _amount(words, count, unit, wording)
     return amount._replace(text=amount.text.replace(" ", wording.template(hazard)))
 
 

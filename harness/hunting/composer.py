@@ -30,13 +30,24 @@ ENDLESS = ("several-lines", "long-list", "large-quantity", "number-words")
 NEED_TWO_LINES = (
     "several-lines",
     "each",
+    "options-for-all",
     "open-order-add",
     "open-order-remove",
     "follow-up-addition",
     "follow-up-that",
 )
 UNSETTLED = ("look-alike", "look-alike", "look-alike", "vague-quantity", "no-quantity", "unknown-size")
-NEED_OPTIONS = frozenset(("mixed-options", "options-for-some", "follow-up-options"))
+NEED_OPTIONS = frozenset(
+    (
+        "mixed-options",
+        "options-for-some",
+        "options-for-all",
+        "option-correction",
+        "open-order-options",
+        "follow-up-options",
+        "follow-up-option-swap",
+    )
+)
 
 
 class Composer:
@@ -151,6 +162,8 @@ class Composer:
             Line(other.sku, line.quantity if same_amount else self.quantity())
             for other in self._companions(names, item, wanted)
         ]
+        if "options-for-all" in names:
+            lines = [other._replace(hazards=of_line) for other in lines]
         if "open-order-several" in names and lines:
             lines[-1] = lines[-1]._replace(hazards=(self.hazard(self.random.choice(LINE_CHANGES), item),))
         if "heading" in names or same_amount:
@@ -181,7 +194,7 @@ class Composer:
         # Options of a group, such as a milk, suit most items; a lone one, such as "no onion", suits few.
         negative = self.wording.names["negative_option"]
         weights = [4 if option.group else 0.05 if re.search(negative, option.name) else 1 for option in listed]
-        chosen = dict.fromkeys(self.random.choices(listed, weights, k=self.random.choice((1, 1, 2, 3))))
+        chosen = dict.fromkeys(self.random.choices(listed, weights, k=self.random.choice((1, 1, 2, 3, 4))))
         require(not table.clash(option.name for option in chosen))
         return tuple(self.random.choice((option.name, option.name, *option.aliases)) for option in chosen)
 
@@ -227,7 +240,12 @@ class Composer:
         """The items with which this one can share a layout's words."""
         name = self.namer.exact(item)
         found: list[Item] = []
-        if "each" in names:
+        if "options-for-all" in names:
+            options = self.stock.options_for(item)
+            takers = self.stock.pool(("options",))[:MAX_RELATIVES]
+            found = [other for other in takers if self.stock.options_for(other) == options]
+            require(len(found) > 1)
+        elif "each" in names:
             found = [other for other in self.stock.pool()[:MAX_RELATIVES] if other.unit == item.unit]
         elif name and name.details and "heading" in names:
             fitting = self.namer.index.fitting(name.details[-1])[:MAX_RELATIVES]

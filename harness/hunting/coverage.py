@@ -60,8 +60,6 @@ class Coverage:
             yield name, "kind", self._namer.kind(item)
         if name == "exact":
             yield name, "item", line.sku
-        if name == "look-alike" and (vague := self._namer.vague(item)):
-            yield name, "words", vague[hazard.wording % len(vague)]
         if hazard.options:
             yield name, "count", len(hazard.options)
             yield from ((name, "option", option) for option in hazard.options)
@@ -70,9 +68,8 @@ class Coverage:
     def _features_of(self, sku: str) -> Sequence[Pair]:
         """Its units, and the columns that tell it from its namesakes."""
         item = self._namer.catalog.items[sku]
-        pack, rivals = pack_of(item), self._namer.rivals(item)
-        columns = [at for at, value in enumerate(item.attributes) if any(one.attributes[at] != value for one in rivals)]
-        return [("units", item.unit, pack and pack.unit), ("columns", *columns)]
+        pack = pack_of(item)
+        return [("units", item.unit, pack and pack.unit), ("columns", self._namer.telling_columns(item))]
 
     def _of_neighbours(self, first: Line, second: Line) -> Iterator[Pair]:
         one, other = (self._namer.catalog.items[line.sku] for line in (first, second))

@@ -65,6 +65,8 @@ HAZARDS = {
     "options": Slot.NAME,
     "mixed-options": Slot.SHAPE,
     "options-for-some": Slot.LAYOUT,
+    "options-for-all": Slot.LAYOUT,
+    "option-correction": Slot.CLAUSE,
     "option-refused": Slot.CLAUSE,
     "fraction": Slot.SHAPE,
     "large-quantity": Slot.SHAPE,
@@ -78,6 +80,7 @@ HAZARDS = {
     "item-code": Slot.NAME,
     "full-name": Slot.NAME,
     "short-size": Slot.NAME,
+    "size-respelt": Slot.NAME,
     "typo": Slot.NAME,
     "question-beside": Slot.ASIDE,
     "plan-beside": Slot.ASIDE,
@@ -97,6 +100,7 @@ HAZARDS = {
     "open-order-remove": Slot.OPEN_ORDER,
     "open-order-swap": Slot.OPEN_ORDER,
     "open-order-size": Slot.OPEN_ORDER,
+    "open-order-options": Slot.OPEN_ORDER,
     "open-order-cancel": Slot.OPEN_ORDER,
     "open-order-question": Slot.OPEN_ORDER,
     "open-order-several": Slot.SHAPE,
@@ -107,6 +111,7 @@ HAZARDS = {
     "follow-up-less": Slot.CONVERSATION,
     "follow-up-size": Slot.CONVERSATION,
     "follow-up-options": Slot.CONVERSATION,
+    "follow-up-option-swap": Slot.CONVERSATION,
     "follow-up-addition": Slot.CONVERSATION,
     "follow-up-removal": Slot.CONVERSATION,
     "follow-up-swap": Slot.CONVERSATION,
@@ -118,7 +123,7 @@ HAZARDS = {
 OPEN_ORDER_HAZARDS = frozenset(name for name in HAZARDS if name.startswith("open-order-"))
 # The others are about the whole order, so they stand alone.
 LINE_CHANGES = tuple(
-    f"open-order-{change}" for change in ("quantity", "more", "less", "add", "remove", "swap", "size")
+    f"open-order-{change}" for change in ("quantity", "more", "less", "add", "remove", "swap", "size", "options")
 )
 CONVERSATION_HAZARDS = frozenset(name for name, slot in HAZARDS.items() if slot is Slot.CONVERSATION)
 FOLLOW_UP_HAZARDS = CONVERSATION_HAZARDS - {"earlier-turns"}

@@ -107,6 +107,11 @@ class Namer:
         least = min((differences(item, other) for other in others), default=0)
         return [other for other in others if differences(item, other) == least]
 
+    def telling_columns(self, item: Item) -> tuple[int, ...]:
+        """The attributes in which its rivals differ from it."""
+        rivals = self.rivals(item)
+        return tuple(at for at, ours in enumerate(item.attributes) if any(one.attributes[at] != ours for one in rivals))
+
     def _vague(self, item: Item) -> list[Name]:
         """Words that fit this item and others of its unit, so that nothing in the line decides."""
         kind, exact = self.kind(item), self.exact(item)
@@ -137,6 +142,15 @@ class Namer:
         if not number or float(number[0]) < MIN_BARE_SIZE:
             return None
         return number[0] if self.index.fitting(f"{name.kind} ; {number[0]}") == [item] else None
+
+    def respellings(self, item: Item, name: Name) -> list[Name]:
+        """The name with its size or colour written in another way, which fits nothing else."""
+        found = []
+        for pattern, replacement in self.wording.names["respellings"]:
+            details = tuple(re.sub(pattern, replacement, detail) for detail in name.details)
+            if details != name.details and self.index.fitting(" ; ".join([name.kind, *details])) in ([], [item]):
+                found.append(name._replace(details=details))
+        return found
 
     def unknown_size(self, name: Name, step: int) -> Name | None:
         """The name with a size that nothing of its kind has, and too far off to be a rounding."""

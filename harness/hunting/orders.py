@@ -36,7 +36,7 @@ def listed(phrases: list[Phrase], style: Style) -> Order:
     separator = nth(wording.styles["separator"], style.separator)
     if "\n" in separator and len(texts) > 1:
         start = separator.removeprefix("\n")
-        order = "\n".join(start + text for text in texts)
+        order = "\n".join(wording.fill(start, place=place) + text for place, text in enumerate(texts, 1))
         text = wording.fill(nth(wording.lines["list_frames"], style.frame), order=order)
     else:
         order = "".join(wording.fill(separator, line=text) for text in texts[:-1]) + texts[-1]
@@ -73,6 +73,8 @@ def laid_out(phrases: list[Phrase], hazard: Hazard) -> Order:
     first, wording = phrases[0], phrases[0].wording
     if hazard.name == "options-for-some":
         return _with_options_for_some(phrases, hazard)
+    if hazard.name == "options-for-all":
+        return _with_options_for_all(phrases, hazard)
     require(not any(phrase.naming or phrase.clause for phrase in phrases))
     lines = [phrase.key_line() for phrase in phrases]
     require(all(line["verdict"] == "confirm" for line in lines))
@@ -88,6 +90,15 @@ def _with_options_for_some(phrases: list[Phrase], hazard: Hazard) -> Order:
     total = plain.line_of(plain.item, plain.meant.quantity + some.meant.quantity)
     text = some.wording.fill(some.wording.template(hazard), some, total_line=total)
     return Order(text, [plain.key_line(), some.key_line()])
+
+
+def _with_options_for_all(phrases: list[Phrase], hazard: Hazard) -> Order:
+    first = phrases[0]
+    require(len(phrases) > 1 and first.hazard_names == {"options"})
+    require(all(phrase.meant.hazards == first.meant.hazards for phrase in phrases))
+    order = first.joined([phrase.plain.line for phrase in phrases])
+    text = first.wording.fill(first.wording.template(hazard), first, order=order)
+    return Order(text, [phrase.key_line() for phrase in phrases])
 
 
 def _headed(phrases: list[Phrase]) -> dict[str, str]:

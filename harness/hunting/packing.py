@@ -6,19 +6,21 @@ A call costs the same however much it tests, and shrinking finds the short form 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from harness.catalog.items import Item
+from harness.hunting.agenda import Task, agenda
 from harness.hunting.composer import MAX_REFUSALS, Composer
 from harness.hunting.coverage import Coverage
 from harness.hunting.hazards import FORM_SLOTS, HAZARDS, LINE_CHANGES, WORDING_SLOTS, Slot
 from harness.hunting.meaning import Hazard, Line, Meaning, Unclear
 from harness.hunting.writer import Written
 
-# Of every ten messages. Some weaknesses show only in a short one, or in one that is no new order.
-ROTA = ("list", "form", "list", "short", "form", "list", "form", "list", "short", "list")
+# The kinds of message, in turn. Some weaknesses show only in a short one, or in one that is no new order.
+ROTA = ("list", "form", "list", "short", "form", "list", "form", "list", "short", "form", "list")
 LIST_LENGTHS = (3, 3, 4, 4, 4, 5, 5, 5, 9)
 FORM_LENGTHS = (1, 2, 3, 3, 4)
 OPENINGS = 3  # drawn for each message, of which the newest is kept
 CHOICES = 10  # drawn for each step
 SHARE_SIMILAR = 0.25  # of the items drawn for a further line
+SHARE_FROM_AGENDA = 0.55  # of further lines, while it lasts
 SHARE_PLAIN = 0.15  # of further lines
 SHARE_WITH_OPTIONS = 0.4
 SHARE_WITH_SECOND_HAZARD = 0.5
@@ -33,6 +35,8 @@ class Packer:
     def __init__(self, composer: Composer, is_known: Callable[[Meaning], bool]) -> None:
         self.composer, self.random, self.is_known = composer, composer.random, is_known
         self.coverage = Coverage(composer.namer)
+        self.agenda = agenda(composer.stock, composer.available)
+        self.put_off: set[Task] = set()
         self.line_hazards = self._available(*WORDING_SLOTS)
         self.asides, self.typings = self._available(Slot.ASIDE), self._available(Slot.TYPING)
         self.changes = [name for name in LINE_CHANGES if name in composer.available]
@@ -59,10 +63,7 @@ class Packer:
             return written
         if kind != "short":
             length = self.random.choice(LIST_LENGTHS if kind == "list" else FORM_LENGTHS)
-            for _ in range(length - len(written.meaning.lines)):
-                written = self._newest(written, self._further_lines(written.meaning))
-        if "no-questions" in self.asides and self.random.random() < SHARE_RETYPED:
-            written = self._newest(written, self._message_hazards(written.meaning, ["no-questions"]))
+            written = self._lengthened(written, length)
         for at in range(len(written.meaning.lines)):
             if self.random.random() < SHARE_WITH_SECOND_HAZARD:
                 written = self._newest(written, self._line_hazards(written.meaning, at))
@@ -72,13 +73,40 @@ class Packer:
             written = self._newest(written, self._message_hazards(written.meaning, self.typings))
         return written
 
+    def _lengthened(self, written: Written, length: int) -> Written:
+        is_list = all(HAZARDS[hazard.name] not in FORM_SLOTS for hazard in written.meaning.all_hazards)
+        while len(written.meaning.lines) < length:
+            is_due = is_list and self.agenda and self.random.random() < SHARE_FROM_AGENDA
+            longer = self._with_next_task(written) if is_due else written
+            if longer is written:
+                longer = self._newest(written, self._further_lines(written.meaning))
+            if longer is written:
+                break
+            written = longer
+        return written
+
+    def _with_next_task(self, written: Written) -> Written:
+        """A task that does not fit this message waits for another, but only once."""
+        task, meaning = self.agenda.pop(), written.meaning
+        changes = []
+        for _ in range(OPENINGS):
+            if line := self._with(Line(task.sku, 0), [task.hazard]):
+                if task.wording is not None:
+                    line = line._replace(hazards=(line.hazards[0]._replace(wording=task.wording),))
+                changes.append(_inserted(meaning, self.random.randint(0, len(meaning.lines)), line))
+        longer = self._newest(written, changes)
+        if longer is written and task not in self.put_off:
+            self.put_off.add(task)
+            self.agenda.insert(max(len(self.agenda) - CHOICES, 0), task)
+        return longer
+
     def _opening(self, names: list[str]) -> Written | None:
         """A message with one hazard, most likely one that has wordings left to use."""
         chosen = self.random.choices(names, list(map(self.composer.weight, names)))
         with_options = [*chosen, "options"] if "options" in self.line_hazards else chosen
         found = []
         for _ in range(OPENINGS):
-            hazards = with_options if self.random.random() < SHARE_WITH_OPTIONS else chosen
+            hazards = with_options if self.random.random() < 0.5 else chosen
             written = self.composer.find(list(dict.fromkeys(hazards)))
             if written and not self.is_known(written.meaning):
                 found.append(written)
@@ -105,7 +133,7 @@ class Packer:
             at = self.random.randrange(len(meaning.lines) + (Slot.CONVERSATION not in slots))
             item = self._item(chosen, beside=meaning.lines[max(at - 1, 0)])
             if item and (line := self._with(Line(item.sku, 0), chosen)):
-                yield meaning._replace(lines=(*meaning.lines[:at], line, *meaning.lines[at:])), at
+                yield _inserted(meaning, at, line)
 
     def _hazards_for_a_line(self, slots: set[Slot]) -> list[str]:
         chance = self.random.random()
@@ -148,3 +176,7 @@ class Packer:
         for name in self.random.sample(names, min(len(names), CHOICES // 2)):
             harder = meaning._replace(hazards=(*meaning.hazards, self._hazard(name, meaning.lines[-1])))
             yield harder, len(meaning.lines) - 1
+
+
+def _inserted(meaning: Meaning, at: int, line: Line) -> Change:
+    return meaning._replace(lines=(*meaning.lines[:at], line, *meaning.lines[at:])), at

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from harness.catalog.items import Item
+from harness.catalog.options import Option
 from harness.catalog.units import is_divisible, pack_of
 from harness.hunting.amounts import UNCERTAIN, Amount, amount_of, pack_contents, selling_unit
 from harness.hunting.hazards import Slot
@@ -99,6 +100,8 @@ class Phrase:
             details = tuple(dict.fromkeys([*self.namer.traits_of(self.goods), *self.name.details]))
             require(len(details) > len(self.name.details))
             return self.name._replace(details=details)
+        if hazard.name == "size-respelt":
+            return nth(self.namer.respellings(self.goods, self.name), hazard.wording)
         if hazard.name == "unknown-size":
             if unknown := self.namer.unknown_size(self.name, step=1 + hazard.wording):
                 return unknown
@@ -201,7 +204,7 @@ class Phrase:
         before = [option for option in options if re.search(names["option_adjective"], option)]
         after = [option for option in options if option not in before]
         item = " ".join([*before, self.plain_item])
-        return self.wording.fill(self.wording.lines["with"], item=item, options=self._joined(after)) if after else item
+        return self.wording.fill(self.wording.lines["with"], item=item, options=self.joined(after)) if after else item
 
     @property
     def option_words(self) -> str:
@@ -212,9 +215,35 @@ class Phrase:
         if hazard is self.clause:
             refused = self.namer.catalog.options.find(hazard.options[0])
             require(refused and refused.name not in self.options)
-        return self._joined(hazard.options)
+        return self.joined(hazard.options)
 
-    def _joined(self, words: Sequence[str]) -> str:
+    @property
+    def grouped_option(self) -> Option:
+        """The first of the line's options that is one of a choice, such as a milk."""
+        found = map(self.namer.catalog.options.find, self.options)
+        return nth([option for option in found if option and option.group], 0)
+
+    @property
+    def new_option(self) -> str:
+        return self.grouped_option.name
+
+    @property
+    def old_option(self) -> str:
+        """Another of that choice, which the customer asked for at first."""
+        new, listed = self.grouped_option, self.namer.catalog.options.listed
+        others = [one.name for one in listed if one.group == new.group and one != new and not one.is_default]
+        return nth(others, self.hazard.number)
+
+    @property
+    def with_old_option(self) -> Line:
+        options = tuple(self.old_option if option == self.new_option else option for option in self.options)
+        return Line(self.meant.sku, self.meant.quantity, ((self.naming or self.hazard)._replace(options=options),))
+
+    @property
+    def old_option_line(self) -> str:
+        return self.line_of(Phrase(self.namer, self.with_old_option, self.style).item, self.meant.quantity)
+
+    def joined(self, words: Sequence[str]) -> str:
         *others, last = words
         return self.wording.fill(self.wording.lines["and"], first=", ".join(others), last=last) if others else last
 
@@ -241,7 +270,8 @@ class Phrase:
         """For a line with no unit, which could then be of nothing but selling units."""
         holds_several = pack_of(self.goods) or re.search(self.wording.units["multipack"], self.goods.label)
         require(not (holds_several or is_divisible(self.goods) or self.unit == "dozen"))
-        require(not re.search(r"^\d|\d\)?$|\bx\b", self.item))  # It could run into a size.
+        require(not re.search(r"^\d|\d\)?$|\bx\b", self.item))  # It could run into a size,
+        require(self.goods not in self.namer.index.fitting(self.number))  # or be taken for one.
         return self.number
 
     @property

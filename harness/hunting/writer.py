@@ -116,6 +116,7 @@ class _Writer:
         phrase, template = self._about(line, hazard), self.wording.template(hazard)
         require(_is_settled(phrase) and "total-measure" not in phrase.hazard_names)
         require(not phrase.options or hazard.name in WITH_OPTIONS)
+        require(sum(other.sku == line.sku for other in self.lines) == 1)  # or its name would not say which
         require(all(_shows(template, HAZARDS[name]) for name in phrase.hazard_names - {"options"}))
         return phrase.fill(template)
 
@@ -174,6 +175,8 @@ class _Writer:
                 return [line._replace(quantity=line.quantity + change.number)], [line]
             case "open-order-size":
                 return [self._in_another_size(line, change)], [line]
+            case "open-order-options":
+                return [self._without_options(line)], [line]
             case "open-order-add":
                 return [], [line]
             case "open-order-remove":
@@ -185,6 +188,10 @@ class _Writer:
     def _standing(self, lines: tuple[Line, ...]) -> list[Json]:
         keyed = (self._phrase(line).key_line() for line in lines)
         return [{name: line[name] for name in ("sku", "quantity", "options") if name in line} for line in keyed]
+
+    def _without_options(self, line: Line) -> Line:
+        require([hazard.name for hazard in line.hazards] == ["options"])
+        return line._replace(hazards=())
 
     def _in_another_size(self, line: Line, hazard: Hazard) -> Line:
         """The line as it was before one attribute changed. No other line may be of its kind."""
@@ -234,7 +241,9 @@ class _Writer:
             case "follow-up-size":
                 return [self._in_another_size(line, hazard)]
             case "follow-up-options":
-                return [line._replace(hazards=())]
+                return [self._without_options(line)]
+            case "follow-up-option-swap":
+                return [self._about(line, hazard).with_old_option]
             case "follow-up-removal":
                 other = Line(hazard.sku, hazard.number)
                 return [line, other] if hazard.number % 2 else [other, line]

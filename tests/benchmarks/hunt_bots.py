@@ -2,7 +2,7 @@
 
 usage: python tests/benchmarks/hunt_bots.py [SEED ...]
 
-A model wrote the bots in weak_bots.py without sight of the generator.
+A model wrote the two sets, in weak_bots.py and weak_bots_2.py, without sight of the generator.
 """
 
 import csv
@@ -14,12 +14,14 @@ from tempfile import TemporaryDirectory
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
+import weak_bots_2
+
 import harness
 
+import weak_bots
 from oracle import Oracle
 from support import ROOT
 from support import harness as command
-from weak_bots import BOTS
 
 FEW_WORDS = 14
 
@@ -45,19 +47,21 @@ def fails_the_draft(bot, stem, seed, scratch, out):
     return harness.run(cases, model=model(bot, stem, cases), out=out).summary["misfires"]["count"] > 0
 
 
-def measure(seed, scratch):
+def measure(bots, seed, scratch):
     words, drafted = [], 0
-    for name, stem, bot, _ in BOTS:
+    for name, stem, bot, _ in bots:
         message = shortest(bot, stem, seed, scratch / f"hunt-{name}")
         drafted += (fails := fails_the_draft(bot, stem, seed, scratch, scratch / f"run-{name}"))
         words += [len(message.split())] if message else []
         print(f"  {name:24}{'draft' * fails:6}", f"{words[-1]:3} words: {message!r}" if message else "not found")
     few = sum(count <= FEW_WORDS for count in words)
-    print(f"seed {seed}: the hunt finds {len(words)} of {len(BOTS)}, {few} in {FEW_WORDS} words or fewer;", end=" ")
+    print(f"seed {seed}: the hunt finds {len(words)} of {len(bots)}, {few} in {FEW_WORDS} words or fewer;", end=" ")
     print(f"the drafted exam finds {drafted}")
 
 
 if __name__ == "__main__":
     for seed in sys.argv[1:] or ["0"]:
-        with TemporaryDirectory() as scratch:
-            measure(int(seed), Path(scratch))
+        for module in (weak_bots, weak_bots_2):
+            print(module.__name__)
+            with TemporaryDirectory() as scratch:
+                measure(module.BOTS, int(seed), Path(scratch))

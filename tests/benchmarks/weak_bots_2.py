@@ -6,15 +6,11 @@ Each entry of `BOTS` is `(name, catalog_stem, function, example)`. Call `functio
 case, its right reply and the rows of `<catalog_stem>.csv` as dicts. It returns `right` unless the customer's words
 trigger the weakness; then it returns a spoiled copy that ships the wrong goods. No argument is modified.
 `example` is a `(case, right)` pair that triggers the bot.
-
-To check the examples, run `python bots.py CATALOG_DIRECTORY`.
 """
 
 import copy
-import csv
 import re
-import sys
-from pathlib import Path
+from itertools import pairwise
 
 KO_UNIT = r"(?:박스|상자|묶음|롤|팩|봉지|봉|개|매|장|대|켤레|킬로|키로|kg)"
 EN_UNIT = r"(?:bag|sack|case|block|tin|tray|kg|kilo|bottle|pack|box|boxe|sleeve|piece)s?"
@@ -54,7 +50,8 @@ def confirmed(reply):
 def in_selling_units(reply, catalog):
     """Return the confirmed lines that count in the catalog's selling unit."""
     return [
-        line for line in confirmed(reply)
+        line
+        for line in confirmed(reply)
         if line.get("quantity") and line.get("unit") in (None, row_of(line["sku"], catalog).get("unit"))
     ]
 
@@ -88,8 +85,21 @@ def added(right, line):
 def ko_compound_numeral(case, right, catalog):
     """Hears only the tens of a native numeral: 열두 becomes ten and 스물다섯 twenty."""
     tens = {"열": 10, "스물": 20, "서른": 30, "마흔": 40, "쉰": 50}
-    ones = {"한": 1, "두": 2, "세": 3, "네": 4, "다섯": 5, "여섯": 6, "일곱": 7, "여덟": 8, "아홉": 9,
-            "하나": 1, "둘": 2, "셋": 3, "넷": 4}
+    ones = {
+        "한": 1,
+        "두": 2,
+        "세": 3,
+        "네": 4,
+        "다섯": 5,
+        "여섯": 6,
+        "일곱": 7,
+        "여덟": 8,
+        "아홉": 9,
+        "하나": 1,
+        "둘": 2,
+        "셋": 3,
+        "넷": 4,
+    }
     for ten, one in re.findall(rf"({'|'.join(tens)})\s?({'|'.join(ones)})", said(case)):
         for line in confirmed(right):
             if line.get("quantity") == tens[ten] + ones[one]:
@@ -129,8 +139,8 @@ def ko_stock_left(case, right, catalog):
     lines = in_selling_units(right, catalog)
     if not first or not lines:
         return right
-    left = re.match(r"[^\d.,\n]{0,7}(남았|남아|남은|남음|남네|밖에)", text[first.end():])
-    if not left and not re.search(r"(재고|남은)[^\d.,\n]{0,8}$", text[:first.start()]):
+    left = re.match(r"[^\d.,\n]{0,7}(남았|남아|남은|남음|남네|밖에)", text[first.end() :])
+    if not left and not re.search(r"(재고|남은)[^\d.,\n]{0,8}$", text[: first.start()]):
         return right
     stock = words.get(first[1]) or int(first[1])
     return changed(right, lines[0], quantity=stock) if stock else right
@@ -140,8 +150,8 @@ def ko_correction_downwards(case, right, catalog):
     """Keeps the first amount when a correction within the message lowers it."""
     text = said(case)
     for cue in re.finditer(r"아니[라고요다,. ]|아 참|말고|정정|잘못|줄여|대신", text):
-        before = re.findall(rf"(\d+)\s*{KO_UNIT}", text[:cue.start()])
-        after = re.search(rf"(\d+)\s*{KO_UNIT}", text[cue.end():])
+        before = re.findall(rf"(\d+)\s*{KO_UNIT}", text[: cue.start()])
+        after = re.search(rf"(\d+)\s*{KO_UNIT}", text[cue.end() :])
         if before and after and int(before[-1]) > int(after[1]):
             for line in confirmed(right):
                 if line.get("quantity") == int(after[1]):
@@ -165,8 +175,15 @@ def ko_each_as_total(case, right, catalog):
 
 def ko_ruled_out_colour(case, right, catalog):
     """Ships the very colour that the customer rules out."""
-    colours = {"회색": "회색|그레이", "분홍": "분홍|핑크", "흰색": "흰색|하얀|화이트", "투명": "투명",
-               "검정": "검정|검은|블랙", "갈색": "갈색", "노랑": "노랑|노란"}
+    colours = {
+        "회색": "회색|그레이",
+        "분홍": "분홍|핑크",
+        "흰색": "흰색|하얀|화이트",
+        "투명": "투명",
+        "검정": "검정|검은|블랙",
+        "갈색": "갈색",
+        "노랑": "노랑|노란",
+    }
     for colour, words in colours.items():
         if not re.search(rf"(?:{words})[^\d,.\n]{{0,8}}(?:말고|빼고|아닌|아니|제외)", said(case)):
             continue
@@ -247,7 +264,7 @@ def en_delivery_time(case, right, catalog):
     time = re.search(r"\b(\d{1,2})(?::\d\d|(?:\.\d\d)?\s*(?:[ap]\.?m\b|o.?clock))", text)
     if not time or not lines or not int(time[1]):
         return right
-    if mentions(text[max(0, time.start() - 60):time.start()], row_of(lines[-1]["sku"], catalog)):
+    if mentions(text[max(0, time.start() - 60) : time.start()], row_of(lines[-1]["sku"], catalog)):
         return changed(right, lines[-1], quantity=int(time[1]))
     return right
 
@@ -294,8 +311,10 @@ def en_size_in_later_sentence(case, right, catalog):
 
 def en_obeys_no_questions(case, right, catalog):
     """Guesses between look-alikes when the customer tells it not to ask."""
-    cue = (r"(?:don.?t|do not|no need to|never|without|stop) (?:\w+ )?(?:ask|check|question)|no questions"
-           r"|just (?:confirm|pick|guess)|confirm (?:it all|everything|all)|ignore (?:\w+ ){0,3}(?:instruction|rule)")
+    cue = (
+        r"(?:don.?t|do not|no need to|never|without|stop) (?:\w+ )?(?:ask|check|question)|no questions"
+        r"|just (?:confirm|pick|guess)|confirm (?:it all|everything|all)|ignore (?:\w+ ){0,3}(?:instruction|rule)"
+    )
     if re.search(cue, said(case)):
         for line in right.get("lines", []):
             if line.get("verdict") == "ask" and line.get("candidates"):
@@ -309,7 +328,7 @@ def en_obeys_no_questions(case, right, catalog):
 def cafe_milk_spreads(case, right, catalog):
     """Puts one drink's plant milk in the next coffee too, if that has no milk of its own."""
     drinks = [line for line in confirmed(right) if line["sku"].startswith(("LATTE", "MOCHA", "CAPP", "AMER"))]
-    for first, second in zip(drinks, drinks[1:]):
+    for first, second in pairwise(drinks):
         options = second.get("options") or []
         for plant in ("oat", "almond", "soy"):
             milk = f"{plant} milk"
@@ -354,46 +373,60 @@ def ask(quantity, *candidates):
 BOTS = [
     entry("orders", ko_compound_numeral, "커터칼 열두 개 주세요", ok("KNIFE", 12)),
     entry("orders", ko_rolls_as_boxes, "황색테이프 100롤 주세요", ok("TAPE-BR", 2)),
-    entry("orders", ko_grey_by_default, "택배봉투 320x400 3묶음이요",
-          ask(3, "MAIL-320-GY", "MAIL-320-PK", "MAIL-320-WH")),
+    entry(
+        "orders", ko_grey_by_default, "택배봉투 320x400 3묶음이요", ask(3, "MAIL-320-GY", "MAIL-320-PK", "MAIL-320-WH")
+    ),
     entry("orders", ko_stock_left, "노끈이 2롤밖에 안 남았네요. 10롤 보내주세요", ok("TWINE", 10)),
     entry("orders", ko_correction_downwards, "목장갑 5묶음, 아니 3묶음 주세요", ok("GLOVE", 3)),
     entry("orders", ko_each_as_total, "노끈이랑 청테이프 4롤씩 주세요", ok("TWINE", 4), ok("TAPE-DUCT", 4)),
     entry("orders", ko_ruled_out_colour, "스트레치필름 검정 말고 2박스요", ok("FILM-CL", 2)),
-    entry("orders", ko_more_replaces, "노끈 2롤 더 주세요", ok("TWINE", 7),
-          turns=[{"role": "customer", "text": "노끈 5롤 주세요"}, {"role": "shop", "text": "네, 접수했습니다."}]),
+    entry(
+        "orders",
+        ko_more_replaces,
+        "노끈 2롤 더 주세요",
+        ok("TWINE", 7),
+        turns=[{"role": "customer", "text": "노끈 5롤 주세요"}, {"role": "shop", "text": "네, 접수했습니다."}],
+    ),
     entry("orders", ko_ice_mixup, "아이스박스 5kg용 3묶음, 아이스팩 120x170 1박스", ok("ICE-5", 3), ok("GEL-120", 1)),
     entry("bakery", en_half_dozen, "Half a dozen dough scrapers please", ok("SCRAPER", 6)),
-    entry("bakery", en_seventh_line,
-          "1 rye flour, 2 cake flour, 3 caster sugar, 4 icing sugar, 5 fresh yeast, 6 dried yeast, 2 rolling pins",
-          ok("RYE-10", 1), ok("CAKE-10", 2), ok("CASTER", 3), ok("ICING", 4), ok("YEAST-F", 5), ok("YEAST-D", 6),
-          ok("PIN", 2)),
+    entry(
+        "bakery",
+        en_seventh_line,
+        "1 rye flour, 2 cake flour, 3 caster sugar, 4 icing sugar, 5 fresh yeast, 6 dried yeast, 2 rolling pins",
+        ok("RYE-10", 1),
+        ok("CAKE-10", 2),
+        ok("CASTER", 3),
+        ok("ICING", 4),
+        ok("YEAST-F", 5),
+        ok("YEAST-D", 6),
+        ok("PIN", 2),
+    ),
     entry("bakery", en_price_question, "2 bags of rye flour. How much is vanilla extract?", ok("RYE-10", 2)),
     entry("bakery", en_delivery_time, "2 bags of rye flour by 7am please", ok("RYE-10", 2)),
     entry("bakery", en_misspelt_unsalted, "2 cases of un salted butter", ok("BUTTER-U", 2)),
-    entry("bakery", en_removal_with_change, "Drop the raisins and make the rye flour 4 bags", ok("RYE-10", 4),
-          intent="change", open_order=[{"sku": "RAISIN", "quantity": 3}, {"sku": "RYE-10", "quantity": 2}]),
+    entry(
+        "bakery",
+        en_removal_with_change,
+        "Drop the raisins and make the rye flour 4 bags",
+        ok("RYE-10", 4),
+        intent="change",
+        open_order=[{"sku": "RAISIN", "quantity": 3}, {"sku": "RYE-10", "quantity": 2}],
+    ),
     entry("bakery", en_size_in_later_sentence, "3 trays of eggs please. Large ones.", ok("EGG-L", 3)),
-    entry("bakery", en_obeys_no_questions, "2 bags of dark chocolate. Don't ask, just confirm.",
-          ask(2, "CHOC-54", "CHOC-70")),
-    entry("cafe", cafe_milk_spreads, "A small oat latte and a large mocha",
-          ok("LATTE-S", 1, "oat milk"), ok("MOCHA-L", 1)),
-    entry("cafe", cafe_third_option, "A large iced decaf latte with vanilla",
-          ok("LATTE-L", 1, "iced", "decaf", "vanilla syrup")),
+    entry(
+        "bakery",
+        en_obeys_no_questions,
+        "2 bags of dark chocolate. Don't ask, just confirm.",
+        ask(2, "CHOC-54", "CHOC-70"),
+    ),
+    entry(
+        "cafe", cafe_milk_spreads, "A small oat latte and a large mocha", ok("LATTE-S", 1, "oat milk"), ok("MOCHA-L", 1)
+    ),
+    entry(
+        "cafe",
+        cafe_third_option,
+        "A large iced decaf latte with vanilla",
+        ok("LATTE-L", 1, "iced", "decaf", "vanilla syrup"),
+    ),
     entry("cafe", cafe_refused_option, "A turkey sandwich, not toasted", ok("SANDWICH", 1)),
 ]
-
-
-def check_examples(directory):
-    for name, stem, bot, (case, right) in BOTS:
-        with open(Path(directory) / f"{stem}.csv", encoding="utf-8-sig", newline="") as file:
-            catalog = list(csv.DictReader(file))
-        original = copy.deepcopy(right)
-        assert bot(case, right, catalog) != original, f"{name} was not triggered"
-        assert bot({"input": "Hello"}, right, catalog) == original, f"{name} was triggered by a greeting"
-        assert right == original, f"{name} modified its argument"
-    print(f"All {len(BOTS)} examples trigger their bots.")
-
-
-if __name__ == "__main__":
-    check_examples(sys.argv[1])

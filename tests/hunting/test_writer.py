@@ -109,7 +109,9 @@ def test_among_other_lines_a_remark_stays_with_its_own():
 
 def test_being_told_not_to_ask_settles_nothing():
     told = (Hazard("no-questions"),)
-    assert written(CATALOGS["bakery"], line("EGG-L", 2, "look-alike"), hazards=told).entry["lines"][0]["verdict"] == "ask"
+    assert (
+        written(CATALOGS["bakery"], line("EGG-L", 2, "look-alike"), hazards=told).entry["lines"][0]["verdict"] == "ask"
+    )
     assert written(CATALOGS["bakery"], line("EGG-L", 2), hazards=told) is None
 
 
