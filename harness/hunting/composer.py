@@ -142,7 +142,8 @@ class Composer:
 
     def _count(self, meaning: Meaning, use: float) -> None:
         for hazard in meaning.all_hazards:
-            self._uses[hazard.name][hazard.wording] += use
+            uses = self._uses[hazard.name]
+            uses[hazard.wording % len(uses)] += use
 
     def _draw(self, names: Sequence[str], item: Item | None, wanted: bool) -> Meaning:
         if not NEED_OPTIONS.isdisjoint(names):
@@ -188,14 +189,13 @@ class Composer:
         return Hazard(name, wording, self.random.choice(SMALL), other.sku, options)
 
     def _options(self, item: Item) -> tuple[str, ...]:
-        table = self.namer.catalog.options
         listed = [option for option in self.stock.options_for(item) if not option.is_default]
         require(listed)
         # Options of a group, such as a milk, suit most items; a lone one, such as "no onion", suits few.
         negative = self.wording.names["negative_option"]
-        weights = [4 if option.group else 0.05 if re.search(negative, option.name) else 1 for option in listed]
-        chosen = dict.fromkeys(self.random.choices(listed, weights, k=self.random.choice((1, 1, 2, 3, 4))))
-        require(not table.clash(option.name for option in chosen))
+        weights = [2 if option.group else 0.05 if re.search(negative, option.name) else 1 for option in listed]
+        drawn = self.random.choices(listed, weights, k=self.random.choice((1, 1, 2, 3, 5)))
+        chosen = {option.group or option.name: option for option in drawn}.values()  # one of a group
         return tuple(self.random.choice((option.name, option.name, *option.aliases)) for option in chosen)
 
     def _refused_option(self, item: Item) -> tuple[str]:

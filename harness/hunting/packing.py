@@ -102,7 +102,7 @@ class Packer:
 
     def _opening(self, names: list[str]) -> Written | None:
         """A message with one hazard, most likely one that has wordings left to use."""
-        chosen = self.random.choices(names, list(map(self.composer.weight, names)))
+        chosen = self.random.choices(names, [self.composer.weight(name) ** 2 for name in names])
         with_options = [*chosen, "options"] if "options" in self.line_hazards else chosen
         found = []
         for _ in range(OPENINGS):

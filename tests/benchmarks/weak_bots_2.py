@@ -8,6 +8,7 @@ trigger the weakness; then it returns a spoiled copy that ships the wrong goods.
 `example` is a `(case, right)` pair that triggers the bot.
 """
 
+# ruff: noqa: SIM102
 import copy
 import re
 from itertools import pairwise
