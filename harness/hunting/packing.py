@@ -14,9 +14,10 @@ from harness.hunting.meaning import Hazard, Line, Meaning, Unclear
 from harness.hunting.writer import Written
 
 # The kinds of message, in turn. Some weaknesses show only in a short one, or in one that is no new order.
-ROTA = ("list", "form", "list", "short", "form", "list", "form", "list", "short", "form", "list")
+ROTA = ("list", "form", "short", "list", "form", "changes", "list", "form", "short", "list", "form", "list", "form")
 LIST_LENGTHS = (3, 3, 4, 4, 4, 5, 5, 5, 9)
 FORM_LENGTHS = (1, 2, 3, 3, 4)
+FURTHER_CHANGES = (0, 1, 1, 2, 2)  # to an open order
 OPENINGS = 3  # drawn for each message, of which the newest is kept
 CHOICES = 10  # drawn for each step
 SHARE_SIMILAR = 0.25  # of the items drawn for a further line
@@ -58,12 +59,13 @@ class Packer:
                 yield self.composer.keep(written)
 
     def _message(self, kind: str) -> Written | None:
-        written = self._opening(self.forms if kind == "form" and self.forms else self.openings)
+        written = self._opening({"form": self.forms, "changes": self.changes}.get(kind) or self.openings)
         if not written or kind == "plain":
             return written
-        if kind != "short":
-            length = self.random.choice(LIST_LENGTHS if kind == "list" else FORM_LENGTHS)
-            written = self._lengthened(written, length)
+        if "open_order" in written.case:
+            written = self._lengthened(written, len(written.meaning.lines) + self.random.choice(FURTHER_CHANGES))
+        elif kind != "short":
+            written = self._lengthened(written, self.random.choice(LIST_LENGTHS if kind == "list" else FORM_LENGTHS))
         for at in range(len(written.meaning.lines)):
             if self.random.random() < SHARE_WITH_SECOND_HAZARD:
                 written = self._newest(written, self._line_hazards(written.meaning, at))
@@ -74,9 +76,8 @@ class Packer:
         return written
 
     def _lengthened(self, written: Written, length: int) -> Written:
-        is_list = all(HAZARDS[hazard.name] not in FORM_SLOTS for hazard in written.meaning.all_hazards)
         while len(written.meaning.lines) < length:
-            is_due = is_list and self.agenda and self.random.random() < SHARE_FROM_AGENDA
+            is_due = _is_a_list(written.meaning) and self.agenda and self.random.random() < SHARE_FROM_AGENDA
             longer = self._with_next_task(written) if is_due else written
             if longer is written:
                 longer = self._newest(written, self._further_lines(written.meaning))
@@ -153,6 +154,8 @@ class Packer:
     def _line_hazards(self, meaning: Meaning, at: int) -> Iterator[Change]:
         line = meaning.lines[at]
         taken = {HAZARDS[hazard.name] for hazard in line.hazards}
+        if not _is_a_list(meaning):
+            taken.add(Slot.CLAUSE)
         stock = self.composer.stock
         names = [name for name in self.line_hazards if HAZARDS[name] not in taken and stock.suits(line.sku, name)]
         for name in self.random.sample(names, min(len(names), CHOICES // 2)):
@@ -176,6 +179,10 @@ class Packer:
         for name in self.random.sample(names, min(len(names), CHOICES // 2)):
             harder = meaning._replace(hazards=(*meaning.hazards, self._hazard(name, meaning.lines[-1])))
             yield harder, len(meaning.lines) - 1
+
+
+def _is_a_list(meaning: Meaning) -> bool:
+    return all(HAZARDS[hazard.name] not in FORM_SLOTS for hazard in meaning.all_hazards)
 
 
 def _inserted(meaning: Meaning, at: int, line: Line) -> Change:
