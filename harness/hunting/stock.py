@@ -46,7 +46,11 @@ def options_by_kind(namer: Namer, pairs: Pairs) -> dict[str, list[Option]]:
     for options in keyed.values():
         for option in options:
             beside[option] |= options
-    return {kind: sorted({other for one in options for other in beside[one]}) for kind, options in keyed.items()}
+    shared = {kind: {other for one in options for other in beside[one]} for kind, options in keyed.items()}
+    # An option that the key never names needs testing most, so it goes to the goods that take the most.
+    unnamed = {option for option in namer.catalog.options.listed if not option.is_default and option not in beside}
+    most = max(map(len, shared.values()), default=0)
+    return {kind: sorted(options | unnamed if len(options) == most else options) for kind, options in shared.items()}
 
 
 class Stock:
