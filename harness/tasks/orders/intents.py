@@ -32,6 +32,19 @@ def beside_an_order(message: Message, others: list[str]) -> list[str]:
     return list(dict.fromkeys("change" if intent == "cancel" else intent for intent in others))
 
 
+def cancels_only_the_past(message: Message) -> bool:
+    """Whether all that is cancelled is named goods of an earlier order, which the rest of the message does not name."""
+    if "correction" in message.cues or not _says_what_to_cancel(message.tokens):
+        return False
+    cancelled = [mention for mention in message.mentions if "cancel" in mention.sentence]
+    rest = (mention.match.fit for mention in message.mentions if "cancel" not in mention.sentence)
+    ordered = frozenset().union(*rest)
+    return bool(cancelled) and all(
+        "past" in mention.sentence and mention.match.named and ordered.isdisjoint(mention.match.best)
+        for mention in cancelled
+    )
+
+
 def may_hold_an_order(message: Message) -> bool:
     """Of a message with no line: whether some goods in it may be wanted all the same."""
     is_outright = any(map(_cancels_outright, message.tokens))
@@ -43,16 +56,35 @@ def _cancels_outright(token: Token) -> bool:
 
 
 def _says_what_to_cancel(tokens: list[Token]) -> bool:
-    """Whether one phrase has both the word "cancel" and some goods or an earlier order."""
-    cancels = has_object = False
+    """Whether the word "cancel" has goods in its phrase, or an earlier order in its sentence."""
+    cancels = has_object = is_of_the_past = False
     for token in (*tokens, EDGE):
         if token.role in BREAKS:
-            if cancels and has_object:
+            if cancels and (has_object or is_of_the_past):
                 return True
             cancels = has_object = False
+            is_of_the_past &= token.role not in STOPS
+        is_of_the_past |= token.role == "past"
         cancels |= _cancels_outright(token)
-        has_object |= token.role in ("word", "past", "reference") or token.text in ("order", "주문")
+        has_object |= token.role in ("word", "reference") or token.text in ("order", "주문")
     return False
+
+
+def numbers_under_an_order(tokens: list[Token]) -> set[Token]:
+    """Those that follow a request, such as the heading of a list, with no sign of another intent since."""
+    under: set[Token] = set()
+    outside: set[Token] = set()
+    is_ordering = is_other = False
+    for token in tokens:
+        if token.role in (*NOT_ORDERS, "past", "hedge", "negation") or token.text == "?":
+            is_ordering, is_other = False, token.role not in STOPS
+        elif token.role in STOPS:
+            is_other = False
+        elif token.role == "order":
+            is_ordering = not is_other
+        elif token.role == "number":
+            (under if is_ordering else outside).add(token)
+    return under - outside
 
 
 def wanted_mentions(message: Message, others: list[str]) -> list[Mention]:
