@@ -120,7 +120,7 @@ class Composer:
         return written if written and written.identity not in self._seen else None
 
     def find(self, names: Sequence[str], tries: int = TRIES_TOGETHER, item: Item | None = None) -> Written | None:
-        if sum(HAZARDS[name] in FORM_SLOTS for name in names) > 1:
+        if _exclude_each_other(names):
             return None
         for attempt in range(tries):
             try:
@@ -253,3 +253,12 @@ class Composer:
         elif "both" in names or "name-heading" in names or ("several-lines" in names and self.random.random() < 0.3):
             found = self.namer.namesakes(self.namer.kind(item))[:MAX_RELATIVES]
         return [other for other in found if self.stock.may_accompany(other, item)]
+
+
+def _exclude_each_other(names: Sequence[str]) -> bool:
+    """A quick test, which saves drawing meanings that the writer would refuse."""
+    slots = [HAZARDS[name] for name in names]
+    forms = [slot for slot in slots if slot in FORM_SLOTS]
+    if len(forms) > 1 or any(slots.count(slot) > 1 for slot in (*LINE_SLOTS, Slot.TYPING)):
+        return True
+    return bool(forms) and (Slot.CLAUSE in slots or (Slot.ASIDE in slots and forms != [Slot.LAYOUT]))

@@ -133,6 +133,9 @@ def keep_apart(phrases: list[Phrase], asides: list[Phrase]) -> None:
     namer = phrases[0].namer
     identities = {(phrase.goods.sku, namer.catalog.options.identity(tuple(phrase.options))) for phrase in phrases}
     require(len(identities) == len(phrases))
+    clauses = [phrase.wording.template(phrase.clause) for phrase in phrases if phrase.clause]
+    remarks = [template for template in clauses if BREAK in template]
+    require(len(set(remarks)) == len(remarks))  # Nobody makes one remark twice, and the two might disagree.
     strangers = [phrase.item for phrase in phrases if "unknown-item" in phrase.hazard_names]
     require(len(set(strangers)) == len(strangers))
     topics = [{namer.family(item) for item in (one.goods, *one.candidates[:MAX_CANDIDATES])} for one in phrases]

@@ -10,6 +10,7 @@ from harness.hunting.call_log import CallLog, Examine
 from harness.hunting.causes import Cause, cause_of, explains
 from harness.hunting.composer import Composer
 from harness.hunting.meaning import Meaning
+from harness.hunting.option_pairs import likely_pairs
 from harness.hunting.packing import Packer
 from harness.hunting.shrinking import simplifications
 from harness.hunting.stock import Pairs
@@ -58,7 +59,7 @@ def search(
     max_rounds: int = 1,
     pairs: Pairs = (),
 ) -> SearchResult:
-    composer = Composer(catalog, seed, without=without_hazards, pairs=pairs)
+    composer = Composer(catalog, seed, without=without_hazards, pairs=likely_pairs(catalog, pairs))
     untested, ranked = set(untested_skus), [item.sku for item in composer.stock.ranked]
     composer.stock.want(sorted(ranked, key=lambda sku: sku not in untested))
     return _Search(composer, CallLog(examine, calls, max_rounds)).run()

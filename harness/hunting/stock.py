@@ -1,6 +1,6 @@
 """Which items to write about: those still wanted first, and else those that a customer would readily name."""
 
-from collections import Counter, OrderedDict, defaultdict
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import islice
@@ -35,28 +35,14 @@ NEED_NAMESAKES = (
 )
 
 
-def options_by_kind(namer: Namer, pairs: Pairs) -> dict[str, list[Option]]:
-    """A key shows few pairs. Goods that share one option, as two coffees do, are taken to share the others."""
-    keyed: dict[str, set[Option]] = defaultdict(set)
-    for sku, name in pairs:
-        option = namer.catalog.options.find(name)
-        if option and not option.is_default and sku in namer.catalog.items:
-            keyed[namer.kind(namer.catalog.items[sku])].add(option)
-    beside: dict[Option, set[Option]] = defaultdict(set)
-    for options in keyed.values():
-        for option in options:
-            beside[option] |= options
-    shared = {kind: {other for one in options for other in beside[one]} for kind, options in keyed.items()}
-    # An option that the key never names needs testing most, so it goes to the goods that take the most.
-    unnamed = {option for option in namer.catalog.options.listed if not option.is_default and option not in beside}
-    most = max(map(len, shared.values()), default=0)
-    return {kind: sorted(options | unnamed if len(options) == most else options) for kind, options in shared.items()}
-
-
 class Stock:
     def __init__(self, namer: Namer, random: Random, pairs: Pairs = ()) -> None:
         self.namer, self.random = namer, random
-        self._known_options = options_by_kind(namer, pairs)
+        self._known_options: dict[str, list[Option]] = {}
+        for sku, name in pairs:
+            option = namer.catalog.options.find(name)
+            if option and not option.is_default and sku in namer.catalog.items:
+                self._known_options.setdefault(sku, []).append(option)
         items = list(namer.catalog.items.values())
         self._oddness = namer.speech.oddness(items, namer.traits)
         sold = [item for item in items if item.sku not in namer.unsold]
@@ -75,7 +61,7 @@ class Stock:
 
         def takes_options(item: Item) -> bool:
             """Only a key says so. Without one: in a cafe, most rows are drinks and so are most options."""
-            return bool(self.options_for(item)) if self._known_options else units[item.unit] == max(units.values())
+            return item.sku in self._known_options if self._known_options else units[item.unit] == max(units.values())
 
         return {
             **dict.fromkeys(NEED_NAMESAKES, lambda item: kinds[namer.kind(item)] > 1),
@@ -93,9 +79,8 @@ class Stock:
         }
 
     def options_for(self, item: Item) -> Sequence[Option]:
-        """Those that the key shows to suit this item, or all if the key has none for any item."""
-        known = self._known_options
-        return known.get(self.namer.kind(item), ()) if known else self.namer.catalog.options.listed
+        """Those that the key gives this item, or all if the key has none for any item."""
+        return self._known_options.get(item.sku, ()) if self._known_options else self.namer.catalog.options.listed
 
     def want(self, skus: Iterable[str]) -> None:
         items = self.namer.catalog.items

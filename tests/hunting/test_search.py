@@ -6,6 +6,7 @@ import pytest
 from harness.catalog.items import Item
 from harness.hunting.call_log import Grade
 from harness.hunting.hazards import CONVERSATION_HAZARDS, OPEN_ORDER_HAZARDS
+from harness.hunting.option_pairs import likely_pairs
 from harness.hunting.search import search
 
 from hunt_catalogs import CATALOGS, catalog_of
@@ -148,3 +149,29 @@ def test_hazards_can_be_switched_off():
     outcome = search(CATALOGS["bakery"], 0, 300, bot, without_hazards=without)
     assert not without & {tally.name for tally in outcome.hazards}
     assert not any(without & set(case["tags"]) for case, _, _ in bot.asked)
+
+
+def test_most_lines_come_in_packed_messages_and_some_messages_stay_short():
+    bot = Bot(lambda case, lines: False)
+    search(CATALOGS["bakery"], 0, 300, bot)
+    assert sum(len(entry["lines"]) >= 3 and len(case["tags"]) >= 4 for case, entry, _ in bot.asked) >= 70
+    assert sum(len(case["input"].split()) <= 14 for case, _, _ in bot.asked) >= 60
+    asked_about = {tuple(line.get("candidates", ())) for _, entry, _ in bot.asked for line in entry["lines"]}
+    assert asked_about >= {
+        ("BREAD-10", "BREAD-25"),
+        ("EGG-L", "EGG-M"),
+        ("BOARD-10", "BOARD-8"),
+        ("CHOC-54", "CHOC-70"),
+    }
+
+
+def test_a_cause_that_is_found_is_not_asked_about_again():
+    bot = Bot(tagged("typo"))
+    search(CATALOGS["bakery"], 0, 300, bot)
+    assert sum("typo" in case["tags"] for case, _, _ in bot.asked[-100:]) <= 2
+
+
+def test_like_goods_share_their_options():
+    pairs = likely_pairs(CATALOGS["cafe"], [("LAT-s", "oat"), ("MOC-s", "iced")])
+    assert {("LAT-l", "iced"), ("MOC-l", "oat milk"), ("LAT-s", "soy")} <= set(pairs)
+    assert not any(sku.startswith("AME") for sku, _ in pairs)
