@@ -33,7 +33,9 @@ def was_asked(result: Result) -> bool:
 
 def misfires_in(result: Result) -> list[Finding]:
     """A reply that only asks brings a person to the message, who will then see a cancellation in it too."""
-    only_asks = not result.settled and any(finding.kind == "needless_ask" for finding in result.findings)
+    asks_with_the_key = result.lines > max(result.due, result.missed)
+    asks = asks_with_the_key or any(finding.kind == "needless_ask" for finding in result.findings)
+    only_asks = asks and not result.settled
     critical = (finding for finding in result.findings if finding.severity == "critical")
     return [finding for finding in critical if not (only_asks and finding.kind == "lost_request")]
 

@@ -292,6 +292,12 @@ class Phrase:
         return self.item
 
     @property
+    def plural_item(self) -> str:
+        require(self.bare_number != "1" and selling_unit(self.goods, self.wording) in self.wording.units["servings"])
+        require(self.item.endswith(self.name.kind) and self.item[-1].isalpha() and self.item[-1] not in "sy")
+        return self.wording.plural(self.item)
+
+    @property
     def whole_amount(self) -> str:
         """For a template that adds the half."""
         require(self.number.endswith(".5") and self.meant.quantity > 1 and self.unit)
