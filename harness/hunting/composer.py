@@ -184,7 +184,12 @@ class Composer:
             uses += [0] * (len(self.wording.hazards.get(name, ())) or WORDINGS_WITHOUT_TEMPLATES)
         wording = min(range(len(uses)), key=lambda at: uses[at] + self.random.random() / 2)
         other = self.random.choice(self.stock.pool())
-        choose = {"options": self._options, "option-refused": self._refused_option}.get(name)
+        choose = {
+            "options": self._options,
+            "option-refused": self._refused_option,
+            "option-correction": self._old_option,
+            "follow-up-option-swap": self._old_option,
+        }.get(name)
         options = choose(item) if choose else ()
         return Hazard(name, wording, self.random.choice(SMALL), other.sku, options)
 
@@ -197,6 +202,12 @@ class Composer:
         drawn = self.random.choices(listed, weights, k=self.random.choice((1, 1, 2, 3, 5)))
         chosen = {option.group or option.name: option for option in drawn}.values()  # one of a group
         return tuple(self.random.choice((option.name, option.name, *option.aliases)) for option in chosen)
+
+    def _old_option(self, item: Item) -> tuple[str]:
+        """One that another of its group can replace."""
+        grouped = [option.name for option in self.stock.options_for(item) if option.group and not option.is_default]
+        require(grouped)
+        return (self.random.choice(grouped),)
 
     def _refused_option(self, item: Item) -> tuple[str]:
         """One whose refusal leaves the plain item, and is no option itself."""

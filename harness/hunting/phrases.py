@@ -230,9 +230,8 @@ class Phrase:
     @property
     def old_option(self) -> str:
         """Another of that choice, which the customer asked for at first."""
-        new, listed = self.grouped_option, self.namer.catalog.options.listed
-        others = [one.name for one in listed if one.group == new.group and one != new and not one.is_default]
-        return nth(others, self.hazard.number)
+        new, old = self.grouped_option, map(self.namer.catalog.options.find, self.hazard.options)
+        return nth([one.name for one in old if one and one.group == new.group and one != new], 0)
 
     @property
     def with_old_option(self) -> Line:

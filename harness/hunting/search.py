@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from harness.catalog.items import Catalog
@@ -162,7 +162,8 @@ class _Search:
 
     def _simpler(self, misfire: Written, tried: set[Hashable], floor: int) -> Written | None:
         """The first simpler form that still misfires."""
-        for step, meaning in simplifications(misfire.meaning, self.plainest):
+        opening = [("opening", misfire.opening)] if misfire.opening else []
+        for step, meaning in chain(opening, simplifications(misfire.meaning, self.plainest)):
             written = None if step in tried or meaning == misfire.meaning else self.composer.write(meaning)
             if not written:
                 continue

@@ -41,6 +41,7 @@ class Written(NamedTuple):
     meaning: Meaning
     case: Json
     entry: Json
+    opening: Meaning | None = None  # of a conversation: its first message alone
 
     @property
     def tags(self) -> list[str]:
@@ -83,6 +84,7 @@ class _Writer:
         asides = (hazard for hazard in meaning.hazards if HAZARDS[hazard.name] is Slot.ASIDE)
         self.asides = sorted(asides, key=lambda aside: aside.name in OTHER_BUSINESS)
         self.other_phrases: list[Phrase] = []
+        self.opening: Meaning | None = None
 
     def write(self) -> Written:
         first_change = tuple(filter(None, self.changes))[:1]
@@ -101,7 +103,7 @@ class _Writer:
         case["input"] = join_sentences(case["input"])
         if typing := in_slot(self.meaning.hazards, Slot.TYPING):
             self._retype(typing, case, entry)
-        return Written(self.meaning, {**case, "tags": self._tags(form), "origin": "generated"}, entry)
+        return Written(self.meaning, {**case, "tags": self._tags(form), "origin": "generated"}, entry, self.opening)
 
     def _phrase(self, line: Line, hazard: Hazard | None = None) -> Phrase:
         return Phrase(self.namer, line, self.meaning.style, hazard)
@@ -213,7 +215,8 @@ class _Writer:
             return {"turns": turns, "input": texts[2]}, final
         require(not others or hazard.name == "follow-up-thanks" or is_about_its_item(self.wording.template(hazard)))
         require(hazard.number != line.quantity)
-        phrases = [self._phrase(one) for one in (*others, *self._at_first(hazard))]
+        self.opening = Meaning((*others, *self._at_first(hazard)), style=self.meaning.style)
+        phrases = [self._phrase(one) for one in self.opening.lines]
         require(phrases)
         first, later = listed(phrases, self.meaning.style), [final]
         keep_apart(phrases, [])
