@@ -142,7 +142,8 @@ class _Search:
         kind = self._kind(misfire)
         if can_shrink:
             misfire = self._shrink(misfire)
-        elif any(known.kind == kind for known in self.shortest):
+        is_cut_short = self.log.left <= (REPEATS + 1) * misfire.turns
+        if is_cut_short and any(known.kind == kind for known in self.shortest):
             return  # Plain messages misfire in this way too, and no call is left to tell the two apart.
         self.shrunk.append(misfire)
         cause = cause_of(misfire.meaning, self._kind(misfire), self.plainest)
