@@ -374,8 +374,9 @@ def _belongs(mention: Mention, phrase: Mention) -> bool:
     ):
         return False
     is_later = mention.sentence is not phrase.sentence
-    is_only_a_reference = "reference" in phrase.cues and not (phrase.terms or phrase.amounts or "remark" in phrase.cues)
-    if is_only_a_reference and mention.amounts and phrase.opener in STOPS:
+    is_only_a_reference = "reference" in phrase.cues and not (phrase.terms or phrase.amounts)
+    is_about_the_last = not phrase.cues.isdisjoint(("remark", "pointer"))  # "the usual one"
+    if is_only_a_reference and not is_about_the_last and mention.amounts and phrase.opener in STOPS:
         return False  # "Our usual too" is a line of its own.
     if phrase.terms and is_later and (not mention.terms or (phrase.amounts and mention.unknown)):
         return False

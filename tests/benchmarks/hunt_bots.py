@@ -15,6 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 import weak_bots_2
+import weak_bots_3
 
 import harness
 
@@ -61,7 +62,7 @@ def measure(bots, seed, scratch):
 
 if __name__ == "__main__":
     for seed in sys.argv[1:] or ["0"]:
-        for module in (weak_bots, weak_bots_2):
+        for module in (weak_bots, weak_bots_2, weak_bots_3):
             print(module.__name__)
             with TemporaryDirectory() as scratch:
                 measure(module.BOTS, int(seed), Path(scratch))
