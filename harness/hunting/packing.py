@@ -3,6 +3,7 @@
 A call costs the same however much it tests, and shrinking finds the short form afterwards.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from harness.catalog.items import Item
@@ -20,6 +21,7 @@ FORM_LENGTHS = (1, 2, 3, 3, 4)
 FURTHER_CHANGES = (0, 1, 1, 2, 2)  # to an open order
 OPENINGS = 3  # drawn for each message, of which the newest is kept
 CHOICES = 10  # drawn for each step
+MAX_DELAYS = 4  # of a task that fits no message
 SHARE_SIMILAR = 0.25  # of the items drawn for a further line
 SHARE_FROM_AGENDA = 0.55  # of further lines, while it lasts
 SHARE_PLAIN = 0.15  # of further lines
@@ -37,7 +39,7 @@ class Packer:
         self.composer, self.random, self.is_known = composer, composer.random, is_known
         self.coverage = Coverage(composer.namer)
         self.agenda = agenda(composer.stock, composer.available)
-        self.put_off: set[Task] = set()
+        self.put_off: Counter[Task] = Counter()
         self.line_hazards = self._available(*WORDING_SLOTS)
         self.asides, self.typings = self._available(Slot.ASIDE), self._available(Slot.TYPING)
         self.changes = [name for name in LINE_CHANGES if name in composer.available]
@@ -87,7 +89,7 @@ class Packer:
         return written
 
     def _with_next_task(self, written: Written) -> Written:
-        """A task that does not fit this message waits for another, but only once."""
+        """A task that does not fit this message waits for another."""
         task, meaning = self.agenda.pop(), written.meaning
         changes = []
         for _ in range(OPENINGS):
@@ -96,8 +98,8 @@ class Packer:
                     line = line._replace(hazards=(line.hazards[0]._replace(wording=task.wording),))
                 changes.append(_inserted(meaning, self.random.randint(0, len(meaning.lines)), line))
         longer = self._newest(written, changes)
-        if longer is written and task not in self.put_off:
-            self.put_off.add(task)
+        if longer is written and self.put_off[task] < MAX_DELAYS:
+            self.put_off[task] += 1
             self.agenda.insert(max(len(self.agenda) - CHOICES, 0), task)
         return longer
 
