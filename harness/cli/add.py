@@ -103,7 +103,7 @@ def _open(args: Namespace) -> Exam:
     exam = new_suite.open_new(args.cases, options.overrides(args))
     if args.yes and catch_up(exam.suite):
         return _open(args)
-    console.say(f"{args.cases} is a new suite.")
+    console.say(f"{args.cases} will be a new suite, once a sheet is approved.")
     for note in exam.suite.catalog.notes if exam.suite.catalog else ():
         console.say(note)
     return exam

@@ -33,7 +33,9 @@ def _for_the_calls(summary: Summary, flags: GivenFlags) -> Iterator[Point]:
 
 
 def _for_the_model(summary: Summary, flags: GivenFlags) -> Iterator[Point]:
-    if summary.verdict == "fail":
+    if summary.verdict == "fail" and summary.manifest.plan.model == BASELINE:
+        yield Point(say("do_name_your_bot"))
+    elif summary.verdict == "fail":
         yield Point(say("do_mend_the_bot"), commands.rerun(summary.graded.run, flags))
     elif any(one.finding.leaves_open for one in summary.findings["model"]):
         yield Point(say("do_mend_the_format"), commands.rerun(summary.graded.run, flags))

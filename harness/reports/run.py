@@ -89,6 +89,8 @@ def verdict(summary: Summary) -> Paragraph:
     topic = f"live_{summary.verdict}"
     if summary.verdict == "pass" and summary.manifest.plan.model == BASELINE:
         topic = "live_baseline"
+    elif summary.verdict == "fail" and summary.manifest.plan.model == BASELINE:
+        topic = "live_baseline_failed"
     elif summary.verdict == "pass" and summary.is_partial:
         topic = "live_part"
     return Paragraph(say(topic), Badge(summary.verdict.upper()))

@@ -88,7 +88,8 @@ def _for_turn(form: Form, case: Case, reply: Reply) -> Proposal:
         return Proposal(NO_PROPOSAL, [{"check": word(Facts("no_proposal", why=why))}])
     findings = task.audit(case, task.parse(entry)).findings if isinstance(task, Auditing) else ()
     rows = form.to_rows(entry)
-    rows[0]["check"] = "; ".join(word(finding.facts) for finding in findings)
-    if findings:
+    remarks = [finding.facts for finding in findings] or form.doubts(entry)
+    rows[0]["check"] = "; ".join(map(word, remarks))
+    if remarks:
         return Proposal(REMARK, rows)
     return Proposal(UNSURE if form.is_unsure(entry) else SURE, rows)

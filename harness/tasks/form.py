@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from harness.files import dumps
-from harness.records import Case, InputError, Json
+from harness.records import Case, Facts, InputError, Json
 from harness.tasks.base import AnyTask, Proposing
 
 Row = dict[str, str]  # the cells of those columns that the sheet has
@@ -34,6 +34,10 @@ class Form:
     def is_unsure(self, entry: Json) -> bool:
         """Whether a proposal may only mean that its author could not read the message."""
         return False
+
+    def doubts(self, entry: Json) -> list[Facts]:
+        """What a person should look at in a proposal, besides what the audit finds."""
+        return []
 
     def mend(self, row: Row) -> tuple[Row, list[str]]:
         """A row without its aids and with a spreadsheet's damage undone, and what a person should know of that."""

@@ -10,7 +10,7 @@ from unicodedata import normalize
 from harness.catalog.headers import SYNONYMS
 from harness.catalog.items import Catalog
 from harness.catalog.sku_cells import SkuCells
-from harness.records import Case, InputError, Json
+from harness.records import Case, Facts, InputError, Json
 from harness.tasks.base import AnyTask, Auditing
 from harness.tasks.form import Form, Row
 from harness.tasks.orders.entry import LINE_FIELDS, parse_entry
@@ -52,6 +52,10 @@ class OrderForm(Form):
 
     def is_unsure(self, entry: Json) -> bool:
         return not all(line.confirmed for line in self.task.parse(entry).lines)
+
+    def doubts(self, entry: Json) -> list[Facts]:
+        asks = [line for line in self.task.parse(entry).lines if not line.confirmed]
+        return [Facts("asks_without_a_choice")] if any(len(line.candidates) < 2 for line in asks) else []
 
     def mend(self, row: Row) -> tuple[Row, list[str]]:
         row, notes = dict(row), []

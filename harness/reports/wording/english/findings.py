@@ -108,6 +108,7 @@ PHRASES = {
     " does not parse",
     "calls_disagree": "a call adds {sku}, and the whole answer beside it leaves that out",
     "unread_options": 'the options {options} cannot be read; have the model list them, as in ["oat milk"]',
+    "asks_without_a_choice": "it asks, but offers no choice; if the message is clear, confirm the item and its amount",
     "which_options": "a call changes the amount of {sku}, and does not say with which of its options",
     "cannot_remove": "a call removes part of an item, but {line} is in no unit that converts",
     # Orders: items and amounts

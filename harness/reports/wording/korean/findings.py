@@ -112,6 +112,7 @@ PHRASES = {
     "모델이 서버가 읽지 못하는 형식으로 적었습니다",
     "calls_disagree": "도구 호출로 담은 상품({sku})이 함께 보낸 전체 답변에는 빠져 있습니다",
     "unread_options": '옵션({options})을 읽을 수 없습니다. ["오트 우유"]처럼 목록으로 답하게 하세요',
+    "asks_without_a_choice": "고를 상품 없이 되묻기만 합니다. 손님 말이 분명하다면 상품과 수량을 확정해 주세요",
     "which_options": "{sku}의 수량을 바꾸면서 어느 옵션인지 밝히지 않았습니다",
     "cannot_remove": "일부 수량을 빼려고 했지만, 단위를 환산할 수 없습니다: {line}",
     # Orders: items and amounts
