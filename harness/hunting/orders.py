@@ -118,6 +118,8 @@ def _shared(phrases: list[Phrase], layout: str) -> dict[str, str]:
     if layout != "each":
         require(all(phrase.kind == first.kind for phrase in phrases))
     if layout == "name-heading":
+        # A row that gives only a colour could be read with the size of the row above.
+        require(len({tuple(detail[0].isdigit() for detail in phrase.name.details) for phrase in phrases}) == 1)
         rows = [phrase.fill(wording.lines["under_name"]) for phrase in phrases]
         return {"order": "\n".join(rows), "order_in_line": ", ".join(rows)}
     require(len({(phrase.meant.quantity, selling_unit(phrase.goods, wording)) for phrase in phrases}) == 1)
