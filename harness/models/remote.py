@@ -110,20 +110,23 @@ class Remote(Model):
         return message._replace(native=original) if original else message
 
     def _scrubbed(self, reply: Reply, request: Request, tries: int, seconds: float) -> Reply:
-        sent = request.text
-
-        def scrub(value: Any) -> Any:
-            if isinstance(value, dict):
-                return {name: scrub(member) for name, member in value.items()}
-            if isinstance(value, list):
-                return [scrub(member) for member in value]
-            return self.secrets.scrub(value, sent) if isinstance(value, str) else value
-
-        native = reply.native and json.dumps(scrub(json.loads(reply.native)))
+        sent, native, calls = request.text, reply.native, reply.tool_calls
+        if native:
+            native = json.dumps(self._scrub(json.loads(native), sent))
         if native != reply.native:
             self._natives[native] = reply.native
-        text, calls = scrub(reply.text), tuple(map(scrub, reply.tool_calls))
+        if calls:
+            calls = tuple(self._scrub(call, sent) for call in calls)
+        text = self.secrets.scrub(reply.text, sent)
         return reply._replace(text=text, tool_calls=calls, native=native, tries=tries, seconds=round(seconds, 4))
+
+    def _scrub(self, value: Any, sent: str) -> Any:
+        """Every text in a JSON value."""
+        if isinstance(value, dict):
+            return {name: self._scrub(member, sent) for name, member in value.items()}
+        if isinstance(value, list):
+            return [self._scrub(member, sent) for member in value]
+        return self.secrets.scrub(value, sent) if isinstance(value, str) else value
 
     def _give_up(self, failure: Failure, tries: int) -> Reply:
         cause, said = failure.cause, self.secrets.quote(failure.said)

@@ -18,8 +18,8 @@ from peers import CATALOG, measure, orders
 from stub_server import StubServer
 from support import COMMAND, harness, replay, write_suite
 
-CASES = (30, 10_000, 100_000)
-CALLS = (30, 1_000, 10_000)
+CASES, LARGEST = (30, 2_000, 20_000), (30, 10_000, 100_000)
+CALLS = (30, 500, 5_000)
 NO_ORDER = '{"intent": "other", "lines": []}'
 GRADED = "013"  # the exit codes of a command that did its work
 SCRATCH = Path(tempfile.mkdtemp())
@@ -138,8 +138,8 @@ def rows(url):
     plug_in = SCRATCH / "plug_in.py"
     plug_in.write_text(f"def read(prompt, case):\n    return {NO_ORDER!r}\n")
     yield "--help", (1,), lambda n: ("--help",)
-    yield "run orders, replay:", CASES, lambda n: ("run", *order_suite(n), *out)
-    yield "run orders, a quarter of the key wrong", CASES, lambda n: ("run", *troubled_suite(n), *out)
+    yield "run orders, replay:", LARGEST, lambda n: ("run", *order_suite(n), *out)
+    yield "run orders, a quarter of the key wrong", LARGEST, lambda n: ("run", *troubled_suite(n), *out)
     yield "run orders, baseline", CASES, lambda n: ("run", *order_suite(n)[:3], "baseline", *out)
     yield "run labels, replay:", CASES, lambda n: ("run", *label_suite(n), *out)
     yield "run summaries, replay:", CASES, lambda n: ("run", *summary_suite(n), *out)
@@ -170,7 +170,7 @@ def cost(arguments):
 
 
 def main(wanted):
-    print("| Command | Sizes | Small, wall s | Tenth, CPU s | Large, CPU s | Growth | Large, MB |\n|" + "---|" * 7)
+    print("| Command | Sizes | Small, wall s | Tenth, CPU s | Large, CPU s | Growth | MB |\n|" + "---|" * 7)
     with StubServer([NO_ORDER]) as server:
         for name, sizes, arguments in rows(server.url):
             if not wanted or any(word in name for word in wanted):
@@ -183,7 +183,7 @@ def main(wanted):
                         f"{tenth.cpu:.2f}",
                         f"{large.cpu:.2f}",
                         f"{large.cpu / tenth.cpu:.1f}×",
-                        f"{large.megabytes:.0f}",
+                        f"{tenth.megabytes:.0f} / {large.megabytes:.0f}",
                     ]
                 print(f"| {' | '.join(cells)} |", flush=True)
 
