@@ -2,7 +2,7 @@
 
 usage: python tests/benchmarks/hunt_bots.py [SEED ...]
 
-A model wrote the two sets, in weak_bots.py and weak_bots_2.py, without sight of the generator.
+Models wrote the three sets, in weak_bots*.py, without sight of the generator.
 """
 
 import csv
