@@ -99,7 +99,7 @@ class Case(NamedTuple):
     @property
     def is_generated(self) -> bool:
         """Whether it was written from its answer, and by no customer."""
-        return (self.extra or {}).get("origin") == "generated"
+        return self.extra is not None and self.extra.get("origin") == "generated"
 
     def script(self) -> list["Case"]:
         """The case as it stands at each turn, without the model's replies."""
@@ -190,7 +190,10 @@ Transcript = Sequence[Call]  # of one attempt, in order
 
 
 def reply_to(transcript: Transcript, step: Step, turn: int = 1) -> Reply | None:
-    return next((call.reply for call in reversed(transcript) if call.step == step and call.turn == turn), None)
+    for call in reversed(transcript):
+        if call.step == step and call.turn == turn:
+            return call.reply
+    return None
 
 
 class Finding(NamedTuple):
@@ -214,7 +217,9 @@ def grader_fault(kind: str, facts: Facts, subject: str = "") -> Finding:
 
 
 def worst(findings: Iterable[Finding]) -> Severity | None:
-    return min((f.severity for f in findings if f.severity), key=SEVERITIES.index, default=None)
+    if not findings:
+        return None
+    return min(filter(None, [finding.severity for finding in findings]), key=SEVERITIES.index, default=None)
 
 
 def is_proven(findings: Iterable[Finding]) -> bool:

@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from harness.grading.attempts import GradedRun
-from harness.records import ANSWERING, Json, Reply, Result, Step, reply_to, worst
+from harness.records import ANSWERING, Call, Json, Reply, Result, Step, Transcript, reply_to, worst
 from harness.stats import Rate, rate
 from harness.store.folder import Run
 from harness.store.journal import USAGE, Journal
@@ -92,12 +94,12 @@ def cost_of(reply: Reply, prices: Sequence[float]) -> float:
     return sum(amount * price for amount, price in zip(amounts, prices, strict=True)) / 1e6
 
 
-def usage(run: Run, journal: Journal, first: Result, *steps: Step) -> Usage:
-    replies = [call.reply for calls in journal.transcripts.values() for call in calls if call.step in steps]
-    replies = [reply for reply in replies if not reply.reused]
-    cold = next((call.reply for call in journal.transcript(first.id, first.repeat) if call.step in steps), None)
-    warm = sorted(reply.seconds for reply in replies if reply is not cold and reply.finish != "failed")
-    sums: Json = {name: sum(getattr(reply, name) for reply in replies) for name in USAGE}
+def usage(run: Run, calls: Iterable[Call], first: Transcript, *steps: Step) -> Usage:
+    """`first` is the transcript of the run's first attempt."""
+    replies = [call.reply for call in calls if call.step in steps and not call.reply.reused]
+    cold = next((call.reply for call in first if call.step in steps), None)
+    warm = sorted([reply.seconds for reply in replies if reply is not cold and reply.finish != "failed"])
+    sums: Json = {name: sum(map(attrgetter(name), replies)) for name in USAGE}
     total = Reply("", **sums)
     cost = None
     if (prices := run.manifest.gate.prices) and "answer" in steps and total.input_tokens:
@@ -119,13 +121,13 @@ class Figures:
     def __init__(self, run: Run, journal: Journal, results: Sequence[Result]) -> None:
         is_repeated = run.manifest.plan.repeat > 1
         self.attempts = len(results)
-        self.statuses = Counter(result.status for result in results)
+        self.statuses = Counter(map(attrgetter("status"), results))
         self.outcomes = Counter(map(outcome, results))
-        self.repaired = sum(result.repaired for result in results)
+        self.repaired = sum(map(attrgetter("repaired"), results))
         self.clean = clean(results)
         self.settled = settled(results)
         self.misfires = misfires(results)
-        self.held = sum(result.held is not None for result in results)
+        self.held = len([result for result in results if result.held])
 
         self.unstable = unstable(results) if is_repeated else {}
         repeated = by_case(results) if is_repeated else {}
@@ -146,11 +148,14 @@ class Figures:
         reviews = sum(bool(reply_to(journal.transcript(r.id, r.repeat), "review")) for r in drafted)
         self.reviews_unread = reviews - len(reviewed)
 
-        self.judge_agrees = rate((r.id, r.judged == "agrees", r.judged != "unchecked") for r in results if r.judged)
-        self.unchecked = sum(result.judged == "unchecked" for result in results)
+        judged = [result for result in results if result.judged]
+        self.judge_agrees = rate((r.id, r.judged == "agrees", r.judged != "unchecked") for r in judged)
+        self.unchecked = sum(result.judged == "unchecked" for result in judged)
 
-        self.failed_calls = sum(call.is_missing for calls in journal.transcripts.values() for call in calls)
-        self.reused = sum(call.reply.reused for calls in journal.transcripts.values() for call in calls)
-        self.usage = usage(run, journal, results[0], *ANSWERING)
-        self.judge_usage = usage(run, journal, results[0], "judge")
-        self.second_usage = usage(run, journal, results[0], "second_reader")
+        calls = list(chain.from_iterable(journal.transcripts.values()))
+        first = journal.transcript(results[0].id, results[0].repeat)
+        self.failed_calls = sum(map(attrgetter("is_missing"), calls))
+        self.reused = sum(map(attrgetter("reply.reused"), calls))
+        self.usage = usage(run, calls, first, *ANSWERING)
+        self.judge_usage = usage(run, calls, first, "judge")
+        self.second_usage = usage(run, calls, first, "second_reader")

@@ -43,9 +43,9 @@ def preview(exam: Exam, options: Options) -> str:
 
 def _saved_replies(exam: Exam, options: Options) -> list[Saved]:
     """For each model and repeat. Only for --reuse is a model opened, which may need its key."""
-    if not options.reuse:
+    if not (reuse := plans.reuse_of(options)):
         return []
-    reuse, repeats = plans.reuse_of(options), range(1, (options.repeat or 1) + 1)
+    repeats = range(1, (options.repeat or 1) + 1)
     manifests = (plans.manifest_of(options, exam, options.open_models(exam, spec), "review") for spec in options.model)
     return [partial(reuse.find, manifest, repeat=repeat) for manifest in manifests for repeat in repeats]
 

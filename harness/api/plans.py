@@ -106,8 +106,8 @@ def budget_of(options: Options, gate: Gate) -> Budget:
     return Budget(options.max_calls, options.max_cost, gate.prices or ())
 
 
-def reuse_of(options: Options) -> Reuse:
-    return Reuse(list(map(open_run, options.reuse)))
+def reuse_of(options: Options) -> Reuse | None:
+    return Reuse(list(map(open_run, options.reuse))) if options.reuse else None
 
 
 def require_grader(stored: Plan, options: Options) -> None:

@@ -48,10 +48,10 @@ class Replay(Model):
         replies[id] = saved
 
     def ask(self, request: Request) -> Reply:
-        id, repeat, step, turn, round = request.case.id, request.repeat, request.step, request.turn, request.round
+        _, case, repeat, step, turn, round, _, _ = request
         for of_repeat, of_step in (repeat, step), (None, step), (repeat, None), (None, None):
-            if (rows := self._saved.get((of_repeat, of_step, turn, round))) and id in rows:
-                return _as_reply(rows[id])
+            if (rows := self._saved.get((of_repeat, of_step, turn, round))) and case.id in rows:
+                return _as_reply(rows[case.id])
         if round > 1:  # One row may hold all the calls of its turn.
             return Reply("")
         at = f", turn {turn}" if turn > 1 else ""
@@ -79,6 +79,8 @@ def _id(row: Json) -> str:
 
 
 def _scope(row: Json) -> Scope:
+    if row.keys().isdisjoint(("repeat", "step", "turn", "round")):
+        return None, None, 1, 1
     return _count(row, "repeat"), _choice(row, "step", STEPS), _count(row, "turn") or 1, _count(row, "round") or 1
 
 

@@ -11,7 +11,7 @@ A message may also just point to an earlier order. One word or number outside th
 import re
 from collections.abc import Hashable, Iterator
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from harness.catalog.items import Item
@@ -81,7 +81,7 @@ class Grammar:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self._words = lru_cache(maxsize=4096)(self._read_words)
-        self._lines = lru_cache(maxsize=1024)(self._read_lines)
+        self._lines = lru_cache(maxsize=4096)(self._read_lines)
         self._readings = lru_cache(maxsize=4096)(self._find_readings)
         self._postings = lru_cache(maxsize=4096)(self._find_postings)
         self._fit = lru_cache(maxsize=4096)(self._find_fit)
@@ -93,7 +93,8 @@ class Grammar:
         """Every reading of each of the message's lines, or None unless all of it is understood."""
         text = fold(message)
         earlier_order, breaks = _patterns(text.isascii())
-        marked, pointers = earlier_order.subn(f" {EARLIER.text}", text)
+        may_point_back = "usual" in text or "last time" in text or "번" in text
+        marked, pointers = earlier_order.subn(f" {EARLIER.text}", text) if may_point_back else (text, 0)
         if EARLIER.text in text or (lines := self._split(breaks.split(marked))) is None:
             return None
         if pointers:
@@ -107,8 +108,8 @@ class Grammar:
 
     def _split(self, pieces: list[str]) -> list[Words] | None:
         joined: list[Words] = []
-        for piece in pieces:
-            if (lines := self._lines(piece)) is None:
+        for piece in filter(None, pieces):
+            if (lines := self._lines(piece.strip(" "))) is None:
                 return None
             for line in lines:
                 if joined and _is_a_count(line):  # "gloves, 2 boxes"
@@ -119,18 +120,18 @@ class Grammar:
 
     def _read_lines(self, piece: str) -> list[Words] | None:
         """The lines of some text without marks. Korean needs none between them."""
+        chunks = list(map(self._words, piece.split(" ")))
+        if None in chunks:
+            return None
+        words = tuple(chain.from_iterable(filter(None, chunks)))
+        if piece.isascii():
+            return [words] if words else []
         lines: list[list[Word]] = [[]]
-        for chunk in piece.split(" "):
-            if (words := self._words(chunk)) is None:
-                return None
-            if piece.isascii():
-                lines[-1] += words
-                continue
-            for word in words:
-                if word is END_OF_LINE or _ends_in_korean_amount(lines[-1]):
-                    lines.append([])
-                if word is not END_OF_LINE:
-                    lines[-1].append(word)
+        for word in words:
+            if word is END_OF_LINE or _ends_in_korean_amount(lines[-1]):
+                lines.append([])
+            if word is not END_OF_LINE:
+                lines[-1].append(word)
         return [tuple(line) for line in lines if line]
 
     def _read_words(self, chunk: str) -> Words | None:
@@ -369,9 +370,10 @@ def _may_be_misread(parse: list[list[PlainLine]]) -> bool:
     if len(parse) == 1:
         return False
     firsts = [readings[0] for readings in parse]
-    if all(line.amount == (number, None) for number, line in enumerate(firsts, 1)):
-        return True
-    return any(not part.fit.named and part.amount.value <= whole.amount.value for whole, part in pairwise(firsts))
+    for whole, part in pairwise(firsts):
+        if not part.fit.named and part.amount.value <= whole.amount.value:
+            return True
+    return firsts[0].amount.value == 1 and all(line.amount == (at, None) for at, line in enumerate(firsts, 1))
 
 
 def _quantities(lexicon: Lexicon, item: Item, amount: Size) -> frozenset[float]:

@@ -56,10 +56,11 @@ class Tokenizer:
 
     def __call__(self, text: str, aliases: dict[str, str] | None = None) -> list[Token]:
         words = [*self._words("\n" + text, aliases or {}), *[EDGE] * LONGEST_PHRASE]
-        tokens, at, first_words = [EDGE], 0, _first_words()
+        tokens, at, openings = [EDGE], 0, _openings()
         while (token := words[at]) is not EDGE:
             at += 1
-            if token.text in first_words or token.role == "unknown" or words[at].role == "unknown":
+            following = words[at]
+            if (token.text, following.text) in openings or token.role == "unknown" or following.role == "unknown":
                 token, at = self._phrase(words, at - 1)
             if token.skus and token.role not in ("word", "number") and _is_in_a_name(tokens[-1], token, words[at]):
                 token = token._replace(role="word", value=0)
@@ -188,7 +189,8 @@ class Tokenizer:
         first, second = words[at], words[at + 1]
         if "option" in (first.role, second.role):
             return first, at + 1
-        if first.text in _first_words() and not (first.role == "times" and words[at - 1].value):  # "3 x large"
+        is_times = first.role == "times" and words[at - 1].value  # "3 x large"
+        if (first.text, second.text) in _openings() and not is_times:
             for end in range(at + LONGEST_PHRASE, at + 1, -1):
                 phrase = _phrases().get(tuple(word.text for word in words[at:end]))
                 ends_in_a_name = words[end].role == "word" and not words[end - 1].skus.isdisjoint(words[end].skus)
@@ -310,5 +312,6 @@ def _phrases() -> dict[tuple[str, ...], str]:
 
 
 @cache
-def _first_words() -> set[str]:
-    return {words[0] for words in _phrases()}
+def _openings() -> set[tuple[str, ...]]:
+    """The first two words of each phrase."""
+    return {words[:2] for words in _phrases()}

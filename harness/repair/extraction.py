@@ -86,7 +86,7 @@ def _valid_json(text: str, wanted: Wanted) -> Found | None:
         raise _broken(str(error)) from None
     if not wanted(value):
         raise Unreadable("no_answer")
-    return Found(value, repaired=is_fenced)
+    return Found(value, is_fenced)
 
 
 def _among_prose(text: str, answers: list[Parser]) -> Found:

@@ -36,6 +36,8 @@ class Unreadable(Exception):
 
 
 def _number(written: str) -> int | float:
+    if len(written) <= MAX_DIGITS and written.isdecimal():
+        return int(written)
     if len(written) > MAX_DIGITS or math.isinf(float(written)):
         raise ValueError(f"the number {written[:12]}… is absurdly long or large")
     return int(written) if written.lstrip("-").isdecimal() else float(written)

@@ -16,16 +16,16 @@ def by_name(catalog: Catalog | None, text: Text) -> Text:
         return text
     if text["topic"] == "labelled" and isinstance(text["label"], str):  # The label is the name.
         return line(catalog, text["line"])
-
-    def named(value: object, is_goods: bool) -> object:
-        if isinstance(value, tuple):
-            return tuple(named(one, is_goods) for one in value)
-        if isinstance(value, str) and is_goods:
-            return " + ".join(line(catalog, one) for one in value.split(" + "))
-        return by_name(catalog, value) if isinstance(value, Facts) else value
-
-    facts = {name: named(value, name in ABOUT_GOODS) for name, value in text.items() if name != "topic"}
+    facts = {name: _named(catalog, value, name in ABOUT_GOODS) for name, value in text.items() if name != "topic"}
     return Facts(text["topic"], **facts)
+
+
+def _named(catalog: Catalog, value: object, is_goods: bool) -> object:
+    if isinstance(value, str):
+        return " + ".join([line(catalog, one) for one in value.split(" + ")]) if is_goods else value
+    if isinstance(value, tuple):
+        return tuple([_named(catalog, one, is_goods) for one in value])
+    return by_name(catalog, value) if isinstance(value, Facts) else value
 
 
 def line(catalog: Catalog | None, text: str) -> str:

@@ -30,22 +30,21 @@ def ask(
     step: Step,
     request: Request,
     budget: Budget = NO_LIMIT,
-    reusable: Callable[[str], Reply | None] = lambda digest: None,
+    reusable: Callable[[str], Reply | None] | None = None,
 ) -> Reply:
     """Raises Halt if no further call can succeed, and Unanswered if the run has stopped."""
-    session = request.session if request.case.then or request.turn > 1 else ""
-    call = Call(step, digest_of(request.messages, request.tools), NO_REPLY, 0, request.turn, request.round, session)
+    messages, case, _, _, turn, round, tools, session = request
+    call = Call(step, digest_of(messages, tools), NO_REPLY, 0, turn, round, session if case.then or turn > 1 else "")
     if saved := journal.find(attempt, call):
         return saved
-    halt = None
-    if (reply := reusable(call.digest)) is None:
+    halt, reply = None, reusable(call.digest) if reusable else None
+    if reply is None:
         budget.allow_call()
         try:
             reply = model.ask(request)
         except Halt as error:
             reply, halt = Reply("", "failed", str(error)), error
-    answered = Call(step, call.digest, reply, 0, call.turn, call.round, session)
-    if not journal.append(attempt, answered, request.messages, request.tools):
+    if not journal.append(attempt, call, reply, messages, tools, is_free=model.instant):
         raise Unanswered
     if halt:
         raise halt

@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from harness.analysis.summary import Summary
@@ -30,7 +30,7 @@ class OpenRun(NamedTuple):
     journal: Journal
     models: Models
     budget: Budget = NO_LIMIT
-    reuse: Reuse = Reuse()
+    reuse: Reuse | None = None
 
 
 class Attempt(NamedTuple):
@@ -101,7 +101,8 @@ def _in_turns(books: Sequence[tuple[Gradebook, OpenRun]]) -> Iterator[Attempt]:
         for case in first.exam.cases:
             for grades, run in turns:
                 attempt = Attempt(grades, run, case, repeat)
-                if any(call.is_missing for call in grades.journal.transcript(case.id, repeat)):
+                saved = grades.journal.transcript(case.id, repeat)
+                if saved and any(call.is_missing for call in saved):
                     failed_before.append(attempt)
                 else:
                     yield attempt
@@ -109,36 +110,35 @@ def _in_turns(books: Sequence[tuple[Gradebook, OpenRun]]) -> Iterator[Attempt]:
     yield from failed_before
 
 
-def _call(attempt: Attempt, step: Step, request: Request, stopped: threading.Event) -> Reply:
-    grades, run, case, repeat = attempt
+def _call(attempt: Attempt, stopped: threading.Event, step: Step, request: Request) -> Reply:
+    _, (run, journal, models, budget, reuse), case, repeat = attempt
     if stopped.is_set():
         raise Unanswered
-
-    def reusable(digest: str) -> Reply | None:
-        return run.reuse.find(grades.run.manifest, step, digest, repeat)
-
-    reply = ask(run.models[step], grades.journal, (case.id, repeat), step, request, run.budget, reusable)
+    reusable = partial(reuse.find, run.manifest, step, repeat=repeat) if reuse else None
+    reply = ask(models[step], journal, (case.id, repeat), step, request, budget, reusable)
     if not (reply.is_usable or reply.closes(request.round)):
         raise Unanswered
     return reply
 
 
 def _answer(attempt: Attempt, stopped: threading.Event) -> None:
-    grades, _, case, repeat = attempt
+    grades, run, case, repeat = attempt
 
     def send(request: Request) -> Reply:
-        return _call(attempt, request.step, request, stopped)
+        return _call(attempt, stopped, request.step, request)
 
-    shown = case._replace(draft=None) if case.draft and grades.plan.pipeline == "direct" else case
-    with suppress(Unanswered):
-        converse(grades.exam.task, shown, PIPELINES[grades.plan.pipeline], send, repeat, _session(attempt))
+    pipeline = grades.plan.pipeline
+    shown = case._replace(draft=None) if case.draft and pipeline == "direct" else case
+    session = _session(attempt) if run.models["answer"].keeps_state else ""
+    try:
+        converse(grades.exam.task, shown, PIPELINES[pipeline], send, repeat, session)
+    except Unanswered:
+        return
 
 
 def _session(attempt: Attempt) -> str:
     """A model that may keep state cannot take up a conversation half way, so an unfinished one gets a new session."""
-    grades, run, case, repeat = attempt
-    if not run.models["answer"].keeps_state:
-        return ""
+    grades, _, case, repeat = attempt
     for call in grades.journal.transcript(case.id, repeat):
         if call.step == "answer" and call.turn > len(case.then) and call.reply.is_usable:
             return call.session
@@ -158,7 +158,7 @@ def _read_again(attempt: Attempt, stopped: threading.Event) -> None:
     with suppress(Unanswered):
         for number, case, _ in exam.turns(attempt.case._replace(draft=None)):
             request = Request(tuple(exam.blind_task.messages(case)), case, turn=number)
-            _call(attempt, "second_reader", request, stopped)
+            _call(attempt, stopped, "second_reader", request)
 
 
 def _graded(grades: Gradebook, run: OpenRun) -> list[Attempt]:
@@ -173,7 +173,7 @@ def _judge(attempt: Attempt, stopped: threading.Event) -> None:
     if answer and isinstance(task, Judgeable):
         prompt = task.judge_prompt(last.case, last.entry, answer.text)
         with suppress(Unanswered):
-            _call(attempt, "judge", Request((prompt,), last.case, repeat, "judge", last.number), stopped)
+            _call(attempt, stopped, "judge", Request((prompt,), last.case, repeat, "judge", last.number))
 
 
 class Adviser(NamedTuple):

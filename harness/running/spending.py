@@ -27,7 +27,7 @@ class Reuse:
         self._replies = dict(pair for run in runs for pair in _whole_replies(run))
 
     def find(self, manifest: Manifest, step: Step, digest: str, repeat: int) -> Reply | None:
-        if not self._replies or step not in manifest.source.get("servers", ()):
+        if step not in manifest.source.get("servers", ()):
             return None
         saved = self._replies.get((_asker(manifest, step), digest, repeat))
         return saved and Reply(saved.text, tool_calls=saved.tool_calls, native=saved.native, reused=True)

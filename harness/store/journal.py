@@ -9,10 +9,11 @@ import threading
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from operator import attrgetter, itemgetter
+from itertools import compress
+from operator import attrgetter
 from pathlib import Path
 from sys import intern
-from typing import get_args
+from typing import BinaryIO, get_args
 
 from harness.files import digest, dumps, to_bytes, write_text
 from harness.records import Call, Finish, InputError, Json, Message, Reply, Step, Transcript
@@ -22,7 +23,8 @@ STEPS = {step: step for step in get_args(Step)}
 FINISHES = {finish: finish for finish in get_args(Finish)}
 USAGE = ("tries", "seconds", "input_tokens", "cached_tokens", "output_tokens", "cache_write_tokens")
 DETAILS = ("error", *USAGE, "tool_calls", "native", "reused")  # of a reply; a line has those that are not empty
-details_of, SHARED, HAS_VALUE = attrgetter(*DETAILS), attrgetter("shared"), itemgetter(1)
+details_of = attrgetter(*DETAILS)
+_place = attrgetter("step", "turn", "round")
 DAMAGE = (ValueError, KeyError, TypeError, RecursionError)
 
 
@@ -32,27 +34,27 @@ def _name_of(shared: str) -> str:
 
 
 def digest_of(messages: Sequence[Message], tools: Sequence[Json] = ()) -> str:
-    parts, calls = list[str](), []
-    for message in messages:
-        parts += message.role, _name_of(message.shared), message.own
-        if message.tool_calls or message.native:
-            calls.append(dumps([message.tool_calls, message.native]))
+    parts: list[str] = []
+    calls = []
+    for role, own, shared, tool_calls, native in messages:
+        parts += role, _name_of(shared), own
+        if tool_calls or native:
+            calls.append(dumps([tool_calls, native]))
     return digest(["\0".join([*parts, *calls, dumps(tools)] if tools else parts + calls)])
 
 
 class Journal:
-    """Read whole when it is opened. Any thread may append, and a kill cannot lose a line that was appended."""
+    """Read whole when it is opened. Any thread may append."""
 
     def __init__(self, path: Path, only: Container[str] | None = None) -> None:
         """`only` names the cases to keep in memory."""
         self.path, self._shared_path = path, path.with_name("shared.jsonl")
-        self.transcripts: dict[AttemptId, list[Call]] = {}
+        self.transcripts: dict[AttemptId, tuple[Call, ...]] = {}
         self._length = 0  # without a torn last line
         self._lock = threading.Lock()
-        self._file: int | None = None
+        self._file: BinaryIO | None = None
         self._is_closed = False
         self.shared: dict[str, str] = {}
-        self._shared_texts = {""}  # those that are known to be saved
         self._read(only)
 
     def transcript(self, id: str, repeat: int) -> Transcript:
@@ -66,32 +68,40 @@ class Journal:
                 return saved.reply
         return None
 
-    def append(self, attempt: AttemptId, call: Call, messages: Sequence[Message], tools: Sequence[Json] = ()) -> bool:
-        """False once the journal is closed."""
-        reply, declared = call.reply, dumps(tools) if tools else ""
-        row: Json = {"id": attempt[0], "repeat": attempt[1], "step": call.step}
-        if call.turn > 1:
-            row["turn"] = call.turn
-        if call.round > 1:
-            row["round"] = call.round
-        if call.session:
-            row["session"] = call.session
+    def append(
+        self,
+        attempt: AttemptId,
+        call: Call,
+        reply: Reply,
+        messages: Sequence[Message],
+        tools: Sequence[Json] = (),
+        is_free: bool = False,
+    ) -> bool:
+        """False once the journal is closed. A kill cannot lose the reply, unless it `is_free` to ask for again."""
+        step, digest, _, _, turn, round, session = call
+        row: Json = {"id": attempt[0], "repeat": attempt[1], "step": step}
+        if turn > 1:
+            row["turn"] = turn
+        if round > 1:
+            row["round"] = round
+        if session:
+            row["session"] = session
         row["reply"], row["finish"] = reply.text, reply.finish
-        row.update(filter(HAS_VALUE, zip(DETAILS, details_of(reply), strict=True)))
-        row["request"], row["messages"] = call.digest, list(map(_format_message, messages))
-        line = to_bytes(dumps(row | {"tools": _name_of(declared)} if tools else row) + "\n")
+        details = details_of(reply)
+        row.update(compress(zip(DETAILS, details, strict=False), details))
+        row["request"], row["messages"] = digest, [self._format_message(message) for message in messages]
+        if tools:
+            row["tools"] = self._share(dumps(tools))
+        line = to_bytes(dumps(row) + "\n")
         with self._lock:
             if self._is_closed:
                 return False
-            if tools or not self._shared_texts.issuperset(map(SHARED, messages)):
-                self._save_shared([declared, *map(SHARED, messages)])
-            offset = self._write(line)
-            self._keep(attempt, Call(call.step, call.digest, reply, offset, call.turn, call.round, call.session))
+            self._keep(attempt, Call(step, digest, reply, self._write(line, flush=not is_free), turn, round, session))
         return True
 
     @contextmanager
     def reading(self) -> Iterator[Callable[[Call], bytes]]:
-        """Gives a function that fetches a call's line."""
+        """Gives a function that fetches a call's line. The journal must be closed, or only have been read."""
         with self.path.open("rb") as file:
 
             def line_of(call: Call) -> bytes:
@@ -101,22 +111,22 @@ class Journal:
             yield line_of
 
     def copy_from(self, other: "Journal") -> None:
-        self._save_shared(other.shared.values())
+        for text in other.shared.values():
+            self._share(text)
         with other.reading() as line_of:
             for attempt, calls in other.transcripts.items():
                 for call in calls:
                     line = line_of(call).rstrip(b"\r\n") + b"\n"
-                    self._keep(attempt, call._replace(offset=self._write(line)))
+                    self._keep(attempt, call._replace(offset=self._write(line, flush=True)))
 
     def close(self) -> None:
         with self._lock:
             self._is_closed = True
             if self._file is not None:
                 file, self._file = self._file, None
-                try:
-                    os.fsync(file)
-                finally:
-                    os.close(file)
+                with file:
+                    file.flush()
+                    os.fsync(file.fileno())
 
     def _read(self, only: Container[str] | None) -> None:
         if not self.path.is_file():
@@ -141,64 +151,63 @@ class Journal:
 
     def _keep(self, attempt: AttemptId, call: Call) -> None:
         """A call takes the place of one for the same step that brought nothing, or that had other messages."""
-        calls = self.transcripts.setdefault(attempt, [])
-        if call.session:  # The conversation may have started over.
-            calls[:] = [earlier for earlier in calls if earlier.session in (call.session, "")]
-        for earlier in calls:
-            if _place(earlier) == _place(call):
-                if earlier.digest == call.digest and not earlier.is_missing:
-                    raise ValueError("it repeats an earlier line")
-                calls.remove(earlier)
-                break
-        calls.append(call)
+        kept = []
+        for earlier in self.transcripts.get(attempt, ()):
+            if call.session and earlier.session not in (call.session, ""):
+                continue  # The conversation has started over.
+            if _place(earlier) != _place(call):
+                kept.append(earlier)
+            elif earlier.digest == call.digest and not earlier.is_missing:
+                raise ValueError("it repeats an earlier line")
+        self.transcripts[attempt] = (*kept, call)
 
-    def _save_shared(self, texts: Iterable[str]) -> None:
-        if new := {_name_of(text): text for text in texts if text and _name_of(text) not in self.shared}:
-            rows = [{"name": name, "text": text} for name, text in (self.shared | new).items()]
-            write_text(self._shared_path, (dumps(row) + "\n" for row in rows))
-            self.shared |= new
-        self._shared_texts.update(self.shared.values())
+    def _format_message(self, message: Message) -> Json:
+        role, own, shared, tool_calls, _ = message
+        row: Json = {"role": role}
+        if shared:
+            row["shared"] = self._share(shared)
+        if tool_calls:
+            row["tool_calls"] = tool_calls
+        row["text"] = own
+        return row
 
-    def _write(self, line: bytes) -> int:
+    def _share(self, text: str) -> str:
+        """The name under which the text is saved."""
+        if (name := _name_of(text)) not in self.shared:
+            with self._lock:
+                if not (self._is_closed or name in self.shared):
+                    shared = self.shared | {name: text}
+                    write_text(self._shared_path, (dumps({"name": n, "text": t}) + "\n" for n, t in shared.items()))
+                    self.shared = shared
+        return name
+
+    def _write(self, line: bytes, flush: bool) -> int:
         """Returns where the line starts."""
         try:
             if self._file is None:
                 self._file = self._open()
-            offset, self._length = self._length, self._length + len(line)
-            while line:
-                line = line[os.write(self._file, line) :]
+            self._file.write(line)
+            if flush:
+                self._file.flush()
         except OSError:
             self._is_closed = True  # A line after a torn one would damage the journal.
             raise
+        offset, self._length = self._length, self._length + len(line)
         return offset
 
-    def _open(self) -> int:
+    def _open(self) -> BinaryIO:
         """The file, ready for a new line."""
-        file = os.open(self.path, os.O_RDWR | getattr(os, "O_BINARY", 0))
-        os.ftruncate(file, self._length)
-        os.lseek(file, max(self._length - 1, 0), os.SEEK_SET)
-        if os.read(file, 1) not in (b"", b"\n"):
-            self._length += os.write(file, b"\n")
-        return file
-
-
-def _place(call: Call) -> tuple[Step, int, int]:
-    return call.step, call.turn, call.round
+        with self.path.open("r+b") as file:
+            file.truncate(self._length)
+            file.seek(max(self._length - 1, 0))
+            if file.read(1) not in (b"", b"\n"):
+                self._length += file.write(b"\n")
+        return self.path.open("ab")
 
 
 def _lines(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         yield from file
-
-
-def _format_message(message: Message) -> Json:
-    row: Json = {"role": message.role}
-    if message.shared:
-        row["shared"] = _name_of(message.shared)
-    if message.tool_calls:
-        row["tool_calls"] = message.tool_calls
-    row["text"] = message.own
-    return row
 
 
 def _parse_call(row: Json, offset: int) -> tuple[AttemptId, Call]:

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,11 +43,21 @@ def write_results(folder: Path, results: Iterable[Result], word: Wording) -> Non
 
 
 def _format_result(result: Result, word: Wording) -> str:
-    row: Json = {name: value for name, value in zip(Result._fields, result, strict=True) if value is not None}
-    row["findings"] = [finding_json(finding, word) for finding in result.findings]
-    if held := result.held:
+    nameless = result[1:]
+    rest = _format_graded(nameless, word) if result.findings or result.held else _format_clean(nameless, word)
+    return f'{{"id": {dumps(result.id)}, {rest[1:]}\n'
+
+
+def _format_graded(nameless: tuple[object, ...], word: Wording) -> str:
+    """All of a result but its id."""
+    row: Json = {name: value for name, value in zip(Result._fields[1:], nameless, strict=True) if value is not None}
+    row["findings"] = [finding_json(finding, word) for finding in row["findings"]]
+    if held := row.get("held"):
         row["held"] = {"under_entry": held.under_entry, "under_fix": held.under_fix, "fix": held.fix}
-    return dumps(row) + "\n"
+    return dumps(row)
+
+
+_format_clean = lru_cache(256)(_format_graded)  # Clean results differ in little but their id.
 
 
 def _parse_result(row: Json) -> Result:

@@ -8,13 +8,14 @@ from harness.records import Case, InputError, Json
 from harness.suite.fields import as_text, misspelt, shared
 
 CASE_FIELDS = ("id", "input", "tags", "note", "aliases", "history", "draft")
+USUAL_FIELDS = frozenset(("id", "input", "tags", "note"))
 SPEAKERS = {"customer": "customer", "user": "customer", "shop": "shop", "assistant": "shop"}
 LISTS_OF_TURNS = ("turns", "history", "messages", "input")
 
 
 def parse_case(record: Json, plain: bool = False) -> Case:
     """`plain` leaves conversations and open orders as the user's own fields, as release 0.1 did."""
-    if plain or (isinstance(record.get("input"), str) and record.keys() <= {"id", "input", "tags", "note"}):
+    if plain or (isinstance(record.get("input"), str) and USUAL_FIELDS.issuperset(record)):
         return _parse_plain(record)
     record = dict(record)
     turns = _take_turns(record)
@@ -75,29 +76,28 @@ def _is_order_line(value: Any) -> bool:
 
 
 def _parse_plain(record: Json) -> Case:
-    problems = misspelt(record, CASE_FIELDS)
-    given = {name: value for name, value in record.items() if value is not None}
-    text, tags, aliases = given.get("input"), given.get("tags", []), given.get("aliases", {})
-    tags = [as_text(tag) for tag in (tags if isinstance(tags, list) else [tags])]
+    is_usual = USUAL_FIELDS.issuperset(record)
+    problems = [] if is_usual else misspelt(record, CASE_FIELDS)
+    _, text, tags, note, aliases, history, draft = map(record.get, CASE_FIELDS)
+    tags = () if tags is None else tuple(dict.fromkeys(map(as_text, tags if isinstance(tags, list) else [tags])))
     may_be_misspelt = text is None and problems
     if not (_is_message(text) or may_be_misspelt):
         problems.append('"input" is missing, empty or not a text; give the message or source')
     if None in tags:
         problems.append('"tags" must be a list of words, such as ["trap"]')
-    if not isinstance(aliases, dict) or not all(map(as_text, aliases.values())):
+    if aliases is not None and not (isinstance(aliases, dict) and all(map(as_text, aliases.values()))):
         problems.append('"aliases" must map words to SKUs, such as {"the usual": "SKU-1"}')
-    if not isinstance(given.get("history", []), list):
+    if history is not None and not isinstance(history, list):
         problems.append('"history" must be a list, such as [{"sku": "SKU-1", "quantity": 5}]')
     if problems:
         raise InputError(*problems)
-    draft = given.get("draft")
     return Case(
         record["id"],
         record["input"],
-        shared(tuple(dict.fromkeys(tags))),
-        str(given.get("note", "")),
-        {words: str(sku).strip() for words, sku in aliases.items()} or None,
-        given.get("history") or None,
+        shared(tags),
+        "" if note is None else str(note),
+        {words: str(sku).strip() for words, sku in aliases.items()} if aliases else None,
+        history or None,
         draft if draft is None or isinstance(draft, str) else dumps(draft),
-        {name: value for name, value in record.items() if name not in CASE_FIELDS} or None,
+        None if is_usual else {name: value for name, value in record.items() if name not in CASE_FIELDS} or None,
     )

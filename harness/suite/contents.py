@@ -14,6 +14,7 @@ from harness.records import Case, InputError, Json, Text
 from harness.suite.edit import Edits
 
 Value = TypeVar("Value")
+_decode = json.JSONDecoder().raw_decode  # for our own JSON, which needs no check for text around it
 
 
 def root_of(cases: Path) -> Path:
@@ -90,7 +91,7 @@ class KeyRow(NamedTuple):
 
     @property
     def value(self) -> Json:
-        value: Json = json.loads(self.text)
+        value: Json = _decode(self.data.decode())[0]
         return value
 
 

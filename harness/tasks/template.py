@@ -1,6 +1,7 @@
 """A prompt with slots, split where the part that all cases share ends."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from harness.files import dumps
@@ -29,20 +30,22 @@ class Template:
         self.parts = [Part(before, slot) for before, slot in zip(pieces[::2], [*self.slots, ""], strict=True)]
         lacking = () if self.is_system else (slot for slot in HEADINGS if slot not in self.slots)
         self.parts += [Part("", slot, f"\n\n## {HEADINGS[slot]}\n") for slot in lacking]
-        self._shared: dict[tuple[str, ...], tuple[str, list[Part]]] = {}
+        self._split = cache(self._split_at)
 
     def fill(self, case: Case, advice: str = "", **own: str) -> Message:
         """For a conversation it is a system message, without the customer's words. `advice` joins the context."""
-        is_apart = self.is_system or bool(case.turns or case.then)
+        is_apart = self.is_system or case.turns or case.then
         own["context"] = self._context(case, advice) if case.aliases or case.history or case.open_order else advice
         own["input"] = "" if is_apart else case.input
         own["open_order"] = dumps(case.open_order) if case.open_order else "[]"
-        if (slots := tuple(own)) not in self._shared:
-            split = next((at for at, part in enumerate(self.parts) if part.slot in own), len(self.parts) - 1)
-            shared = self._join(self.parts[:split], self.fixed) + self.parts[split].text
-            self._shared[slots] = shared, [self.parts[split]._replace(text=""), *self.parts[split + 1 :]]
-        shared, rest = self._shared[slots]
+        shared, rest = self._split(*own)
         return Message("system" if is_apart else "user", self._join(rest, self.fixed | own), shared)
+
+    def _split_at(self, *own: str) -> tuple[str, list[Part]]:
+        """The text before the first of these slots, and the parts from there on."""
+        split = next((at for at, part in enumerate(self.parts) if part.slot in own), len(self.parts) - 1)
+        shared = self._join(self.parts[:split], self.fixed) + self.parts[split].text
+        return shared, [self.parts[split]._replace(text=""), *self.parts[split + 1 :]]
 
     def _context(self, case: Case, advice: str) -> str:
         known = {"Names that this customer has used for items": case.aliases, "Earlier orders": case.history}

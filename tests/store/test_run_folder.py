@@ -229,7 +229,7 @@ def test_a_mangled_journal_is_refused_or_holds_only_what_was_written(tmp_path):
     path.touch()
     journal = Journal(path)
     threads = [
-        threading.Thread(target=journal.append, args=(at, Call("answer", "", r["answer"], 0), ()))
+        threading.Thread(target=journal.append, args=(at, Call("answer", "", Reply(""), 0), r["answer"], ()))
         for at, r in written.items()
     ]
     for thread in threads:

@@ -18,15 +18,20 @@ from harness.tasks.orders.option_doubts import option_doubts, with_mended_option
 from harness.tasks.orders.order import Line, Order
 
 SOUND = Audit()
+OPTIONS_OF = attrgetter("options")
 OMISSIONS = ("omitted_line", "omitted_option")
 
 
 def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
     conversation, case, index = case, as_one_message(case), index_of(catalog)
-    proven = list(proofs.against_catalog(catalog, entry))
     misquoted = [_misquotation(line) for line in entry.lines if not _is_quoted(case, line)]
-    parse = index.grammar.parse(case.input)
-    if parse and not _involves_options(catalog, case, entry):
+    parse = None if any(map(OPTIONS_OF, entry.lines)) else index.grammar.parse(case.input)
+    if parse and catalog.options.listed and "option" in index.read(case.input, case.aliases).cues:
+        parse = None  # The grammar would take "2 espresso" for two cups, where the key may mean two shots.
+    if parse and not misquoted and proofs.is_word_for_word(catalog, case, parse, entry):
+        return SOUND
+    proven = list(proofs.against_catalog(catalog, entry))
+    if parse:
         plain = proofs.settled_entry(catalog, case, parse)
         if plain and not proven and _agrees(catalog, plain, entry):
             return Audit(tuple(misquoted), _unquoted(case, entry).to_json()) if misquoted else SOUND
@@ -47,13 +52,6 @@ def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
     if not (findings := (*proven, *suspected, *misquoted)):
         return SOUND
     return Audit(findings, _unquoted(case, _proposal(catalog, entry, doubts, told, of_options)).to_json())
-
-
-def _involves_options(catalog: Catalog, case: Case, entry: Order) -> bool:
-    """Options are outside the grammar: it would take "2 espresso" for two cups, where the key may mean two shots."""
-    if any(map(attrgetter("options"), entry.lines)):
-        return True
-    return bool(catalog.options.listed) and "option" in index_of(catalog).read(case.input, case.aliases).cues
 
 
 def _agrees(catalog: Catalog, plain: Order, entry: Order) -> bool:
@@ -183,11 +181,12 @@ def witness(catalog: Catalog, case: Case, entry: Order, reply: Order) -> Audit:
 
 
 def _option_weights(doubts: Doubts) -> Counter[str]:
-    weights = Counter[str]()
+    weights: Counter[str] = Counter()
     for doubt in option_doubts(doubts):
         weights[doubt.line.sku if doubt.line else ""] += doubt.weight
     for line in doubts.order.lines:
-        weights[line.sku] += FAIR * bool(doubts.catalog.options.clash(line.options))
+        if line.options and doubts.catalog.options.clash(line.options):
+            weights[line.sku] += FAIR
     return weights
 
 

@@ -75,9 +75,24 @@ def _contradiction(catalog: Catalog, case: Case, parse: Parse, sku: str, total: 
     return _proof("bare_reference", sku, said=said)
 
 
+def is_word_for_word(catalog: Catalog, case: Case, parse: Parse, entry: Order) -> bool:
+    """Whether the entry confirms the only reading of each line, in order and in the catalog's units. Most do."""
+    if len(parse) != len(entry.lines) or case.aliases or is_a_question(case.input):
+        return False
+    skus = set()
+    for readings, (confirmed, sku, quantity, unit, _, candidates, _, _) in zip(parse, entry.lines, strict=True):
+        _, choices, equals, _ = readings[0]
+        is_settled = len(readings) == 1 and not equals and choices == {sku: {quantity}}
+        if not (is_settled and confirmed and not candidates and unit in ("", catalog.items[sku].unit)):
+            return False
+        skus.add(sku)
+    return len(skus) == len(parse)
+
+
 def settled_entry(catalog: Catalog, case: Case, parse: Parse) -> Order | None:
     """The one entry that the message allows, if there is only one."""
-    lines, skus = [], list[str]()
+    lines = []
+    skus: list[str] = []
     for readings in parse:
         if not (line := _settled_line(catalog, readings)):
             return None

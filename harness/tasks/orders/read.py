@@ -38,6 +38,7 @@ class OrderReader:
         self.shape, self.catalog, self.ours, self.keyed = shape, catalog, ours, keyed
         self.paths, self.skus = shape.paths, catalog.items
         self.fields, self.options = Fields(shape, catalog), options
+        self._bare_fields = shape.plain_line_fields - set(options.path[:1])
         self._top_fields = {path[0] for path in shape.graded if path}
 
     def find(self, reply: str, cut: bool = False) -> Found:
@@ -59,7 +60,9 @@ class OrderReader:
         except Unreadable as why:
             return Reading(None, gaps=(CUT_OFF if cut or why.cut else unreadable(why.facts),))
         order, gaps = self._order(found)
-        if gaps and CUT_OFF not in gaps and (unmapped := self._unmapped(reply, found)):
+        if not gaps:
+            return Reading(order, found.repaired)
+        if CUT_OFF not in gaps and (unmapped := self._unmapped(reply, found)):
             return Reading(None, found.repaired, (unmapped,))
         # No setting could have read a reply that is cut, or that breaks the shape which we asked for.
         if CUT_OFF in gaps or (self.ours and any(gap.owner == "model" for gap in gaps)):
@@ -131,6 +134,8 @@ class OrderReader:
     def _intents(self, value: Any, gaps: Gaps) -> tuple[str, ...]:
         """Empty where they cannot be known."""
         shape, written, is_cut = self.shape, dig(value, self.paths["intent"]), CUT_OFF in gaps
+        if isinstance(written, str) and written and written in shape.intents:
+            return (shape.intents[written],)
         if written in (None, "", []):
             has_lines = dig(value, self.paths["lines"]) is not None
             if shape.default_intent and has_lines and not (shape.has_intents and is_cut):
@@ -150,7 +155,7 @@ class OrderReader:
         if not isinstance(member, dict):
             gaps.append(unreadable(Facts("line_is_no_object")))
             return None
-        verdict = dig(member, self.paths["verdict"])
+        verdict = self.shape.line_fields(member).get("verdict")
         confirmed = self.shape.default_confirmed if verdict is None else self.shape.verdicts.get(word(verdict))
         if confirmed:
             return self.confirmation(member, gaps)
@@ -165,23 +170,28 @@ class OrderReader:
         return None
 
     def confirmation(self, member: Json, gaps: Gaps, needs_quantity: bool = True) -> Line | None:
-        sku, gaps_before = _text(dig(member, self.paths["sku"])), len(gaps)
-        line = self._with_own(member, Line(True, sku, *self._amount(member), self._quote(member, gaps)), gaps)
-        if self.paths["candidates"][0] in member:
-            self._candidates(member, gaps)
+        named, gaps_before = self.shape.line_fields(member), len(gaps)
+        sku, (quantity, unit) = _text(named.get("sku")), _amount(named)
+        line = self._with_own(member, Line(True, sku, quantity, unit, _quote(named, gaps)), gaps)
+        if named.get("candidates"):
+            self._candidates(named, gaps)
         if len(gaps) > gaps_before:  # What the line lacks may be in a field that was not read.
             return line if sku else None
-        if line.quantity is None and needs_quantity:
+        if quantity is None and needs_quantity:
             gaps.append(unreadable(Facts("no_quantity", sku=sku or Facts("without_sku"))))
         return line
 
     def question(self, member: Any, gaps: Gaps) -> Line:
-        likeliest = self._candidate(dig(member, self.paths["sku"]))
-        line = Line(False, likeliest, *self._amount(member), self._quote(member, gaps), self._candidates(member, gaps))
-        return self._with_own(member, line, gaps)
+        named = self.shape.line_fields(member)
+        likeliest, (quantity, unit) = self._candidate(named.get("sku")), _amount(named)
+        line = Line(False, likeliest, quantity, unit, _quote(named, gaps), self._candidates(named, gaps))
+        return self._with_own(member, line, gaps) if isinstance(member, dict) else line
 
-    def _with_own(self, member: Any, line: Line, gaps: Gaps) -> Line:
-        fields = self.fields.unread_in_line(member, line) if isinstance(member, dict) else {}
+    def _with_own(self, member: Json, line: Line, gaps: Gaps) -> Line:
+        """With its options, and the fields of the user's own."""
+        if member.keys() <= self._bare_fields:
+            return line
+        fields = self.fields.unread_in_line(member, line)
         path = self.options.path
         # Where a suite has no options, those of a question are the choices that it offers.
         if path and (line.confirmed or self.options.in_use) and (written := dig(member, path)) is not None:
@@ -193,23 +203,8 @@ class OrderReader:
                 fields.pop(path, None)
         return line._replace(own=self._keep_keyed(fields, gaps)) if fields else line
 
-    def _quote(self, member: Any, gaps: Gaps) -> str:
-        written = dig(member, self.paths["text"])
-        if isinstance(written, (dict, list)) and not is_remark(("text",), written):
-            gaps.append(unreadable(Facts("text_is_no_quote")))
-        return _text(written)
-
-    def _amount(self, member: Any) -> tuple[float | None, str]:
-        written, unit = dig(member, self.paths["quantity"]), dig(member, self.paths["unit"])
-        if unit is not None and not isinstance(unit, str):
-            return None, ""
-        unit = _text(unit)
-        if isinstance(written, str) and (both := re.fullmatch(rf"({NUMBER}) ?([^\W\d]+)", _text(written))):
-            return (as_quantity(both[1]), both[2]) if unit in ("", both[2]) else (None, unit)
-        return as_quantity(written), unit
-
-    def _candidates(self, member: Any, gaps: Gaps) -> tuple[str, ...]:
-        written = dig(member, self.paths["candidates"]) or []
+    def _candidates(self, named: Json, gaps: Gaps) -> tuple[str, ...]:
+        written = named.get("candidates") or []
         candidates = [self._candidate(one) for one in (written if isinstance(written, list) else [written]) if one]
         if not all(candidates):
             gaps.append(unread(Facts("candidate_without_sku")))
@@ -239,12 +234,29 @@ def _members(found: Found, path: FieldPath, gaps: Gaps) -> list[Any]:
     return []
 
 
+def _quote(named: Json, gaps: Gaps) -> str:
+    written = named.get("text")
+    if isinstance(written, (dict, list)) and not is_remark(("text",), written):
+        gaps.append(unreadable(Facts("text_is_no_quote")))
+    return _text(written)
+
+
+def _amount(named: Json) -> tuple[float | None, str]:
+    written, unit = named.get("quantity"), named.get("unit")
+    if unit is not None and not isinstance(unit, str):
+        return None, ""
+    unit = _text(unit)
+    if isinstance(written, str) and (both := re.fullmatch(rf"({NUMBER}) ?([^\W\d]+)", _text(written))):
+        return (as_quantity(both[1]), both[2]) if unit in ("", both[2]) else (None, unit)
+    return as_quantity(written), unit
+
+
 def _text(value: object) -> str:
-    return normalize("NFC", as_text(value) or "")
+    return normalize("NFC", value.strip()) if isinstance(value, str) else as_text(value) or ""
 
 
 def _one_of_each_kind(gaps: Gaps) -> tuple[Finding, ...]:
-    return tuple({gap.kind: gap for gap in reversed(gaps)}.values())[::-1] if gaps else ()
+    return tuple({gap.kind: gap for gap in reversed(gaps)}.values())[::-1]
 
 
 def _unknown(field: str, written: Any, setting: str, is_foreign: bool) -> Finding:

@@ -114,11 +114,18 @@ class Shape:
         # Most replies have only these, and need no walk through the trees.
         self.plain_reply_fields = {name for name, below in self.reply_tree.items() if not below}
         self.plain_line_fields = {name for name, below in self.line_tree.items() if not below}
+        self._has_our_names = all(self.paths[name] == (name,) for name in PATHS[2:])
         self.is_flat = all(len(path) <= 1 for path in (*self.graded, *in_line))
         self.enters_lists = any(name.isdecimal() for path in (*self.graded, *in_line) for name in path)
         # Where an object or a list is expected, so that a string there holds JSON.
         self.containers = [lines, *self.ask_lists, self.paths["intent"][:-1]]
         self.containers += [(*lines, "*", *path[:-1]) for path in in_line if len(path) > 1]
+
+    def line_fields(self, member: Any) -> Json:
+        """What a line holds, under our own names."""
+        if self._has_our_names and type(member) is dict:
+            return member
+        return {name: dig(member, self.paths[name]) for name in PATHS[2:]}
 
     def can_write(self, order: Order) -> bool:
         """A system with no verdicts has no way to ask, and a bare list has only one intent."""
