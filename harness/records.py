@@ -94,7 +94,7 @@ class Case(NamedTuple):
         """All of the customer's words so far. The shop's are no evidence of what was wanted."""
         if not self.turns:
             return self.input
-        return "\n".join([*(turn["text"] for turn in self.turns if turn["role"] == "customer"), self.input])
+        return "\n".join([turn["text"] for turn in self.turns if turn["role"] == "customer"] + [self.input])
 
     @property
     def is_generated(self) -> bool:

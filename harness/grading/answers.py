@@ -15,16 +15,20 @@ class TurnReply(NamedTuple):
 
 def answer_at(task: AnyTask, turn: Turn, transcript: Transcript, has_tools: bool) -> TurnReply:
     """`has_tools`: the model was able to call them."""
-    calls = [call for call in transcript if call.step in ANSWERING and call.turn == turn.number]
-    if not calls or (calls[-1].step != "answer" and calls[-1].reply.is_usable):
+    for call in reversed(transcript):
+        if call.step in ANSWERING and call.turn == turn.number:
+            break
+    else:
         return TurnReply(None)
-    if not (has_tools or calls[-1].reply.tool_calls):
-        return TurnReply(calls[-1].reply)
+    if call.step != "answer":
+        return TurnReply(None if call.reply.is_usable else call.reply)
+    if not (has_tools or call.reply.tool_calls):
+        return TurnReply(call.reply)
     replies = [
         [call.reply for call in transcript if call.step == "answer" and call.turn == number]
         for number in range(1, turn.number + 1)
     ]
-    return from_replies(task, turn, replies, has_tools) if calls[-1].step == "answer" else TurnReply(calls[-1].reply)
+    return from_replies(task, turn, replies, has_tools)
 
 
 def from_replies(task: AnyTask, turn: Turn, replies: Sequence[Sequence[Reply]], has_tools: bool) -> TurnReply:

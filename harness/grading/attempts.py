@@ -95,50 +95,52 @@ class Gradebook:
 
     def _grade(self, case: Case, repeat: int) -> Result:
         transcript, audit = self.journal.transcript(case.id, repeat), self.audit.faults.get(case.id)
-        turns = list(self._grade_turns(case, transcript))
-        first, last = turns[0], turns[-1]
-        findings, gaps, held, settled_at = first.grade.findings, first.gaps, first.held, None
+        proof = self.audit.proof(case.id) if audit else None
+        turns = []
+        for turn in self.exam.turns(case):
+            turns.append(last := self._grade_turn(turn, transcript, proof))
+            if not (turn.case.then and last.reply and last.reply.is_usable):
+                break
+        _, reply, grade, gaps, repaired, held = turns[0]
+        findings, settled_at, judged = grade.findings, None, None
         if case.then:
             findings = first_appearances({one.turn.number: one.grade.findings for one in turns})
             gaps = first_appearances({one.turn.number: one.gaps for one in turns})
+            repaired = any(one.repaired for one in turns)
             held, settled_at = self._held_as_a_whole(case, turns), self._settled_at(turns)
-        is_open = gaps or held or self.audit.proof(case.id)
-        status: Status = "unverified" if is_open else "flawed" if worst(findings) else "clean"
-        judged = None
-        if first.reply and status != "unverified":
-            judged, disputes = self._judged(last, transcript)
-            rulings = self.exam.rulings(case.id)
-            findings, status = _as_ruled(
-                rulings, self.plan.grader, [one.reply for one in turns], findings + disputes, status
-            )
+        status: Status = "unverified" if gaps or held or proof else "flawed" if worst(findings) else "clean"
+        if reply and status != "unverified":
+            if self.plan.judge:
+                judged, disputes = self._judged(last, transcript)
+                findings += disputes
+            if rulings := self.exam.rulings(case.id):
+                replies = [one.reply for one in turns]
+                findings, status = _as_ruled(rulings, self.plan.grader, replies, findings, status)
         findings += gaps + (audit.findings if audit else ())
-        repaired, draft = any(one.repaired for one in turns), self._draft(case, transcript)
+        draft = self._draft(case, transcript)
         return Result(case.id, repeat, status, repaired, findings, *last.grade[1:], *draft, judged, held, settled_at)
 
-    def _grade_turns(self, case: Case, transcript: Transcript) -> Iterator[GradedTurn]:
-        """Up to the first that got no reply."""
-        task = self.exam.task
-        for turn in self.exam.turns(case):
-            reply, tool_gaps = answer_at(task, turn, transcript, self.plan.has_tools)
-            marks = Marks(Grade(), tool_gaps) if tool_gaps else self.grader.mark(turn.case, turn.entry, reply)
-            grade, gaps, held = marks.grade, marks.gaps, None
-            if grade.findings and isinstance(task, Shortlisting) and not self.plan.own_catalog:
-                findings, shifted = task.shift_blame(turn.case, turn.entry, grade.findings)
-                grade, gaps = grade._replace(findings=findings), gaps + shifted
-            if reply and turn.entry is not None and (challenge := self._challenge(turn, reply, grade.findings)):
-                findings, held = hold(self.grader, turn.case, reply, grade.findings, challenge)
-                witnessed = () if is_proven(challenge.findings) else challenge.findings
-                grade = grade._replace(findings=findings + witnessed)
-            yield GradedTurn(turn, reply, grade, gaps, marks.repaired, held)
-            if not (reply and reply.is_usable):
-                return
+    def _grade_turn(self, turn: Turn, transcript: Transcript, proof: Audit | None) -> GradedTurn:
+        task, (_, case, entry), held = self.exam.task, turn, None
+        reply, tool_gaps = answer_at(task, turn, transcript, self.plan.has_tools)
+        grade, gaps, repaired = Marks(Grade(), tool_gaps) if tool_gaps else self.grader.mark(case, entry, reply)
+        if not (grade.findings or proof):
+            return GradedTurn(turn, reply, grade, gaps, repaired, held)
+        if grade.findings and isinstance(task, Shortlisting) and not self.plan.own_catalog:
+            findings, shifted = task.shift_blame(case, entry, grade.findings)
+            grade, gaps = grade._replace(findings=findings), gaps + shifted
+        if reply and entry is not None and (challenge := self._challenge(turn, reply, grade.findings, proof)):
+            findings, held = hold(self.grader, case, reply, grade.findings, challenge)
+            witnessed = () if is_proven(challenge.findings) else challenge.findings
+            grade = grade._replace(findings=findings + witnessed)
+        return GradedTurn(turn, reply, grade, gaps, repaired, held)
 
-    def _challenge(self, turn: Turn, reply: Reply, findings: Findings) -> Audit | None:
+    def _challenge(self, turn: Turn, reply: Reply, findings: Findings, proof: Audit | None) -> Audit | None:
         """A proof against the entry, or else a witness that sides with a critical reply."""
         case = self.exam.suite.cases[turn.case.id]
-        if proof := self.audit.proof(case.id):
+        if proof:
             return proof._replace(fix=entry_at(proof.fix, turn.number)) if case.then and proof.fix else proof
-        if not (findings and worst(findings) == "critical" and self.audit.can_dispute(case)):
+        if not (worst(findings) == "critical" and self.audit.can_dispute(case)):
             return None
         second_reply = reply_to(self.journal.transcript(case.id, 1), "second_reader", turn.number)
         return find_witness(self.exam, self.plan, turn, reply, second_reply)
@@ -154,11 +156,11 @@ class Gradebook:
 
     def _settled_at(self, turns: list[GradedTurn]) -> int | None:
         """The turn from which the model had the final answer, if the conversation reached its end."""
-        last, meaning, settled_at = turns[-1], self.exam.task.meaning, None
+        last, means_the_same, settled_at = turns[-1], self.exam.task.means_the_same, None
         for one in () if last.turn.case.then else reversed(turns):
             due, settled = one.grade.due, one.grade.settled
             is_right = due and settled == due and not (one.gaps or one.grade.findings)
-            if not is_right or (one is not last and meaning(one.turn.entry) != meaning(last.turn.entry)):
+            if not is_right or (one is not last and not means_the_same(one.turn.entry, last.turn.entry)):
                 break
             settled_at = one.turn.number
         return settled_at
@@ -166,7 +168,7 @@ class Gradebook:
     def _judged(self, last: GradedTurn, transcript: Transcript) -> tuple[Judged | None, Findings]:
         """A judge is asked about the last turn."""
         task = self.exam.task
-        if not (self.plan.judge and isinstance(task, Judgeable) and last.reply):
+        if not (isinstance(task, Judgeable) and last.reply):
             return None, ()
         judge = reply_to(transcript, "judge", last.turn.number)
         if judge is None or judge.finish != "stop":

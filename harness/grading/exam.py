@@ -56,12 +56,14 @@ class Exam:
         found = list(problems)
         with gathering(found):
             task = _open_task(suite, found)
-            entries = _parse_key(suite, task, found)
+            entries, later_entries = _parse_key(suite, task, found)
         if found:
             raise InputError(*found)
         if isinstance(task, Auditing):
             task.validate(entries)
-        return cls(suite, task, MappingProxyType(entries), suite.cases.values())
+        exam = cls(suite, task, MappingProxyType(entries), suite.cases.values())
+        exam._later_entries = later_entries
+        return exam
 
     @classmethod
     def load(cls, cases: Path, overrides: Overrides = Overrides()) -> "Exam":
@@ -124,7 +126,7 @@ class Exam:
         )
         task, problems = copy(self.task), list[str]()
         task.suite = part
-        entries = _parse_key(part, task, problems)
+        entries, _ = _parse_key(part, task, problems)
         with gathering(problems):
             if isinstance(task, Auditing):
                 task.validate(entries)
@@ -250,18 +252,22 @@ def _open_task(suite: Suite, problems: list[str]) -> AnyTask:
     return task_class(suite)
 
 
-def check_later_turns(task: AnyTask, case: Case, later: Any) -> None:
+def parse_later_turns(task: AnyTask, case: Case, later: Any) -> list[Any]:
+    """The entries for a conversation's later turns."""
     if not (isinstance(later, list) and len(later) == len(case.then) and all(isinstance(one, dict) for one in later)):
         raise InputError(f'"then" must list one entry for each later message of the case, which has {len(case.then)}')
+    entries = []
     for turn, written in enumerate(later, 2):
         try:
-            task.parse(written)
+            entries.append(task.parse(written))
         except InputError as error:
             raise InputError(*(f"turn {turn}: {problem}" for problem in error.args)) from None
+    return entries
 
 
-def _parse_key(suite: Suite, task: AnyTask, problems: list[str]) -> dict[str, Any]:
-    path, entries = suite.paths.key, {}
+def _parse_key(suite: Suite, task: AnyTask, problems: list[str]) -> tuple[dict[str, Any], dict[KeyRow, list[Any]]]:
+    """Each case's first entry, and the later entries of each conversation's row."""
+    path, entries, later_entries = suite.paths.key, {}, {}
     if isinstance(task, Accepting):
         entries = dict.fromkeys(suite.cases, task.parse({}))
     for id, row in suite.key.items():
@@ -269,8 +275,8 @@ def _parse_key(suite: Suite, task: AnyTask, problems: list[str]) -> dict[str, An
         try:
             if not written.pop("proposed", False):
                 if id in suite.cases and suite.cases[id].then:
-                    check_later_turns(task, suite.cases[id], written.pop("then", None))
+                    later_entries[row] = parse_later_turns(task, suite.cases[id], written.pop("then", None))
                 entries[id] = task.parse(written)
         except InputError as error:
             problems += [f"{path}:{row.line}: {problem}" for problem in error.args]
-    return entries
+    return entries, later_entries

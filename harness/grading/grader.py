@@ -23,16 +23,17 @@ def read_reply(task: AnyTask, reply: Reply | None) -> Reading[Any]:
     """A reply's meaning, or the provider's reason why it has none."""
     if reply is None:
         return Reading(None, gaps=(Finding("provider", "not_asked", Facts("not_asked")),))
-    if reply.tool_calls and reply.is_usable:  # A call is what ships, whatever the text beside it says.
+    is_usable, is_cut = reply.is_usable, reply.finish == "length"
+    if reply.tool_calls and is_usable:  # A call is what ships, whatever the text beside it says.
         facts = Facts("unread_tool_call", calls=dumps(reply.tool_calls)[:300])
         return Reading(None, gaps=(grader_fault("unread_tool_call", facts),))
-    if reply.finish != "length" and not reply.is_usable:
+    if not (is_cut or is_usable):
         kind = {"failed": "call_failed", "refused": "refused", "stop": "empty_reply"}[reply.finish]
         return Reading(None, gaps=(Finding("provider", kind, _reason(reply, kind)),))
-    reading = task.read(reply.text, reply.finish == "length") if reply.is_usable else Reading(None, gaps=(CUT_OFF,))
+    reading = task.read(reply.text, is_cut) if is_usable else Reading(None, gaps=(CUT_OFF,))
     if reading.answer is None and not reading.gaps:  # No answer is never clean, whatever a task says.
         return Reading(None, gaps=(unreadable(Facts("no_meaning")),))
-    if reply.finish == "length" and CUT_OFF in reading.gaps:
+    if is_cut and CUT_OFF in reading.gaps:
         told = CUT_OFF._replace(facts=_reason(reply, "cut_by_limit"))
         return reading._replace(gaps=tuple(told if gap == CUT_OFF else gap for gap in reading.gaps))
     return reading
@@ -64,7 +65,7 @@ class Grader:
             grade = Grade() if answer is None or entry is None else self.task.grade(case, entry, answer)
         except Exception as error:  # Our bug must not count against the model, nor end the run.
             return crash(Facts("grader_raised", error=repr(error)))
-        if late_gaps := tuple(finding for finding in grade.findings if not finding.severity):
+        if grade.findings and (late_gaps := tuple(finding for finding in grade.findings if not finding.severity)):
             errors = tuple(finding for finding in grade.findings if finding.severity)
             return Marks(grade._replace(findings=errors), gaps + late_gaps, repaired)
         return Marks(grade, gaps, repaired)

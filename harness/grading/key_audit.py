@@ -71,15 +71,17 @@ def audit_entry(exam: Exam, case: Case) -> Audit:
     if not case.then:
         return _audit(task, case, exam.entries[case.id])
     audits = {turn.number: one for turn in exam.turns(case) if (one := _audit(task, turn.case, turn.entry)).findings}
+    if not audits:
+        return Audit()
     findings = first_appearances({turn: audit.findings for turn, audit in audits.items()})
     fix = exam.whole_fix(case, {turn: audit.fix for turn, audit in audits.items()})
-    return Audit(findings, fix, all(audit.settled for audit in audits.values())) if findings else Audit()
+    return Audit(findings, fix, all(audit.settled for audit in audits.values()))
 
 
 def _audit(task: Auditing[Any], case: Case, entry: Any) -> Audit:
     """A case that was written from its answer is above suspicion. A proof still counts: its catalog may change."""
     audit = task.audit(case, entry)
-    if not case.is_generated:
+    if not (audit.findings and case.is_generated):
         return audit
     proofs = tuple(finding for finding in audit.findings if finding.certainty == "proven")
     return audit._replace(findings=proofs) if proofs else Audit()
@@ -87,6 +89,8 @@ def _audit(task: Auditing[Any], case: Case, entry: Any) -> Audit:
 
 def first_appearances(by_turn: Mapping[int, Findings]) -> Findings:
     """Each reply states the whole order, so one error may show at every later turn."""
+    if not any(by_turn.values()):
+        return ()
     first: dict[Hashable, Findings] = {}
     for turn, findings in by_turn.items():
         new = [one for one in findings if _identity(one) not in first]

@@ -71,7 +71,8 @@ def keyed_cases(audit: KeyAudit) -> Iterator[Keyed]:
     for case in exam.cases:
         proof = audit.proof(case.id)
         if not proof or proof.fix is not None:
-            yield from ((turn.case, turn.entry) for turn in exam.turns(case, proof.fix if proof else None))
+            for _, at_turn, entry in exam.turns(case, proof.fix if proof else None):
+                yield at_turn, entry
 
 
 def for_a_check(audit: KeyAudit, grader: Grader) -> Iterable[Keyed]:

@@ -11,8 +11,8 @@ from harness.models.address import Address
 from harness.models.base import CallOptions, Request
 from harness.models.credentials import credentials_in, read_secret, suspects_in
 from harness.models.failures import Cause, Failure, Response
-from harness.models.remote import TOKENS, Remote
-from harness.records import Finish, InputError, Json, Message, Reply
+from harness.models.remote import Remote
+from harness.records import Finish, InputError, Json, Message, Reply, Role
 
 _SLOT = os.urandom(16).hex()  # stands for a case's own text, and is in nobody's prompt
 _MAKERS = {
@@ -70,7 +70,7 @@ class Provider(Remote):
 
     def reframe(self) -> None:
         """Forget the encoded requests, because `body` has changed."""
-        self._frames = lru_cache(8)(self._frame)
+        self._frames = lru_cache(32)(self._frame)
 
     def locate(self, url: str, source: str) -> Address:
         return Address.parse(url, source)
@@ -90,16 +90,21 @@ class Provider(Remote):
         """May trust the document's shape: a wrong one is caught."""
 
     def encode(self, request: Request) -> bytes:
-        first = request.messages[0]
-        if request.tools or len(request.messages) > 1 or first.role != "user":
-            return self._encoded([self.unscrubbed(message) for message in request.messages], request.tools)
-        head, tail = self._frames(first.shared)
-        return head + to_bytes(dumps(first.own)[1:-1]) + tail
+        shape, texts = [], {}
+        for at, (role, own, shared, tool_calls, native) in enumerate(request.messages):
+            if request.tools or tool_calls or native or own.isspace():
+                return self._encoded([self.unscrubbed(message) for message in request.messages], request.tools)
+            shape.append((role, shared, bool(own)))
+            texts[b"%d" % at] = to_bytes(dumps(own)[1:-1])
+        return self._frames(*shape) % texts
 
-    def _frame(self, shared: str) -> tuple[bytes, bytes]:
-        """The request on either side of a case's own text, so that a long catalog is encoded once."""
-        head, _, tail = self._encoded([Message("user", _SLOT, shared)], ()).partition(_SLOT.encode())
-        return head, tail
+    def _frame(self, *shape: tuple[Role, str, bool]) -> bytes:
+        """A request with `%(0)b` for the first message's own text, and so on. A long catalog is encoded only once."""
+        slots = [
+            Message(role, f"{_SLOT}({at})b" if has_own else "", shared)
+            for at, (role, shared, has_own) in enumerate(shape)
+        ]
+        return self._encoded(slots, ()).replace(b"%", b"%%").replace(_SLOT.encode(), b"%")
 
     def _encoded(self, messages: Sequence[Message], tools: Sequence[Json]) -> bytes:
         return to_bytes(dumps(given(**_overlay(self.body(messages, tools), self.params))))
@@ -107,10 +112,9 @@ class Provider(Remote):
     def decode(self, request: Request, response: Response, document: Any) -> Reply:
         try:
             completion = self.read(document)
-            tokens: Json = {name: int(getattr(completion, name) or 0) for name in TOKENS}
-            finish, error = self._finish(completion)
-            calls, native = completion.tool_calls, completion.native
-            return Reply(completion.text, finish, error, tool_calls=calls, native=native, **tokens)
+            text, _, read, cached, written, cache_writes, calls, native = completion
+            tokens = int(read or 0), int(cached or 0), int(written or 0), int(cache_writes or 0)
+            return Reply(text, *self._finish(completion), 1, 0.0, *tokens, calls, native)
         except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
             said = response.body.decode(errors="replace")
             fix = f"check that the URL serves the {self.kind} API"

@@ -15,7 +15,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from harness.catalog.items import Item
-from harness.catalog.language import ATOM, fold, is_hangul, roles_of, stem, synonyms
+from harness.catalog.language import ATOM, fold, is_hangul, roles_of, stem, synonyms, vocabulary
 from harness.catalog.units import PIECE, SELLING_UNIT, Unit, can_ship, pack_of, selling_amount, unit_of
 from harness.reader.lexicon import MAX_RIVALS, NONE, Lexicon, Size, Skus, read_cell
 
@@ -351,10 +351,18 @@ def _ends_in_korean_amount(line: list[Word]) -> bool:
 
 def _has_a_phrase(line: Words) -> bool:
     """Whether two words may be one number or one size: "twenty five", "3 x large"."""
+    openers = _grade_openers()
     for one, other in pairwise(line):
-        if (one.value and other.value and other.text.isalpha()) or "grade" in roles_of(f"{one.text} {other.text}"):
+        if one.value and other.value and other.text.isalpha():
+            return True
+        if one.text in openers and "grade" in roles_of(f"{one.text} {other.text}"):
             return True
     return False
+
+
+@cache
+def _grade_openers() -> set[str]:
+    return {phrase.split()[0] for phrase, roles in vocabulary().items() if " " in phrase and "grade" in roles}
 
 
 def _pointing_back(lines: list[Words]) -> list[list[PlainLine]] | None:

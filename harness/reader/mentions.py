@@ -14,6 +14,7 @@ REACH = 20  # how many mentions away a correction or an "each" can refer
 STOPS = frozenset(("stop", "ending"))
 OPENERS = frozenset(("joiner", "correction", "negation"))
 BREAKS = STOPS | OPENERS | {"comma", "linking"}
+CUES_OF_AN_AMOUNT = frozenset(("addition", "each"))
 NO_MATCH = Match()
 GAP = Token(" ", "", "filler")  # stands for the break between two phrases of one mention
 
@@ -112,14 +113,16 @@ class MessageReader:
         fit = self.match(*mention.terms).fit if mention.terms else None
         numbers = [number for number in mention.amounts if number.role == "number"]
         sizes: list[Token] = []
-        for number in sorted(numbers, key=lambda number: _is_like_an_amount(mention, number)):
+        for number in sorted(numbers, key=partial(_is_like_an_amount, mention)):
             narrower = number.skus if fit is None else fit & number.skus
+            if not narrower:
+                continue
             is_last = len(sizes) == len(mention.amounts) - 1
             is_only_amount = is_last and (_is_like_an_amount(mention, number) > 1 or not (sizes or mention.terms))
-            if narrower and (not is_only_amount or _resizes(mention, number, before) or _is_listed(mention)):
+            if not is_only_amount or _resizes(mention, number, before) or _is_listed(mention):
                 sizes.append(number)
                 fit = narrower
-        rest = [number for number in numbers if not any(number is size for size in sizes)]
+        rest = _without(numbers, sizes)
         amounts = (
             [number for number in rest if number.counts]
             or [number for number in rest if not number.unit][:: 1 if mention.leads else -1][:1]
@@ -127,7 +130,7 @@ class MessageReader:
             or [number for number in mention.amounts if number.role == "article"][:1]
             or rest[-1:]
         )
-        mention.terms += [number for number in numbers if not any(number is amount for amount in amounts)]
+        mention.terms += _without(numbers, amounts)
         mention.amounts = amounts
         mention.match = self.match(*mention.terms) if mention.terms else NO_MATCH
 
@@ -143,13 +146,13 @@ class MessageReader:
             new.guessed = True
             return False
         corrects = new.opener == "correction"
+        if new.terms and not corrects:
+            return False
         if new.terms:
             same = (old for old in recent if not old.match.best.isdisjoint(new.match.best))
             akin = (old for old in recent if any(not new.match.fit.isdisjoint(term.skus) for term in old.terms))
-            old = next(same, None) or next(akin, recent[0])
-            if corrects:
-                self._correct_item(old, new)
-            return corrects
+            self._correct_item(next(same, None) or next(akin, recent[0]), new)
+            return True
         old = next((old for old in recent if old.terms), recent[0])
         is_bare = not (new.unknown or "reference" in new.cues) and new.sentence.isdisjoint(
             ("past", "remark", "inquiry")
@@ -217,15 +220,22 @@ class MessageReader:
     def _share_words(self, mention: Mention, neighbours: list[Mention]) -> None:
         """Fill in the name that a list says only once: "shirts M 2, L 3"."""
         for other in neighbours:
-            own = mention.match
+            if (own := mention.match).named or not mention.terms:
+                return
             is_open = len(own.best) > 1 or not mention.has_noun
             repeats = any(term.text == word.text for term in other.terms for word in mention.terms if not word.value)
-            if mention.terms and is_open and not (own.named or repeats):
+            if is_open and not repeats:
                 taken = self._agreeing(mention, other.terms)
                 if any(not term.value and term.cues.isdisjoint(("colour", "grade")) for term in taken):
                     mention.guessed |= mention.has_noun
                     mention.terms += taken
                     mention.match = self.match(*mention.terms)
+
+
+def _without(tokens: list[Token], taken: list[Token]) -> list[Token]:
+    """By identity: two numbers may be written alike."""
+    ids = set(map(id, taken))
+    return [token for token in tokens if id(token) not in ids]
 
 
 def _is_like_an_amount(mention: Mention, number: Token) -> int:
@@ -265,10 +275,12 @@ def _cut(tokens: list[Token], shares: bool) -> list[Mention]:
     phrases = [Mention("stop", set())]
     aside = False
     for at, token in enumerate(tokens):
-        phrase, role = phrases[-1], _role(tokens, at) if token.cues else token.role
+        phrase, role, cues = phrases[-1], token.role, token.cues
+        if "correction" in cues or (cues and "*" in token.raw):
+            role = _role(tokens, at)
         phrase.sentence.add(role)
         if role in BREAKS:
-            phrase.sentence.update(token.cues & {"question"})
+            phrase.sentence.update(cues & {"question"})
             sentence, aside = set() if role in STOPS else phrase.sentence, False
             if _has_content(phrase) or phrase.cues - {"filler"}:
                 phrases.append(phrase := Mention(role, sentence))
@@ -279,7 +291,7 @@ def _cut(tokens: list[Token], shares: bool) -> list[Mention]:
         if role == "option":
             (phrase.asides if phrase.opener == "negation" else phrase.options).append(token)
         elif role not in ("word", "number", "article", "unknown"):
-            phrase.cues.update(token.cues, [role])
+            phrase.cues.update(cues, [role])
             aside = role == "aside" or (aside and role != "order")
         elif aside and not token.counts and (phrase.terms or not _names_an_item(tokens[at : at + 4])):
             phrase.asides.append(token)
@@ -290,7 +302,7 @@ def _cut(tokens: list[Token], shares: bool) -> list[Mention]:
                 phrases.append(phrase := Mention("", phrase.sentence))
                 phrase.guessed = is_between
             phrase.add(token)
-            phrase.cues.update(token.cues & {"addition", "each"})
+            phrase.cues |= cues & CUES_OF_AN_AMOUNT
             aside = False
         phrase.tokens.append(token)
     return phrases
@@ -317,10 +329,12 @@ def _begins_another(phrase: Mention, token: Token, shares: bool) -> bool:
     """Whether `token` starts the next item of a list without commas. `shares`: the list has an amount "each"."""
     if len(phrase.tokens) >= LONGEST_MENTION:
         return True
-    is_listed = shares or (phrase.tokens and phrase.tokens[-1].role == "order")
+    if not (phrase.terms or phrase.unknown):
+        return False
+    is_listed = shares or phrase.tokens[-1].role == "order"
     if is_listed and phrase.terms and token.role == "word" and not phrase.fits(token):
         return True
-    if not (phrase.terms or phrase.unknown) or not phrase.amounts:
+    if not phrase.amounts:
         return False
     if phrase.leads and phrase.has_amount:  # amount, item, amount
         return token.role in ("number", "article") and not phrase.fits(token) and (token.counts or not token.unit)

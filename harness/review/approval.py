@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from harness.catalog.options import NO_OPTIONS
 from harness.files import composed
-from harness.grading.exam import Exam, check_later_turns, turn_entries
+from harness.grading.exam import Exam, parse_later_turns, turn_entries
 from harness.grading.key_audit import KeyAudit
 from harness.records import Case, Finding, InputError, Json, is_proven
 from harness.reports.wording import word
@@ -79,7 +79,7 @@ class ChangePreview:
         case = change.case or exam.suite.cases[id]
         if case.then:
             new = {"then": old.get("then")} | change.entry  # An entry without later turns leaves them as they are.
-            check_later_turns(exam.task, case, new["then"])
+            parse_later_turns(exam.task, case, new["then"])
             olds = chain(turn_entries(old), repeat({}))
             first, *later = map(self._merged, olds, turn_entries(new), case.script())
             entry = first | {"then": later}

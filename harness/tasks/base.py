@@ -108,6 +108,9 @@ class Task(ABC, Generic[Entry, Answer]):
         """Equal for two entries exactly when they grade every reply alike."""
         return repr(entry)
 
+    def means_the_same(self, one: Entry, other: Entry) -> bool:
+        return self.meaning(one) == self.meaning(other)
+
     def outline(self, entry: Json) -> Json | None:
         """What prompts and grades need of an entry whose case is left out of a run. It holds no customer's words."""
         return None

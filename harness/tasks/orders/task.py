@@ -45,7 +45,7 @@ from harness.tasks.judging import Judgeable, grading_prompt
 from harness.tasks.orders import open_orders, plant, proofs
 from harness.tasks.orders.audit import audit, witness
 from harness.tasks.orders.entry import own_field_names, parse_entry
-from harness.tasks.orders.grade import amount_by_unit, grade, variants
+from harness.tasks.orders.grade import amount_by_unit, grade, shipment, variants
 from harness.tasks.orders.option_field import option_field
 from harness.tasks.orders.order import REQUESTS, Line, Order, as_quantity
 from harness.tasks.orders.prompt import (
@@ -141,8 +141,8 @@ class Orders(
         return self.options.renamed(entry.to_json())
 
     def validate(self, entries: Mapping[str, Order]) -> None:
-        named = {sku for entry in entries.values() for sku in entry.skus}
-        if len(named) > 1 and named.isdisjoint(self.catalog.items):
+        is_foreign = all(entry.skus.isdisjoint(self.catalog.items) for entry in entries.values())
+        if is_foreign and len({sku for entry in entries.values() for sku in entry.skus}) > 1:
             paths = self.suite.paths
             raise InputError(
                 f"{paths.key}: none of its SKUs is in {paths.catalog}, so it is another catalog's key; "
@@ -263,12 +263,8 @@ class Orders(
                 yield Probe("last_brace_missing", right[:-1])
 
     def sort_of(self, entry: Order) -> Hashable:
-        has_request = not REQUESTS.isdisjoint(entry.intents)
-        return (
-            frozenset((line.confirmed, len(line.options[:2])) for line in entry.lines),
-            len(entry.lines) > 1,
-            has_request,
-        )
+        lines = frozenset([(line.confirmed, len(line.options[:2])) for line in entry.lines])
+        return lines, len(entry.lines) > 1, not REQUESTS.isdisjoint(entry.intents)
 
     def restate(self, entry: Order, reply: str) -> str:
         """Bare JSON with plain values, in the key's order. Fields that we do not read stay as they are."""
@@ -320,6 +316,10 @@ class Orders(
 
     def meaning(self, entry: Order) -> str:
         return ": ".join(filter(None, [" + ".join(sorted(entry.intents)), ", ".join(map(str, self._summed(entry)))]))
+
+    def means_the_same(self, one: Order, other: Order) -> bool:
+        """Most turns of a conversation add an item, which shows without summing either order."""
+        return shipment(one).keys() == shipment(other).keys() and super().means_the_same(one, other)
 
     def _summed(self, order: Order) -> list[Line]:
         """One line for each item and set of options that ships, in its selling unit, and each question."""

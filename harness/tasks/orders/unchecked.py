@@ -19,7 +19,7 @@ def unread_units(catalog: Catalog, key: Order, reply: Order) -> list[Finding]:
     gaps = []
     for line in reply.lines:
         item = catalog.items.get(line.sku)
-        if not (line.confirmed and item) or line.unit in ("", item.unit) or plain_unit(item, line.unit) is not None:
+        if not item or line.unit in ("", item.unit) or not line.confirmed or plain_unit(item, line.unit) is not None:
             continue
         if not any((keyed.sku, keyed.unit) == (line.sku, line.unit) for keyed in key.lines):
             gaps.append(unread(Facts("unread_unit", unit=dumps(line.unit[:80]), sku=line.sku)))
