@@ -1,3 +1,3 @@
-from harness.cli import main
+from harness.cli import main_and_exit
 
-raise SystemExit(main())
+main_and_exit()

@@ -14,7 +14,7 @@ def test_the_wheel_runs_the_sample_after_init(tmp_path):
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(tmp_path / "site")
     [entry_points] = (tmp_path / "site").glob("*.dist-info/entry_points.txt")
-    assert "harness = harness.cli:main" in entry_points.read_text()
+    assert "harness = harness.cli:main_and_exit" in entry_points.read_text()
     env = environment(PYTHONPATH=str(tmp_path / "site"))
     for command in (
         "init exam",

@@ -9,6 +9,7 @@ from pathlib import Path
 
 Roles = dict[str, str]  # each role that a word can play, and what it means there
 
+VARIANTS = frozenset(("colour", "grade", "origin"))
 FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # to ASCII, for `str.translate`
 _SAME_CHARACTER = FULL_WIDTH | str.maketrans("*＊’‘“”″–—。、İ", '××\'\'"""--.,i')
 _IRREGULAR = {"&": "and", "×": "x", "knives": "knife", "mice": "mouse"}
@@ -48,6 +49,7 @@ def stem(word: str) -> str:
     return word if word.endswith("ss") else word.removesuffix("s")
 
 
+@lru_cache(maxsize=4096)
 def figure(atom: str) -> float | None:
     """The value of an atom that is written in digits."""
     if atom[-1] in _FRACTIONS and (atom[:-1].isdecimal() or len(atom) == 1):
@@ -100,6 +102,6 @@ def _variant(roles: Roles) -> str:
 def _synonyms() -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for word, roles in vocabulary().items():
-        if meaning := _variant(roles):
+        if not VARIANTS.isdisjoint(roles) and (meaning := _variant(roles)):
             groups.setdefault(meaning, []).append(word)
     return groups

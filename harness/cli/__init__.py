@@ -1,10 +1,13 @@
 """The command line. Each command is a module with `add_arguments` and `main`, imported only when named."""
 
 import argparse
+import atexit
 import gc
+import os
 import re
 import signal
 import sys
+from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
@@ -52,9 +55,22 @@ class CommandParser(argparse.ArgumentParser):
         raise InputError(f"{message}; see `{self.prog} --help`")
 
 
+def main_and_exit() -> NoReturn:
+    """The `harness` command. Taking the interpreter apart would add a twentieth to the time of a small exam."""
+    code = None
+
+    def leave() -> None:
+        if code is not None:
+            os._exit(code)
+
+    atexit.register(leave)  # First, so that it runs after the handlers that end plug-ins.
+    code = main()
+    sys.exit(code)
+
+
 def main(argv: list[str] | None = None) -> int:
     console.prepare()
-    gc.set_threshold(50_000)  # A large exam makes many long-lived objects and no cycles.
+    gc.set_threshold(200_000)  # A large exam makes many long-lived objects and no cycles.
     sys.setswitchinterval(0.05)  # Threads here wait on sockets; each one that waits its turn wakes this often.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A cancelled CI job stops like Ctrl-C.
     try:
@@ -76,8 +92,6 @@ def main(argv: list[str] | None = None) -> int:
         import traceback
 
         console.warn(f"{traceback.format_exc()}harness crashed; this is our bug, and saved replies are safe")
-    finally:
-        gc.freeze()  # Spares the exit a last search of every object.
     return 3
 
 
@@ -99,10 +113,11 @@ def _dispatch(argv: list[str]) -> int:
     if name not in COMMANDS:
         raise InputError(f'unknown command "{name}"; {hint(name, COMMANDS)}')
     command = import_module(f"{__name__}.{COMMANDS[name][0]}")
+    width = (console.screen_columns() or 80) - 2  # Left to itself, argparse would look this up for each flag.
     parser = CommandParser(
         f"harness {name}",
         description=command.__doc__,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=width),
         allow_abbrev=False,
     )
     command.add_arguments(parser)

@@ -67,13 +67,15 @@ def show(blocks: Iterable[Block]) -> None:
     # The old Windows console prints colour codes as text; Windows Terminal sets WT_SESSION.
     capable = "WT_SESSION" in os.environ if sys.platform == "win32" else os.environ.get("TERM") != "dumb"
     colour = sys.stdout.isatty() and capable and not os.environ.get("NO_COLOR")
-    _write(sys.stdout, terminal.render(blocks, colour, _screen_columns()) + "\n")
+    _write(sys.stdout, terminal.render(blocks, colour, screen_columns()) + "\n")
 
 
-def _screen_columns() -> int | None:
+def screen_columns() -> int | None:
+    if not (sys.stdout.isatty() or "COLUMNS" in os.environ):
+        return None
     from shutil import get_terminal_size
 
-    return get_terminal_size().columns if sys.stdout.isatty() or "COLUMNS" in os.environ else None
+    return get_terminal_size().columns
 
 
 def show_json(value: object) -> None:

@@ -31,8 +31,8 @@ KOREAN_COURTESY = (
 )
 EARLIER_ORDER = (
     r"\b(?:the usual|(?:the )?same as last time|the ones? (?:from|(?:i|we) (?:ordered|had|got)) last time)\b"
+    r"|(?:지난번|저번)에? ?(?:주문한|주문했던|시킨|시켰던|샀던)? ?(?:거|것|걸)"
 )
-KOREAN_EARLIER_ORDER = r"(?:지난번|저번)에? ?(?:주문한|주문했던|시킨|시켰던|샀던)? ?(?:거|것|걸)"
 BREAK = rf"\b(?:{REQUEST}|{GREETING}|and)\b|[\n;!?^]|[.,~](?!\d)|(?<!\d),| [&+/] "
 OTHER_BREAK = rf"{KOREAN_COURTESY}|그리고|[👍🙏😊]"
 NUMBER = re.compile(r"(?:0|[1-9][0-9]{0,2}(?:,[0-9]{3})?|[1-9][0-9]{3,4})(?:\.[0-9]{1,2})?")  # 1.000 may be 1,000
@@ -92,10 +92,9 @@ class Grammar:
     def parse(self, message: str) -> list[list[PlainLine]] | None:
         """Every reading of each of the message's lines, or None unless all of it is understood."""
         text = fold(message)
-        earlier_order, breaks = _patterns(text.isascii())
         may_point_back = "usual" in text or "last time" in text or "번" in text
-        marked, pointers = earlier_order.subn(f" {EARLIER.text}", text) if may_point_back else (text, 0)
-        if EARLIER.text in text or (lines := self._split(breaks.split(marked))) is None:
+        marked, pointers = re.subn(EARLIER_ORDER, f" {EARLIER.text}", text) if may_point_back else (text, 0)
+        if EARLIER.text in text or (lines := self._split(_breaks(text.isascii()).split(marked))) is None:
             return None
         if pointers:
             return None if "usual" in self.lexicon.words else _pointing_back(lines)
@@ -307,10 +306,9 @@ def is_a_question(message: str) -> bool:
 
 
 @cache
-def _patterns(is_ascii: bool) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """For a pointer to an earlier order, and for a break. English text is spared the search for Korean."""
-    earlier_order = EARLIER_ORDER if is_ascii else f"{EARLIER_ORDER}|{KOREAN_EARLIER_ORDER}"
-    return re.compile(earlier_order), re.compile(BREAK if is_ascii else f"{OTHER_BREAK}|{BREAK}", re.ASCII)
+def _breaks(is_ascii: bool) -> re.Pattern[str]:
+    """English text is spared the search for Korean."""
+    return re.compile(BREAK if is_ascii else f"{OTHER_BREAK}|{BREAK}", re.ASCII)
 
 
 @lru_cache(maxsize=4)

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from harness.reports.wording import say, term
 
 # Control characters, half surrogates, and the marks that reorder or break a line. Few runs need it compiled.
-UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+UNPRINTABLE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
 
 class Heading(NamedTuple):

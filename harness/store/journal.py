@@ -6,7 +6,7 @@ The text that many calls share, such as the catalog, stands once in `shared.json
 import json
 import os
 import threading
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import compress

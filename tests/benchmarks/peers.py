@@ -2,9 +2,9 @@
 
     python tests/benchmarks/peers.py PEER_PYTHON [--runs N]
 
-PEER_PYTHON is an interpreter that has pydantic-evals and openai. The work: distinct orders, a 6 KB prompt,
-one call each to a stub in another process, 64 in flight, and each reply compared with its key. Figures are
-medians over whole processes. Only harness also audits the key, tests its grader and writes reports.
+PEER_PYTHON is an interpreter that has pydantic-evals and openai, and runs all three. The work: distinct orders,
+a 6 KB prompt, one call each to a stub in another process, 64 in flight, and each reply compared with its key.
+Figures are medians over whole processes. Only harness also audits the key, tests its grader and writes reports.
 """
 
 import argparse
@@ -142,9 +142,9 @@ def race(peer_python, size, latency, runs, write=write_work):
             for number in range(runs):
                 run = ["run", "--cases", folder / "cases/exam.jsonl", "--out", folder / f"run{number}"]
                 model = ["--model", "openai:stub", "--base-url", url, "--concurrency", "64"]
-                costs["harness"].append(measure([sys.executable, "-m", "harness", *run, *model]))
+                costs["harness"].append(measure([peer_python, "-m", "harness", *run, *model]))
                 costs["pydantic-evals"].append(measure([peer_python, WORKERS, "peer", folder, url]))
-                costs["bare client"].append(measure([sys.executable, WORKERS, "bare", folder, url]))
+                costs["bare client"].append(measure([peer_python, WORKERS, "bare", folder, url]))
         prompt = (folder / "shared.txt").stat().st_size
     print(f"{size:,} cases, {latency} s latency, a shared prompt of {prompt:,} bytes")
     medians = {tool: Cost(*map(median, zip(*samples, strict=True))) for tool, samples in costs.items()}
