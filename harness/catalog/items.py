@@ -16,7 +16,7 @@ class Item(NamedTuple):
     @property
     def label(self) -> str:
         """The item as a person would name it in full."""
-        return " ".join([self.name, *(value for value in self.attributes if value and value not in self.name)])
+        return " ".join([self.name, *[value for value in self.attributes if value not in self.name]])
 
 
 class Catalog:

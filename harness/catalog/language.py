@@ -49,7 +49,7 @@ def stem(word: str) -> str:
     return word if word.endswith("ss") else word.removesuffix("s")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def figure(atom: str) -> float | None:
     """The value of an atom that is written in digits."""
     if atom[-1] in _FRACTIONS and (atom[:-1].isdecimal() or len(atom) == 1):

@@ -139,7 +139,8 @@ class Gradebook:
         """A proof against the entry, or else a witness that sides with a critical reply."""
         case = self.exam.suite.cases[turn.case.id]
         if proof:
-            return proof._replace(fix=entry_at(proof.fix, turn.number)) if case.then and proof.fix else proof
+            fix = proof.fix if case.then else None
+            return Audit(proof.findings, entry_at(fix, turn.number), proof.settled) if fix else proof
         if not (worst(findings) == "critical" and self.audit.can_dispute(case)):
             return None
         second_reply = reply_to(self.journal.transcript(case.id, 1), "second_reader", turn.number)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from harness.files import dumps
 from harness.grading.exam import Exam, Turn
 from harness.grading.grader import Grader, read_reply
 from harness.grading.key_audit import KeyAudit, first_appearances
@@ -23,8 +22,10 @@ def find_witness(exam: Exam, plan: Plan, turn: Turn, reply: Reply, second_reply:
     witnesses = [second_opinion(exam, turn, plan.second_reader or "", second_reply)]
     if isinstance(task, Disputable) and plan.model != BASELINE:
         witnesses.append(task.witness(case, entry, answer))
-    siding = (one for one in witnesses if one and one.fix and misfires(entry) - misfires(task.parse(one.fix)))
-    return next(siding, None)
+    for witness in witnesses:
+        if witness and (fix := witness.fix) and misfires(entry) - misfires(task.parse(fix)):
+            return witness
+    return None
 
 
 def second_opinion(exam: Exam, turn: Turn, model: str, reply: Reply | None) -> Audit | None:
@@ -47,9 +48,9 @@ def hold(
 ) -> tuple[tuple[Finding, ...], Hold]:
     """The findings that stand under both the entry and the proposed fix, and how the attempt fares under each."""
     others = tuple(finding for finding in findings if not finding.severity)
-    if challenge.fix is None:
+    if (fix := challenge.fix) is None:
         return others, Hold(worst(findings) or "clean", None, "null")
-    grade, gaps, _ = grader.mark(case, grader.task.parse(challenge.fix), reply)
+    grade, gaps, _ = grader.mark(case, grader.task.parse(fix), reply)
     # Where a proof leaves the right answer open, the fix only asks, and a right reply is a guess under it.
     is_firm = challenge.settled or not is_proven(challenge.findings)
 
@@ -59,7 +60,7 @@ def hold(
     under_fix = set(map(identity, grade.findings))
     standing = tuple(finding for finding in findings if finding.severity and identity(finding) in under_fix)
     faultless = "unverified" if gaps else "clean"
-    held = Hold(worst(findings) or faultless, worst(grade.findings) or faultless, dumps(challenge.fix))
+    held = Hold(worst(findings) or faultless, worst(grade.findings) or faultless, challenge.fix_text)
     return standing + others, held
 
 

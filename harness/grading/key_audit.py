@@ -84,7 +84,7 @@ def _audit(task: Auditing[Any], case: Case, entry: Any) -> Audit:
     if not (audit.findings and case.is_generated):
         return audit
     proofs = tuple(finding for finding in audit.findings if finding.certainty == "proven")
-    return audit._replace(findings=proofs) if proofs else Audit()
+    return Audit(proofs, audit.fix, audit.settled) if proofs else Audit()
 
 
 def first_appearances(by_turn: Mapping[int, Findings]) -> Findings:

@@ -11,7 +11,7 @@ A message may also just point to an earlier order. One word or number outside th
 import re
 from collections.abc import Hashable, Iterator
 from functools import cache, lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from harness.catalog.items import Item
@@ -119,12 +119,13 @@ class Grammar:
 
     def _read_lines(self, piece: str) -> list[Words] | None:
         """The lines of some text without marks. Korean needs none between them."""
-        chunks = list(map(self._words, piece.split(" ")))
-        if None in chunks:
-            return None
-        words = tuple(chain.from_iterable(filter(None, chunks)))
+        words: list[Word] = []
+        for chunk in piece.split(" "):
+            if (found := self._words(chunk)) is None:
+                return None
+            words += found
         if piece.isascii():
-            return [words] if words else []
+            return [tuple(words)] if words else []
         lines: list[list[Word]] = [[]]
         for word in words:
             if word is END_OF_LINE or _ends_in_korean_amount(lines[-1]):

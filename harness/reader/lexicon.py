@@ -182,6 +182,8 @@ class Lexicon:
     def _size(self, value: float, unit: Unit | None) -> tuple[Skus, Skus]:
         """The items that have this number, and those where it is the leading one."""
         if unit is None:
+            if ("number", value) not in self._postings:  # Order numbers and the like would flood the cache.
+                return NONE, NONE
             return self.skus_under(("number", value)), self.skus_under(("leading", value))
         size, names = Size(value, unit), ("mm", "ml") if unit.name == "milli" else ()
         keys = [(size.base, name) for name in (unit.name, *names)]

@@ -31,7 +31,8 @@ def _named(catalog: Catalog, value: object, is_goods: bool) -> object:
 def line(catalog: Catalog | None, text: str) -> str:
     """ "KNIFE × 5" as "Utility knife (KNIFE) × 5". What the catalog cannot name stays as it is."""
     items = catalog.items if catalog else {}
-    for end in (len(text), *(found.start() for found in AFTER_THE_SKU.finditer(text))):
+    for end in (len(text), *[found.start() for found in AFTER_THE_SKU.finditer(text)]):
         if (item := items.get(text[:end])) and item.name not in ("", item.sku):
-            return f"{item.label} ({item.sku}){text[end:].removeprefix(f' ({item.label})')}"
+            label = item.label
+            return f"{label} ({item.sku}){text[end:].removeprefix(f' ({label})')}"
     return text

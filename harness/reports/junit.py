@@ -13,16 +13,17 @@ SHORTFALLS = {"min_settled": "settled without asking", "max_missed": "lines left
 
 
 class Test(NamedTuple):
+    """One that fails, and is no attempt."""
+
     name: str
-    tag: str  # "failure", "error", or empty if it passes
+    tag: str  # "failure" or "error"
     body: str
-    seconds: float = 0.0
 
 
 def render(summary: Summary) -> Iterator[str]:
     """One test for each attempt, and one more for each reason to stop that no attempt shows."""
     suite = escape(summary.manifest.suite)
-    tests = [_test(summary, result) for result in summary.graded.results]
+    results, tests = summary.graded.results, []
     for setting, reason in summary.shortfalls.items():
         tests.append(Test(SHORTFALLS[setting], "failure", _element("failure", setting, word(reason))))
     if summary.manifest.orphans:
@@ -31,36 +32,47 @@ def render(summary: Summary) -> Iterator[str]:
     if not summary.self_test.passed:
         message = f"The grader {word(summary.self_test.facts)}."
         tests.append(Test("grader self-test", "error", _element("error", "self_test", message)))
-    tags, seconds = Counter(test.tag for test in tests), sum(test.seconds for test in tests)
-    counts = f'tests="{len(tests)}" failures="{tags["failure"]}" errors="{tags["error"]}" time="{seconds:.3f}"'
+    tags = Counter(test.tag for test in tests) + Counter(_cause(summary, one)[0] for one in results if one.findings)
+    seconds = sum([call.reply.seconds for calls in summary.graded.journal.transcripts.values() for call in calls])
+    total = len(results) + len(tests)
+    counts = f'tests="{total}" failures="{tags["failure"]}" errors="{tags["error"]}" time="{seconds:.3f}"'
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites {counts}>\n<testsuite name="{suite}" {counts}>\n'
     if changes := summary.changes:
         worse, better = (", ".join(move.id for move in moves) for moves in (changes.worse, changes.better))
         values = {"against": changes.folder, "worse": worse, "better": better}
         properties = (f'<property name="{name}" value="{escape(value)}"/>' for name, value in values.items())
         yield f"<properties>{''.join(properties)}</properties>\n"
-    for name, _, body, seconds in tests:
-        yield f'<testcase classname="{suite}" name="{escape(name)}" time="{seconds:.3f}">{body}</testcase>\n'
+    is_repeated = summary.manifest.plan.repeat > 1
+    for result in results:
+        name = f"{result.id} #{result.repeat}" if is_repeated else result.id
+        seconds = sum([call.reply.seconds for call in summary.graded.transcript(result)])
+        yield _testcase(suite, name, seconds, _body(summary, result) if result.findings else "")
+    yield from (_testcase(suite, name, 0, body) for name, _, body in tests)
     yield "</testsuite>\n</testsuites>\n"
 
 
-def _test(summary: Summary, result: Result) -> Test:
-    name = f"{result.id} #{result.repeat}" if summary.manifest.plan.repeat > 1 else result.id
-    seconds = sum(call.reply.seconds for call in summary.graded.transcript(result))
-    return Test(name, *_outcome(summary, result), seconds)
+def _testcase(suite: str, name: str, seconds: float, body: str) -> str:
+    return f'<testcase classname="{suite}" name="{escape(name)}" time="{seconds:.3f}">{body}</testcase>\n'
 
 
-def _outcome(summary: Summary, result: Result) -> tuple[str, str]:
-    """Red exactly when the attempt keeps the run from passing; lesser findings are only noted."""
-    if not result.findings:
-        return "", ""
-    told = "\n".join(map(_tell, result.findings))
-    failing = [finding for finding in result.findings if summary.fails(result, finding)]
-    trouble = [finding for finding in result.findings if finding.leaves_open]
-    for tag, found in (("failure", failing), ("error", trouble)):
-        if found:
-            return tag, _element(tag, found[0].kind, _tell(found[0]), told)
-    return "", f"<system-out>{escape(told)}</system-out>"
+def _cause(summary: Summary, result: Result) -> tuple[str, Finding | None]:
+    """The tag and the finding that make a test red, exactly when its attempt keeps the run from passing."""
+    for finding in result.findings:
+        if summary.fails(result, finding):
+            return "failure", finding
+    for finding in result.findings:
+        if finding.leaves_open:
+            return "error", finding
+    return "", None
+
+
+def _body(summary: Summary, result: Result) -> str:
+    """Lesser findings are only noted."""
+    told, (tag, cause) = list(map(_tell, result.findings)), _cause(summary, result)
+    text = "\n".join(told)
+    if cause is None:
+        return f"<system-out>{escape(text)}</system-out>"
+    return _element(tag, cause.kind, told[result.findings.index(cause)], text)
 
 
 def _element(tag: str, kind: str, message: str, text: str = "") -> str:

@@ -1,8 +1,10 @@
 """What a task is. `Task` has all that an exam needs; each class after it adds one thing that a task may offer."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from sys import intern
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from harness.files import dumps
@@ -43,12 +45,21 @@ class Probe(NamedTuple):
     judge_only: bool = False  # beyond what code can catch
 
 
-class Audit(NamedTuple):
+class Audit:
     """What is wrong with one key entry."""
 
-    findings: tuple[Finding, ...] = ()
-    fix: Json | None = None  # a proposed entry, without its id; nothing is graded against it until it is accepted
-    settled: bool = False  # whether a proof leaves no other entry possible
+    __slots__ = ("findings", "fix_text", "settled")
+
+    def __init__(self, findings: Findings = (), fix: Json | None = None, settled: bool = False) -> None:
+        """`settled`: a proof leaves no other entry possible."""
+        self.findings, self.settled = findings, settled
+        self.fix_text = "null" if fix is None else intern(dumps(fix))  # as JSON, which takes a third of the memory
+
+    @property
+    def fix(self) -> Json | None:
+        """A proposed entry, without its id. Nothing is graded against it until it is accepted."""
+        fix: Json | None = json.loads(self.fix_text)
+        return fix
 
 
 def unreadable(why: Facts) -> Finding:

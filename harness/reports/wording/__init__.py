@@ -48,7 +48,7 @@ def phrases(lang: str) -> dict[str, str]:
 
 
 def _phrase(topic: str) -> str | None:
-    return phrases(language()).get(topic) or phrases("en").get(topic)
+    return phrases(_language.get()).get(topic) or phrases("en").get(topic)
 
 
 class _Fact:
@@ -57,6 +57,8 @@ class _Fact:
 
     def __format__(self, form: str) -> str:
         value = self.value
+        if not form and isinstance(value, str | Facts):
+            return word(value)
         if "/" in form and not form.isascii():
             from harness.reports.wording.korean.particles import with_particle
 

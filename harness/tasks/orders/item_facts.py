@@ -1,7 +1,9 @@
-"""Facts about items and amounts, as the evidence of a finding."""
+"""Facts about items and amounts, as the evidence of a finding. Findings about one item share them."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from heapq import nsmallest
+from sys import intern
 
 from harness.catalog.items import Catalog, Item
 from harness.records import Facts, Text
@@ -11,13 +13,15 @@ LONGEST_QUOTE = 120
 
 
 def quote(text: str) -> str:
-    return f"{text[:LONGEST_QUOTE]}…" if len(text) > LONGEST_QUOTE else text
+    return f"{text[:LONGEST_QUOTE]}…" if len(text) > LONGEST_QUOTE else intern(text)
 
 
+@lru_cache(1024)
 def format_amount(quantity: float | None, unit: str) -> str:
     return f"{quantity or 0:.10g} {unit}".strip()
 
 
+@lru_cache(1024)
 def sold(item: Item) -> Facts:
     return Facts(
         "sold_in_packs" if item.pack else "sold_by", sku=item.sku, unit=item.unit or Facts("unit"), pack=item.pack
@@ -26,10 +30,13 @@ def sold(item: Item) -> Facts:
 
 def named(catalog: Catalog, skus: Iterable[str]) -> Facts:
     skus = set(skus)
-    shown = tuple(f"{sku} ({catalog.items[sku].label})" for sku in nsmallest(SHOWN, skus))
-    return (
-        Facts("items", items=shown) if len(skus) <= SHOWN else Facts("many_items", items=shown, more=len(skus) - SHOWN)
-    )
+    return _named(len(skus), *[catalog.items[sku] for sku in nsmallest(SHOWN, skus)])
+
+
+@lru_cache(1024)
+def _named(count: int, *first: Item) -> Facts:
+    shown = tuple(f"{item.sku} ({item.label})" for item in first)
+    return Facts("items", items=shown) if count <= SHOWN else Facts("many_items", items=shown, more=count - SHOWN)
 
 
 def rivals(catalog: Catalog, skus: frozenset[str]) -> Facts:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from sys import intern
 from typing import NamedTuple
 
 from harness.records import Facts, Finding, Json, Text, grader_fault
@@ -50,7 +51,7 @@ class Line(NamedTuple):
     def facts(self) -> Text:
         if not self.confirmed:
             return Facts("ask_among", skus=tuple(sorted(self.candidates))) if self.candidates else Facts("ask")
-        return str(self) if self.sku else Facts("no_sku", amount=str(self).partition(")")[2])
+        return intern(str(self)) if self.sku else Facts("no_sku", amount=str(self).partition(")")[2])
 
     def to_json(self) -> Json:
         fields = {
