@@ -23,11 +23,9 @@ OMISSIONS = ("omitted_line", "omitted_option")
 
 
 def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
-    conversation, case, index = case, as_one_message(case), index_of(catalog)
+    conversation, case = case, as_one_message(case)
     misquoted = [_misquotation(line) for line in entry.lines if not _is_quoted(case, line)]
-    parse = None if any(map(OPTIONS_OF, entry.lines)) else index.grammar.parse(case.input)
-    if parse and catalog.options.listed and "option" in index.read(case.input, case.aliases).cues:
-        parse = None  # The grammar would take "2 espresso" for two cups, where the key may mean two shots.
+    parse = _parse(catalog, case, entry)
     if parse and not misquoted and proofs.is_word_for_word(catalog, case, parse, entry):
         return SOUND
     proven = list(proofs.against_catalog(catalog, entry))
@@ -40,7 +38,7 @@ def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
         if plain and proven and not case.turns:
             fix = _mended(catalog, entry, plain, {proof.subject for proof in proven})
             return Audit((*proven, *misquoted), _unquoted(case, fix).to_json(), settled=True)
-    weighed = Doubts(catalog, index.read(case.input, case.aliases), entry)
+    weighed = Doubts(catalog, index_of(catalog).read(case.input, case.aliases), entry)
     doubts = _worth_telling(weighed)
     of_options = [doubt for doubt in option_doubts(weighed) if doubt.weight >= FAIR]
     if not (doubts or of_options or proven or misquoted):
@@ -52,6 +50,14 @@ def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
     if not (findings := (*proven, *suspected, *misquoted)):
         return SOUND
     return Audit(findings, _unquoted(case, _proposal(catalog, entry, doubts, told, of_options)).to_json())
+
+
+def _parse(catalog: Catalog, case: Case, entry: Order) -> proofs.Parse | None:
+    """Options are outside the grammar: it would take "2 espresso" for two cups, where the key may mean two shots."""
+    index = index_of(catalog)
+    if any(map(OPTIONS_OF, entry.lines)) or not (parse := index.grammar.parse(case.input)):
+        return None
+    return None if catalog.options.listed and "option" in index.read(case.input, case.aliases).cues else parse
 
 
 def _agrees(catalog: Catalog, plain: Order, entry: Order) -> bool:
@@ -139,6 +145,8 @@ def witness(catalog: Catalog, case: Case, entry: Order, reply: Order) -> Audit:
     if is_revised(catalog, case):  # It would side with a model that missed the change.
         return SOUND
     case = as_one_message(case)
+    if (parse := _parse(catalog, case, entry)) and proofs.is_word_for_word(catalog, case, parse, entry):
+        return SOUND  # A guess has no say against the message's only reading.
     message = index_of(catalog).read(case.input, case.aliases)
     key, other = Doubts(catalog, message, entry), Doubts(catalog, message, reply)
     against_key, against_reply = _weights(key), _weights(other)
