@@ -139,7 +139,7 @@ class Exam:
         """With these events added to its timeline."""
         exam = Exam(self.suite._replace(history=(*self.suite.history, *events)), self.task, self.entries, self.cases)
         new = {id: [*self.events.get(id, ()), *some] for id, some in by_case(events).items()}
-        exam.twins, exam.events = self.twins, self.events | new
+        exam.twins, exam.events = self.twins, updated(self.events, new)
         return exam
 
     @cached_property
@@ -208,7 +208,7 @@ class Exam:
         return [event for event in self.events[id] if event.get("basis") in versions]
 
     @cached_property
-    def events(self) -> dict[str, list[Json]]:
+    def events(self) -> Mapping[str, list[Json]]:
         return by_case(self.suite.history)
 
 

@@ -199,7 +199,8 @@ class ChangePreview:
         """Call it once a person has approved. Returns the exam as it then is."""
         self.validate()
         backlog = record_changes(self.exam.suite, self._recorded, self.edits, self.reworded)
-        exam = self._amended.after(self._recorded).examining(self.suite.cases.values())
+        has_same_cases = self.suite.cases is self.exam.suite.cases
+        exam = self.outcome.exam.examining(self.exam.cases if has_same_cases else self.suite.cases.values())
         rivals = {id: lines for id, lines in self.suite.rivals.items() if id not in self.edits.entries}
         exam.suite = exam.suite._replace(rivals=rivals, backlog=backlog)
         return exam

@@ -2,10 +2,10 @@
 
 import json
 import os
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
 from harness.catalog.items import Catalog
@@ -138,8 +138,8 @@ def fingerprint(case: Case) -> str:
 
 
 def updated(old: Mapping[str, Value], new: Mapping[str, Value]) -> Mapping[str, Value]:
-    """A frozen copy with the new values, or the very same mapping if there are none."""
+    """With the new values laid over it, or the very same mapping if there are none. Only changes are copied."""
     if not new:
         return old
-    whole = old.copy() if isinstance(old, MappingProxyType) else dict(old)  # The first is ten times as quick.
-    return MappingProxyType(whole | dict(new))
+    changes, loaded = old.maps if isinstance(old, ChainMap) else ({}, old)
+    return ChainMap({**changes, **new}, loaded)  # type: ignore[arg-type]  # Nothing writes to it.

@@ -4,14 +4,16 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from harness.files import canonical, composed, digest, dumps, read_bytes, read_jsonl, write_text
+from harness.files import canonical, composed, digest, dumps, read_jsonl, to_bytes
 from harness.records import InputError, Json
 from harness.suite.fields import as_text
+from harness.suite.raw_text import RawText, bytes_in, is_utf8, read_raw, write_raw
 
 
 class RecordSpan(NamedTuple):
@@ -61,55 +63,91 @@ def find_records(path: Path, ids: Iterable[str]) -> dict[str, Json]:
     return {id: versions[0] for id, versions in found.items()}
 
 
-def edits_fit(path: Path, edits: Mapping[str, Edit]) -> bool:
-    return not edits or len(_fitting(path, _read(path)[0], edits)) == len(edits)
+class Rewrite:
+    """A file of records as it will be after the edits that fit it. A new record goes last."""
 
+    def __init__(self, path: Path, edits: Mapping[str, Edit]) -> None:
+        self.path, self.edits = path, edits
+        try:
+            self._raw, found = _locate(bytes_in(path) if edits else b"", edits)
+        except ValueError as error:
+            raise InputError(f"{path}: not valid JSON ({error}); mend it, and try again") from None
+        self._fitting = {
+            id: spans for id, spans in found.items() if edits[id].fits([_as_read(id, span.record) for span in spans])
+        }
 
-def put_records(path: Path, edits: Mapping[str, Edit]) -> None:
-    """Carry out the edits that fit. A new record goes last. Doing so twice changes nothing."""
-    if not edits:
-        return
-    text, encoding, newline = _read(path)
-    fitting, changes, added = _fitting(path, text, edits), [], []
-    for id, spans in fitting.items():
-        if not spans:
-            added.append(dumps(edits[id].now))
-            continue
-        kept = next((span for span in spans if _as_read(id, span.record) == edits[id].now), None)
+    @property
+    def all_fit(self) -> bool:
+        return len(self._fitting) == len(self.edits)
+
+    def save(self) -> None:
+        """Making the same edits twice changes nothing."""
+        if not self._fitting:
+            return
+        changes = [change for id, spans in self._fitting.items() if spans for change in self._changes(id, spans)]
+        added = [dumps(self.edits[id].now) for id, spans in self._fitting.items() if not spans]
+        text, parts, copied = self._raw.text, [], 0
+        for start, end, new in sorted(changes):
+            parts += [text[copied:start], new]
+            copied = end
+        write_raw(self.path, _with_records(self._raw.saying("".join([*parts, text[copied:]])), added))
+
+    def _changes(self, id: str, spans: list[RecordSpan]) -> Iterator[tuple[int, int, str]]:
+        """The start, end and new text of each. One line with the id is left."""
+        now = self.edits[id].now
+        kept = next((span for span in spans if _as_read(id, span.record) == now), None)
         if kept is None:
             kept = spans[0]
-            record = _ordered_like(kept.record, edits[id].now) | {"id": kept.record["id"]}
-            changes.append((kept.start, kept.end, dumps(record)))
-        changes += [(span.start, _past_line_end(text, span.end), "") for span in spans if span is not kept]
-    parts, copied = [], 0
-    for start, end, new in sorted(changes):
-        parts += [text[copied:start], new]
-        copied = end
-    text = "".join([*parts, text[copied:]])
-    _write(path, _with_records(text, added, newline), encoding)
+            yield kept.start, kept.end, dumps(_ordered_like(kept.record, now) | {"id": kept.record["id"]})
+        yield from ((span.start, _past_line_end(self._raw.text, span.end), "") for span in spans if span is not kept)
 
 
-def _with_records(text: str, records: list[str], newline: str) -> list[str]:
-    """The parts of a file of JSON Lines, or of a JSON array, with these records at its end."""
+def _with_records(raw: RawText, records: list[str]) -> RawText:
+    """A file of JSON Lines, or of a JSON array, with these records at its end."""
+    text, newline = raw.text, raw.newline
     if not (records and _is_array(text)):
-        return [text, *_to_append(text, records, newline)]
+        return raw.with_lines(records)
     if "}" in text:
         end, separator = text.rindex("}") + 1, ","
     else:
         end, separator = text.index("[") + 1, ""
-    return [text[:end], separator, newline, f",{newline}".join(records), text[end:]]
+    return raw.saying("".join([text[:end], separator, newline, f",{newline}".join(records), text[end:]]))
 
 
-def _fitting(path: Path, text: str, edits: Mapping[str, Edit]) -> dict[str, list[RecordSpan]]:
-    """Where the records of each edit that fits are."""
-    spans: dict[str, list[RecordSpan]] = {id: [] for id in edits}
-    try:
-        for span in _quick_spans(text, edits) or _spans(text):
-            if (id := normalize("NFC", as_text(span.record.get("id")) or "")) in spans:
-                spans[id].append(span)
-    except ValueError as error:
-        raise InputError(f"{path}: not valid JSON ({error}); mend it, and try again") from None
-    return {id: some for id, some in spans.items() if edits[id].fits([_as_read(id, one.record) for one in some])}
+def _locate(data: bytes, ids: Collection[str]) -> tuple[RawText, dict[str, list[RecordSpan]]]:
+    """Text that holds every record with these ids, and where they are in it. For one id, a few lines mostly do."""
+    if len(ids) == 1 and is_utf8(data):
+        [id] = ids
+        with suppress(ValueError):  # A record takes several lines.
+            if (raw := _lines_with(data, id)) is not None:
+                found = _spans_by_id(raw.text, ids)
+                if found[id] or not raw.text:
+                    return raw, found
+    raw = RawText.of(data)
+    return raw, _spans_by_id(raw.text, ids)
+
+
+def _lines_with(data: bytes, id: str) -> RawText | None:
+    """From the first line that has the id to the last, or the file's end if none has. None if a search cannot tell."""
+    spellings = {to_bytes(dumps(id)), to_bytes(json.dumps(id))}
+    places = [at for one in spellings if (first := data.find(one)) >= 0 for at in (first, data.rfind(one))]
+    if not places and re.fullmatch(r"[\w-]+", id, re.ASCII):  # It has one spelling, but may be a number or padded.
+        places = [found.end() for found in re.finditer(rb'"id"\s*:\s*"?\s*%b\s*[",}]' % id.encode(), data)]
+        if not places and data.startswith(b"{") and data.endswith(b"\n"):
+            return RawText.part_of(data, len(data), len(data))
+    if not places:
+        return None
+    start = data.rfind(b"\n", 0, min(places)) + 1
+    end = data.find(b"\n", max(places)) + 1 or len(data)
+    return RawText.part_of(data, start, end) if data.startswith(b"{", start) else None
+
+
+def _spans_by_id(text: str, ids: Iterable[str]) -> dict[str, list[RecordSpan]]:
+    spans: dict[str, list[RecordSpan]] = {id: [] for id in ids}
+    for span in record_spans(text):
+        if (id := normalize("NFC", as_text(span.record.get("id")) or "")) in spans:
+            spans[id].append(span)
+    return spans
 
 
 def _as_read(id: str, record: Json) -> Json:
@@ -122,7 +160,7 @@ def _past_line_end(text: str, end: int) -> int:
 
 
 def has_a_record_a_line(path: Path) -> bool:
-    text, encoding, _ = _read(path)
+    text, encoding, *_ = read_raw(path)
     is_plain = encoding.startswith("utf-8") and not _is_array(text)
     return is_plain and all(line[0] + line[-1] == "{}" for line in map(str.strip, text.split("\n")) if line)
 
@@ -130,83 +168,31 @@ def has_a_record_a_line(path: Path) -> bool:
 def put_lines(path: Path, edits: Sequence[tuple[str, str]]) -> None:
     """See `Edits.rules`. Doing so twice changes nothing."""
     if edits:
-        text, encoding, newline = _read(path)
-        text = with_lines(text, edits, newline)
-        _write(path, [text], encoding)
+        raw = read_raw(path)
+        write_raw(path, raw.saying(with_lines(raw.text, edits, raw.newline)))
 
 
 def with_lines(text: str, edits: Sequence[tuple[str, str]], newline: str = "\n") -> str:
     if replaced := {old: new for old, new in edits if old}:
         text = re.sub(r"[^\r\n]+", lambda line: replaced.get(line_hash(line[0]), line[0]), text)
     present = set(normalize("NFC", text).splitlines())
-    return "".join([text, *_to_append(text, [new for old, new in edits if not old and new not in present], newline)])
+    added = [new for old, new in edits if not old and new not in present]
+    return RawText(text, "utf-8", newline).with_lines(added).text
 
 
 def line_hash(line: str) -> str:
     return digest([normalize("NFC", line.strip())])
 
 
-def write_lines(path: Path, lines: Iterable[str]) -> None:
-    """In the place of all that the file holds."""
-    _, encoding, newline = _read(path)
-    _write(path, [line + newline for line in lines], encoding)
-
-
-def append_lines(path: Path, lines: list[str]) -> None:
-    """All of them or, after a kill, none."""
-    if lines:
-        text, encoding, newline = _read(path)
-        _write(path, [text, *_to_append(text, lines, newline)], encoding)
-
-
-def _read(path: Path) -> tuple[str, str, str]:
-    """A file's text untouched, its encoding and its line end."""
-    data = read_bytes(path) if path.exists() else b""
-    encoding = json.detect_encoding(data)
-    text = data.decode(encoding)
-    first_line_end = max(text.find("\n"), 0)
-    return text, encoding, "\r\n" if text.endswith("\r", 0, first_line_end) else "\n"
-
-
-def _write(path: Path, parts: list[str], encoding: str) -> None:
-    """A link is followed only to a file of its own kind: a suite is data, and must not reach a script."""
-    target = path.resolve() if path.resolve().suffix == path.suffix else path
-    mode = target.stat().st_mode if target.exists() else None
-    write_text(target, parts, encoding)
-    if mode:
-        target.chmod(mode)
-
-
-def _to_append(text: str, lines: list[str], newline: str) -> list[str]:
-    """The lines with their ends, after one for the text's own last line if that lacks it."""
-    ended = [line + newline for line in lines]
-    return [newline, *ended] if lines and text and not text.endswith("\n") else ended
-
-
 def _is_array(text: str) -> bool:
     return bool(re.match(r"\s*\[", text))
 
 
-def _spans(text: str) -> Iterator[RecordSpan]:
+def record_spans(text: str) -> Iterator[RecordSpan]:
     decode, end = json.JSONDecoder().raw_decode, 0
     while (start := text.find("{", end)) >= 0:
         record, end = decode(text, start)
         yield RecordSpan(start, end, record)
-
-
-def _quick_spans(text: str, ids: Collection[str]) -> list[RecordSpan]:
-    """A single ruling's lines, without parsing the others. Empty where a search of the text cannot tell."""
-    if len(ids) != 1 or _is_array(text):
-        return []
-    [id], spans = ids, {}
-    for spelling in {dumps(id), json.dumps(id)}:
-        for found in re.finditer(re.escape(spelling), text):
-            if text[start := text.rfind("\n", 0, found.start()) + 1] != "{":
-                return []
-            record, end = json.JSONDecoder().raw_decode(text, start)
-            if record.get("id") == id:
-                spans[start] = RecordSpan(start, end, record)
-    return sorted(spans.values())
 
 
 def _ordered_like(old: Any, new: Any) -> Any:

@@ -13,8 +13,9 @@ from pathlib import Path
 from harness.files import read_text
 from harness.records import Case, InputError, Json
 from harness.suite.cases import parse_case
-from harness.suite.edit import append_lines, has_a_record_a_line, record_hash
+from harness.suite.edit import has_a_record_a_line, record_hash
 from harness.suite.events import branch_tips, case_hash, conflicting
+from harness.suite.raw_text import append_lines
 
 FOLDERS = ("cases", "answer_keys")
 ALWAYS_UNION = (".gitattributes", "*.timeline.jsonl", "*.timeline.head")

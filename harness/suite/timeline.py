@@ -5,16 +5,18 @@ whole in a pending file, which is deleted once every other file has it. A kill t
 """
 
 from collections.abc import Mapping, Sequence
-from hashlib import sha256
+from contextlib import suppress
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from harness.files import dumps, lock, read_bytes, read_jsonl, way_to, write_text
+from harness.files import dumps, lock, read_jsonl, way_to, write_text
 from harness.records import Case, InputError, Json
 from harness.suite import old_timeline
 from harness.suite.contents import Backlog, Paths, Suite
-from harness.suite.edit import Edit, Edits, append_lines, edits_fit, put_lines, put_records, write_lines
+from harness.suite.edit import Edit, Edits, Rewrite, put_lines, record_spans
 from harness.suite.events import FORMAT, in_order, seal
 from harness.suite.merging import let_git_merge
+from harness.suite.raw_text import append_in_place, before_cut_line, write_lines, write_raw
 
 
 class History(NamedTuple):
@@ -43,9 +45,9 @@ def read_history(paths: Paths) -> History:
 def _read(paths: Paths, stamp: str) -> History:
     problems: list[str] = []
     pending, edits, owners = _read_pending(paths)
-    head = [row for _, row in read_jsonl(paths.head, problems)] if paths.head.exists() else []
+    head = [row for _, row in _read_lines(paths.head, bool(pending), problems)]
     listed = {(row["event"], row.get("seal", row["event"])) for row in head if isinstance(row.get("event"), str)}
-    lines = list(read_jsonl(paths.timeline, problems)) if paths.timeline.exists() else []
+    lines = _read_lines(paths.timeline, bool(pending), problems)
     current, old = list(pending), list[Json]()
     for line, event in lines:
         version, name = event.get("format"), str(event.get("hash"))
@@ -85,6 +87,14 @@ def _read(paths: Paths, stamp: str) -> History:
     return History(events, old, Backlog(stamp, edits, is_tidy, bool(pending or due), is_for_other_cases))
 
 
+def _read_lines(path: Path, is_pending: bool, problems: list[str]) -> list[tuple[int, Json]]:
+    """Without half a line that a kill left, which the pending file has whole."""
+    with suppress(ValueError):  # More is amiss, which `read_jsonl` explains.
+        if is_pending and (whole := before_cut_line(path)):
+            return list(enumerate((span.record for span in record_spans(whole.text)), 1))
+    return list(read_jsonl(path, problems)) if path.exists() else []
+
+
 def _read_pending(paths: Paths) -> tuple[list[Json], Edits, set[str]]:
     """The events of a change that a kill cut short, its edits, and the cases file that they are for."""
     if not paths.pending.exists():
@@ -112,17 +122,20 @@ def record_changes(suite: Suite, events: Sequence[Json], edits: Edits, reworded:
     paths = suite.paths
     with _lock_suite(paths):
         _clear_backlog(suite)
-        if not (edits_fit(paths.key, edits.entries) and edits_fit(paths.cases, edits.cases)):
+        key, cases = Rewrite(paths.key, edits.entries), Rewrite(paths.cases, edits.cases)
+        if not (key.all_fit and cases.all_fit):
             raise _changed_meanwhile(paths)
         change = {"suite": _cases_from_key(paths), "events": [*reworded, *events], **edits._asdict()}
         write_text(paths.pending, [dumps(change), "\n"])
-        _edit(paths, edits)
-        append_lines(paths.head, list(map(_head_line, change["events"])))
+        key.save()
+        cases.save()
+        put_lines(paths.rules, edits.rules)
+        append_in_place(paths.head, list(map(_head_line, change["events"])))
         if reworded:
             latest = {event["hash"]: event for event in (*suite.history, *reworded, *events)}
             write_lines(paths.timeline, map(dumps, latest.values()))
         else:
-            append_lines(paths.timeline, list(map(dumps, events)))
+            append_in_place(paths.timeline, list(map(dumps, events)))
         paths.pending.unlink()
         let_git_merge([paths.cases, paths.key])
         return Backlog(_stamp(paths))
@@ -141,17 +154,16 @@ def _clear_backlog(suite: Suite) -> None:
         raise _changed_meanwhile(paths)
     if backlog.is_for_other_cases:
         raise InputError(f"{paths.key}: a change to another cases file was cut short; make that change again first")
-    _edit(paths, backlog.edits)
+    Rewrite(paths.key, backlog.edits.entries).save()
+    Rewrite(paths.cases, backlog.edits.cases).save()
+    put_lines(paths.rules, backlog.edits.rules)
     if not backlog.is_tidy:
+        for path in (paths.head, paths.timeline):
+            if whole := before_cut_line(path):
+                write_raw(path, whole)
         put_lines(paths.head, [("", _head_line(event)) for event in suite.history])
         write_lines(paths.timeline, map(dumps, suite.history))
     paths.pending.unlink(missing_ok=True)
-
-
-def _edit(paths: Paths, edits: Edits) -> None:
-    put_records(paths.key, edits.entries)
-    put_records(paths.cases, edits.cases)
-    put_lines(paths.rules, edits.rules)
 
 
 def _head_line(event: Json) -> str:
@@ -160,8 +172,13 @@ def _head_line(event: Json) -> str:
 
 
 def _stamp(paths: Paths) -> str:
-    """Differs after every change, and is quicker to get than the events."""
-    return " ".join(sha256(read_bytes(path)).hexdigest() for path in (paths.pending, paths.head) if path.exists())
+    """Differs after every change, since each one lengthens the head. No file is read."""
+    stamps = []
+    for path in (paths.pending, paths.head, paths.timeline):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            status = path.stat()
+            stamps.append(f"{path.suffix} {status.st_size} {status.st_mtime_ns}")
+    return " ".join(stamps)
 
 
 def _changed_meanwhile(paths: Paths) -> InputError:

@@ -66,4 +66,4 @@ if __name__ == "__main__":
                 times = list(seconds_a_ruling(suite(Path(scratch), size, has_history)))
             events = size - size // 5 if has_history else 0
             median, first = statistics.median(times) * 1000, times[0] * 1000
-            print(f"{size:,} cases, {events:,} events: median {median:.0f} ms, first {first:.0f} ms")
+            print(f"{size:,} cases, {events:,} events: median {median:.1f} ms, first {first:.0f} ms")

@@ -16,7 +16,7 @@ from harness.suite.timeline import catch_up
 from shop import APPROVED, ASK_TAPE, Shop, edit, snapshot
 from support import environment, harness, read_jsonl, write_suite
 
-# Every file is put in place by a rename, so dying before each, and before the pending file goes, covers every state.
+# Dies before a rename, or before the pending file goes. That covers every state but a line that is half appended.
 DYING = """
 import os, sys
 from harness.cli import main
@@ -164,6 +164,60 @@ def test_a_kill_at_any_moment_loses_nothing(tmp_path, command):
     assert states[0][0] == 0 and states[0][1:] != states[-1][1:]
     assert states == [states[0]] + [states[-1]] * (len(states) - 1)
     assert len(states) > 4
+
+
+@pytest.mark.parametrize("name", ["head", "timeline"])
+def test_a_kill_within_an_appended_line_loses_nothing(ruled, name):
+    before = {path: path.read_bytes() for path in (ruled.head, ruled.timeline)}
+    assert killed(2, "ledger", "--promote", "모르면 물어보세요.", "--cases", ruled.cases)
+    pending = ruled.key.with_suffix(".timeline.pending")
+    change, history, path = pending.read_bytes(), Exam.load(ruled.cases).suite.history, getattr(ruled, name)
+    after = {path: path.read_bytes() for path in before}
+    assert len(history) == 4 and all(after[path] > before[path] for path in before)
+    for length in range(len(before[path]), len(after[path]), 2):  # also within a Korean letter
+        pending.write_bytes(change)
+        ruled.head.write_bytes(after[ruled.head])
+        ruled.timeline.write_bytes(before[ruled.timeline])
+        path.write_bytes(after[path][:length])
+        assert catch_up(Exam.load(ruled.cases).suite)
+        assert (Exam.load(ruled.cases).suite.history, pending.exists()) == (history, False)
+
+
+def test_half_a_line_with_no_pending_change_is_tampering(ruled):
+    ruled.timeline.write_bytes(ruled.timeline.read_bytes() + b'{"format": 2')
+    assert "history was altered" in harness("check", "--cases", ruled.cases).stderr
+
+
+def test_appending_never_changes_a_file_of_another_name(ruled):
+    linked, script = ruled.folder / "backup.jsonl", ruled.head.rename(ruled.folder / "script.sh")
+    linked.hardlink_to(ruled.timeline)
+    ruled.head.symlink_to(script)
+    before = linked.read_bytes(), script.read_bytes()
+    approve(ruled, Change("model", "knife"))
+    assert (linked.read_bytes(), script.read_bytes()) == before
+    assert len(Exam.load(ruled.cases).suite.history) == 4
+
+
+@pytest.mark.parametrize("written", ["7", '"7"', '" 7 "', "70"])
+def test_an_entry_that_was_added_by_hand_meanwhile_is_seen_however_its_id_is_written(tmp_path, written):
+    cases = [{"id": id, "input": f"message {id}"} for id in (1, 7)]
+    path = write_suite(tmp_path, cases, [{"id": 1, "target": "7"}], settings='task = "labels"')
+    exam, key = Exam.load(path), tmp_path / "answer_keys/exam.jsonl"
+    preview = ChangePreview(exam, [Change("key", "7", {"target": "7"})], Approval("tester", "why", "how"))
+    key.write_text(f'{{"id": 1, "target": "a"}}\n{{"id": {written}, "target": "a"}}\n')
+    if written == "70":
+        preview.apply()
+        assert [entry["id"] for entry in read_jsonl(key)] == [1, 70, "7"]
+    else:
+        with pytest.raises(InputError, match="changed since the dry run"):
+            preview.apply()
+
+
+def test_a_change_is_refused_after_another_that_it_has_not_seen(ruled):
+    preview = ChangePreview(Exam.load(ruled.cases), [Change("model", "tape")], Approval("tester", "why", "how"))
+    approve(ruled, Change("model", "knife"))
+    with pytest.raises(InputError, match="changed since the dry run"):
+        preview.apply()
 
 
 def test_a_hand_edit_is_never_overwritten(shop):
