@@ -5,12 +5,14 @@
 Prints a Markdown table of whole processes. With WORDs, only the rows whose name holds one are run.
 """
 
+import csv
 import itertools
 import random
 import shlex
 import shutil
 import sys
 import tempfile
+from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 
@@ -23,6 +25,14 @@ CALLS = (30, 500, 5_000)
 NO_ORDER = '{"intent": "other", "lines": []}'
 GRADED = "013"  # the exit codes of a command that did its work
 SCRATCH = Path(tempfile.mkdtemp())
+APPROVED = ("--reason", "made up", "--source", "a benchmark", "--by", "tester", "--yes")
+FROM_PYTHON = f"""
+import sys, harness
+if sys.argv[1] == "run":
+    harness.run(sys.argv[2], model=lambda prompt, case: {NO_ORDER!r}, out=sys.argv[3])
+else:
+    harness.check(sys.argv[2]).findings
+"""
 
 
 def words(rng, number):
@@ -98,6 +108,58 @@ def catalog(rows):
 
 
 @cache
+def sized_catalog(rows):
+    """Eight names, so that each item has thousands of look-alikes."""
+    names, path = words(random.Random(5), 8), SCRATCH / f"sized-{rows}.csv"
+    lines = (f"S{n},{names[n % 8]},box,{n // 8 + 1}mm\n" for n in range(rows))
+    path.write_text("sku,name,unit,size\n" + "".join(lines))
+    return path
+
+
+@cache
+def chat(size):
+    """A WhatsApp export with so many orders, each answered. One customer has ten, and one in five gives a number."""
+    customers = [name.title() for name in words(random.Random(6), size // 10)]
+    lines, path = [], SCRATCH / f"chat-{size}.txt"
+    for n, (message, _) in enumerate(itertools.islice(orders(), size)):
+        stamp, customer = f"[{datetime(2025, 1, 13) + timedelta(minutes=n):%d/%m/%Y, %H:%M:%S}]", customers[n // 10]
+        number = f" Call 07700 900{n % 1000:03}" if n % 5 == 0 else ""
+        lines += [f"{stamp} {customer}: {message}{number}\n", f"{stamp} Shop: Thanks {customer}, noted\n"]
+    path.write_text("".join(lines))
+    return path
+
+
+@cache
+def sheet(size):
+    """Answered messages that the smallest order suite lacks."""
+    path = SCRATCH / f"sheet-{size}.csv"
+    with path.open("w", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["id", "message", "sku", "quantity"])
+        for n, (message, entry) in enumerate(itertools.islice(orders(), CASES[0], CASES[0] + size)):
+            table.writerows([f"new-{n}", message, line["sku"], line["quantity"]] for line in entry["lines"])
+    return path
+
+
+def copy_of(cases):
+    """The arguments that name a copy of a suite, for a command that changes it."""
+    shutil.rmtree(SCRATCH / "copy", ignore_errors=True)
+    return "--cases", shutil.copytree(cases.parent.parent, SCRATCH / "copy") / "cases" / cases.name
+
+
+def small_suite():
+    return copy_of(order_suite(CASES[0])[1])
+
+
+@cache
+def added(size):
+    """A suite with an event on each case."""
+    cases = shutil.copytree(small_suite()[1].parent.parent, SCRATCH / f"added-{size}") / "cases/exam.jsonl"
+    measure([*COMMAND, "add", sheet(size), "--cases", cases, *APPROVED], GRADED)
+    return cases
+
+
+@cache
 def drafted(rows):
     harness("init", SCRATCH / f"drafted-{rows}", "--catalog", catalog(rows))
     return "--cases", SCRATCH / f"drafted-{rows}/cases/orders.jsonl"
@@ -162,11 +224,22 @@ def rows(url):
     yield "init, catalog rows", sizes, lambda n: ("init", out[1], "--catalog", catalog(n))
     yield "check, catalog rows", sizes, lambda n: ("check", *drafted(n))
     yield "run, catalog rows", sizes, lambda n: ("run", *drafted(n), "--model", "baseline", *out)
+    yield "init, rows of eight names", sizes, lambda n: ("init", out[1], "--catalog", sized_catalog(n))
+    yield "init --count", CASES, lambda n: ("init", out[1], "--catalog", catalog(600), "--count", str(n))
+    proposals = "--shop", "Shop", "--out", out[1] / "sheet.csv"
+    yield "add, messages in a chat", CASES, lambda n: ("add", chat(n), *small_suite(), *proposals)
+    yield "add --yes, messages in a sheet", CASES, lambda n: ("add", sheet(n), *small_suite(), *APPROVED)
+    yield "redact", CASES, lambda n: ("redact", "new-0", *copy_of(added(n)), "--words", "the shop", *APPROVED)
+    yield "try", CASES, lambda n: ("try", "2 boxes of clear tape", *order_suite(n)[:3], "baseline")
+    yield "hunt, calls", CALLS, lambda n: ("hunt", *order_suite(30)[:3], "baseline", "--calls", str(n), *out)
+    yield "harness.run, a function", CASES, lambda n: ("-c", FROM_PYTHON, "run", order_suite(n)[1], out[1])
+    yield "harness.check", CASES, lambda n: ("-c", FROM_PYTHON, "check", order_suite(n)[1])
 
 
 def cost(arguments):
     shutil.rmtree(SCRATCH / "out", ignore_errors=True)
-    return measure([*COMMAND, *arguments], GRADED)
+    program = [sys.executable] if arguments[0] == "-c" else COMMAND
+    return measure([*program, *arguments], GRADED)
 
 
 def main(wanted):
