@@ -9,15 +9,14 @@ from string import Formatter
 from typing import TypeVar
 
 from harness.catalog.items import Catalog
-from harness.catalog.language import fold, is_hangul
+from harness.catalog.language import fold
+from harness.catalog.particles import with_particle
 from harness.files import read_text
 from harness.hunting.meaning import Hazard, require
 from harness.records import Json
 
 HANGUL = re.compile("[가-힣]+")
 BREAK = " | "  # between two sentences of a template
-FINAL_CONSONANTS = 28  # Hangul syllables come in runs of this many, the first with no final consonant
-FINAL_RIEUL = 8
 
 T = TypeVar("T")
 
@@ -58,16 +57,8 @@ class Wording:
             pieces.append(literal)
             if field:
                 text = str(fields[field] if field in fields else getattr(source, field))
-                pieces.append(text + self._particle(text, particle) if particle else text)
+                pieces.append(with_particle(text, particle) if particle else text)
         return "".join(pieces)
-
-    def _particle(self, text: str, particle: str) -> str:
-        """The form of a Korean particle that follows this text, which depends on its last sound."""
-        text, readings = text.rstrip(")]").lower(), self.grammar["readings"]
-        last = readings.get(text[-2:]) or readings.get(text[-1:]) or text[-1:]
-        final = (ord(last) - ord("가")) % FINAL_CONSONANTS if is_hangul(last) else 0
-        after_vowel = final == 0 or (final == FINAL_RIEUL and particle == "으로")
-        return str(self.grammar["particles"][particle]) if after_vowel else particle
 
     def spoken_unit(self, unit: str) -> str:
         """The unit as a customer says it. Of "case of 12" or "박스(50매)" that is the first word."""

@@ -58,7 +58,7 @@ class _Fact:
     def __format__(self, form: str) -> str:
         value = self.value
         if "/" in form and not form.isascii():
-            from harness.reports.wording.korean.particles import with_particle
+            from harness.catalog.particles import with_particle
 
             form, _, particles = form.rpartition(";")
             return with_particle(format(self, form), particles)

@@ -1,4 +1,4 @@
-"""The form of a particle, which depends on how the word before it ends when it is read aloud."""
+"""The form of a Korean particle, which depends on how the word before it ends when it is read aloud."""
 
 RIEUL = 8  # the place of ㄹ among the final consonants; 0 is none
 # Digits and letters by their Korean names: 1 is 일, and M is 엠.
