@@ -20,21 +20,16 @@ from collections import Counter
 from pathlib import Path
 
 from harness.api.options import CallKeywords, read_options
+from harness.api.proposing import Proposer
 from harness.cli import approval, console, options
 from harness.grading.exam import Exam
 from harness.intake.messages import Inbox
-from harness.intake.privacy import Privacy
-from harness.intake.read import read_messages
-from harness.models.base import Request
-from harness.records import Case, Reply
+from harness.records import Case
 from harness.reports.wording import count
-from harness.review import new_suite
 from harness.review.additions import Additions
-from harness.review.approval import ChangePreview
-from harness.review.proposals import check_can_propose, write_proposals
-from harness.running.calls import ask_each
-from harness.suite.timeline import catch_up
-from harness.tasks.form import form_of
+from harness.review.message_file import MessageFile
+from harness.review.opening import open_or_start
+from harness.review.proposals import check_can_propose
 
 MAX_NOTES = 20
 MASKED_NOUNS = {
@@ -68,27 +63,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    exam = _open(args)
-    form = form_of(exam.task)
-    inbox = read_messages(args.file, args.file_encoding, args.shop, form)
-    privacy = None if args.keep_personal else Privacy(inbox, exam.suite.catalog, form.worded)
-    additions = Additions(exam, args.file, inbox.messages, privacy)
-    _tell_what_was_read(args, inbox, additions)
+    exam = open_or_start(args.cases, options.overrides(args), may_write=args.yes)
+    if not exam.suite.cases:
+        _tell_new_suite(args, exam)
+    file = MessageFile(exam, args.file, args.file_encoding, args.shop, args.keep_personal)
+    additions = file.additions
+    _tell_what_was_read(args, file.inbox, additions)
     if not (additions.bare or additions.changes):
         console.say("Nothing to add.")
         return 0
-    name = Path(args.file.name)
-    if privacy:
-        name = privacy.file_name(name, (one.id for one in additions.bare or additions.changes))
-    signed = approval.from_flags(args)._replace(source=args.source or str(name))
-    if privacy:
-        signed = signed._replace(reason=privacy.text(signed.reason), source=privacy.text(signed.source))
-        _tell_masked(privacy.counts)
+    signed = file.signed(approval.from_flags(args))
+    if file.privacy:
+        _tell_masked(file.privacy.counts)
     if additions.bare:
-        sheet = args.out or args.file.parent / name.with_suffix(".proposed.csv")
-        return _propose(args, additions.exam, additions.bare, sheet)
-    preview = ChangePreview if exam.suite.cases else new_suite.FirstChanges
-    approval.decide(args, preview(additions.exam, additions.changes, signed))
+        return _propose(args, additions.exam, additions.bare, args.out or file.sheet)
+    approval.decide(args, file.preview(signed))
     if unchecked := sum(change.is_proposal for change in additions.changes):
         console.say(
             f'Not marked under "checked", and so only proposed: {count(unchecked, "message")}. Nothing is graded '
@@ -97,16 +86,10 @@ def main(args: Namespace) -> int:
     return 0
 
 
-def _open(args: Namespace) -> Exam:
-    if not new_suite.is_new(args.cases):
-        return approval.open_for_change(args)
-    exam = new_suite.open_new(args.cases, options.overrides(args))
-    if args.yes and catch_up(exam.suite):
-        return _open(args)
+def _tell_new_suite(args: Namespace, exam: Exam) -> None:
     console.say(f"{args.cases} will be a new suite, once a sheet is approved.")
     for note in exam.suite.catalog.notes if exam.suite.catalog else ():
         console.say(note)
-    return exam
 
 
 def _tell_what_was_read(args: Namespace, inbox: Inbox, additions: Additions) -> None:
@@ -137,14 +120,17 @@ def _propose(args: Namespace, exam: Exam, cases: list[Case], sheet: Path) -> int
     if args.dry_run:
         console.say(f"This would ask {args.model} about {count(len(cases), 'message')}, and write {sheet}.")
         return 0
-    replies = _ask(args, exam, [turn for case in cases for turn in case.script()], sheet.with_suffix(".replies.jsonl"))
-    remarks = write_proposals(sheet, exam, cases, replies)
+    proposer = Proposer(exam, args.model, read_options(options.keywords(args, CallKeywords.__annotations__)), sheet)
+    if journal := proposer.journal:
+        console.warn(f"Replies are saved in {journal}; if this stops, the same command asks only for the rest.")
+    with console.Progress() as progress:
+        remarks, failed = proposer.write_sheet(cases, progress)
     console.say(
         f'Wrote proposals for {count(len(cases), "message")} to {sheet}; {remarks:,} have a remark under "check".\n'
         'None is a key yet. Correct the sheet, write yes under "checked" on each row that is right, and then:\n'
         f"  {console.command_line('add', sheet, *_repeated_flags(args), '--reason', 'WHY')}"
     )
-    if failed := [reply.error for reply in replies if reply.finish == "failed"]:
+    if failed:
         console.warn(f"{count(len(failed), 'call')} failed ({failed[0]}). To ask again for those, delete the sheet.")
     return 3 if failed else 0
 
@@ -153,14 +139,3 @@ def _repeated_flags(args: Namespace) -> list[object]:
     """Those that the sheet must be added with too."""
     words = options.suite_words(args, "--catalog-encoding")
     return [*words, "--keep-personal"] if args.keep_personal else words
-
-
-def _ask(args: Namespace, exam: Exam, cases: list[Case], journal: Path) -> list[Reply]:
-    given = read_options(options.keywords(args, CallKeywords.__annotations__))
-    model = given.open_models(exam, args.model)["answer"]
-    prompts = [(case, exam.blind_task.messages(case)) for case in cases]
-    if model.instant:
-        return [model.ask(Request(tuple(messages), case)) for case, messages in prompts]
-    console.warn(f"Replies are saved in {journal}; if this stops, the same command asks only for the rest.")
-    with console.Progress() as progress:
-        return ask_each(model, "answer", prompts, journal, given.concurrency, progress)

@@ -9,40 +9,20 @@ examples:
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from textwrap import fill
 
-from harness.catalog.items import Catalog
-from harness.catalog.load import not_for_sale, open_sheet, to_catalog
-from harness.catalog.options import load_options
+from harness.api.drafts import CASES, SHEET, DraftSource, draft_suite, from_catalog, write_draft
 from harness.cli import console, options
-from harness.files import read_text, write_text
 from harness.grading.exam import Exam
-from harness.hunting.drafting import draft
-from harness.hunting.suites import numbered, with_cases
-from harness.records import InputError, Json
+from harness.records import InputError
 from harness.reports.commands import flag
-from harness.review.proposals import write_answered
-from harness.suite.contents import Paths, Suite
-from harness.suite.copying import copy_samples, copy_suites
+from harness.suite.copying import copy_samples
 from harness.suite.merging import let_git_merge, record_files
-from harness.suite.save import save_suite
-from harness.suite.settings import read_settings
-from harness.tasks.orders.coverage import keyed_options, untouched_groups
-from harness.tasks.orders.task import Orders
 
-CASES = Path("cases/orders.jsonl")
-SHEET = Path("cases/drafted.csv")
-FEWEST_FOR_SALE = 5  # Fewer items make too dull an exam.
 USUAL_COUNT = 60  # room for every hazard in a case of its own
 MAX_COUNT = 100_000
 FOR_DRAFTING = ("settings", "encoding", "options", "seed", "count", "conversations")
 FOR_A_SUITE = ("key", "prompt", "system", "tools", "task")
-DRAFT_NOTICE = """\
-# A draft, made from sentence templates. Read it, and add your customers' real messages.
-# It names no model, so that a CI job cannot pass on the baseline by accident: pass --model.
-
-"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -68,7 +48,7 @@ def main(args: Namespace) -> int:
     cases = args.folder / CASES
     run = ["run", "--cases", cases]
     if args.catalog:
-        _write_draft(args.folder, _first_draft(args))
+        _draft(args, from_catalog(args.catalog, args.options, args.settings, args.encoding))
         console.say("It is a draft: read it, and bring in real messages with `harness add`.")
         run += ["--model", "baseline"]
     else:
@@ -86,79 +66,24 @@ def _refuse(args: Namespace, names: Sequence[str], why: str) -> None:
         raise InputError(*(f"{flag(name)} {why}" for name in given))
 
 
-def _first_draft(args: Namespace) -> Suite:
-    settings = read_settings(args.settings) if args.settings else {}
-    if settings.get("task", "orders") != "orders":
-        raise InputError(f'{args.settings}: only an orders exam can be drafted; delete "task"')
-    encoding = args.encoding or settings.get("encoding")
-    catalog, unsold = _load_catalog(args.catalog, settings.get("catalog", {}), encoding)
-    table = args.options or args.catalog.with_suffix(".options.csv")
-    if args.options or table.exists():
-        catalog = catalog.with_options(load_options(table, encoding))
-        console.say(f"{table.name}: read as the options that a line may have")
-    empty = Suite(Paths(CASES, Path(), args.catalog, Path()), settings, {}, {}, catalog, None)
-    # Bad settings are refused under their own file's name, before anything is written.
-    exam = Exam.of(empty._replace(paths=empty.paths._replace(cases=args.settings or CASES)))
-    return _drafted(args, exam, unsold)._replace(paths=empty.paths)
-
-
 def _fill_gaps(args: Namespace) -> int:
     """The draft is a suite of its own, and a sheet that takes its cases into the other once approved."""
     _refuse(args, ["settings"], "cannot go with --cases, which has its own")
-    exam = Exam.load(args.cases, options.overrides(args))
-    _write_draft(args.folder, _drafted(args, exam, set()), with_sheet=True)
+    _draft(args, DraftSource(Exam.load(args.cases, options.overrides(args))), with_sheet=True)
     suite_words = options.suite_words(args, "--catalog-encoding")
     add = console.command_line("add", args.folder / SHEET, *suite_words, "--reason", "WHY")
     console.say(f"Read them, and then take them into your suite:\n  {add}")
     return 0
 
 
-def _drafted(args: Namespace, exam: Exam, unsold: set[str]) -> Suite:
-    """New cases for the exam's catalog, about the look-alikes that it leaves untouched before any others."""
-    if not isinstance(task := exam.task, Orders):
-        raise InputError(f"{exam.suite.paths.cases}: only an orders exam can be drafted")
-    groups = untouched_groups(task.catalog, exam.entries) if exam.entries else []
-    count, own = args.count or USUAL_COUNT, exam.suite.cases
-    drafted = draft(
-        task.catalog_to_order_from,
-        seed=args.seed or 0,
-        count=count,
-        unsold=unsold,
-        wanted_skus=[group[0] for group in groups],
-        conversations=bool(args.conversations),
-        known_messages={case.input for case in own.values()},
-        pairs=keyed_options(exam.entries),
-    )
-    if not drafted:
-        raise InputError(f"{exam.suite.paths.catalog}: no item can be named so that it is told from the others")
-    if len(drafted) < count:
-        console.say(f"The catalog gives only {len(drafted):,} different cases.")
-    return with_cases(exam.suite, numbered(drafted, own.keys() | exam.suite.key.keys()))
-
-
-def _write_draft(folder: Path, suite: Suite, with_sheet: bool = False) -> None:
-    with TemporaryDirectory() as scratch:
-        settings = save_suite(suite, Path(scratch)).with_suffix(".toml")
-        write_text(settings, [DRAFT_NOTICE, read_text(settings)])
-        if with_sheet:
-            write_answered(Path(scratch) / SHEET, Exam.of(suite))
-        copy_suites(Path(scratch), folder)
-    hazards = dict.fromkeys(tag for case in suite.cases.values() for tag in case.tags)
-    console.say(f"Drafted {len(suite.cases):,} cases from templates, with their key, in {folder}. They try:")
-    console.say(fill(", ".join(hazards), 110, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))
-
-
-def _load_catalog(path: Path, mapping: Json, encoding: str | None) -> tuple[Catalog, set[str]]:
-    """The catalog, and the SKUs that no drafted message should order."""
-    sheet = open_sheet(path, mapping, encoding)
-    catalog = to_catalog(sheet, mapping)
-    unsold = {sku: header for sku, header in not_for_sale(sheet, mapping).items() if sku in catalog.items}
-    avoided = len(catalog.items) - len(unsold) >= FEWEST_FOR_SALE
-    for note in catalog.notes:
+def _draft(args: Namespace, source: DraftSource, with_sheet: bool = False) -> None:
+    for note in source.notes:
         console.say(note)
-    if unsold:
-        columns = " and ".join(dict.fromkeys(unsold.values()))
-        told = f"{path.name}: not for sale, by {columns}: {len(unsold):,} of {len(catalog.items):,} items"
-        effect = "no drafted message orders them" if avoided else "with so few others, the draft orders them too"
-        console.say(f"{told}. They stay in the catalog, and {effect}.")
-    return catalog, set(unsold) if avoided else set()
+    count = args.count or USUAL_COUNT
+    suite = draft_suite(source, count, args.seed or 0, bool(args.conversations))
+    if len(suite.cases) < count:
+        console.say(f"The catalog gives only {len(suite.cases):,} different cases.")
+    write_draft(args.folder, suite, with_sheet)
+    hazards = dict.fromkeys(tag for case in suite.cases.values() for tag in case.tags)
+    console.say(f"Drafted {len(suite.cases):,} cases from templates, with their key, in {args.folder}. They try:")
+    console.say(fill(", ".join(hazards), 110, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))

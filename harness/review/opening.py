@@ -5,6 +5,7 @@ from pathlib import Path
 
 from harness.grading.exam import Exam, open_source
 from harness.records import InputError
+from harness.review.new_suite import is_new, open_new
 from harness.review.runs import by_suite
 from harness.store.folder import Run
 from harness.suite.load import Overrides
@@ -26,6 +27,14 @@ def open_for_change(cases: Path | None, overrides: Overrides, runs: Sequence[Run
     if why := why_read_only(cases, overrides, runs, exam):
         raise InputError(why)
     return open_suite(cases, overrides, runs) if may_write and catch_up(exam.suite) else exam
+
+
+def open_or_start(cases: Path, overrides: Overrides, may_write: bool) -> Exam:
+    """For a change that may be a suite's first. Then the exam has no case."""
+    if not is_new(cases):
+        return open_for_change(cases, overrides, (), may_write)
+    exam = open_new(cases, overrides)
+    return open_or_start(cases, overrides, may_write) if may_write and catch_up(exam.suite) else exam
 
 
 def why_read_only(cases: Path | None, overrides: Overrides, runs: Sequence[Run], exam: Exam) -> str | None:
