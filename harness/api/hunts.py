@@ -10,7 +10,7 @@ from harness.analysis.summary import EXIT_CODES
 from harness.api import plans, resuming
 from harness.api.options import FilePath, HuntKeywords, Options, read_options, read_path
 from harness.api.runs import Unfinished
-from harness.grading.exam import Exam, open_copy
+from harness.grading.exam import Exam, open_copy, open_source
 from harness.grading.grader import Grader
 from harness.hunting.examiner import Examiner
 from harness.hunting.hazards import FOLLOW_UP_HAZARDS, OPEN_ORDER_HAZARDS, REQUEST_HAZARDS
@@ -80,7 +80,7 @@ def hunt(cases: FilePath | None = None, **keywords: Unpack[HuntKeywords]) -> Hun
     if len(options.model) > 1:
         raise InputError("a hunt follows one model's errors; name one")
     if options.resume:
-        return _resume(options.resume, options)
+        return _resume(options.resume, read_path(cases, "the cases file") if cases else None, options)
     if not cases:
         raise InputError("name the suite with --cases FILE, or a stopped hunt with --resume DIR")
     source = Exam.load(read_path(cases, "the cases file"), options.overrides)
@@ -104,11 +104,13 @@ def hunt(cases: FilePath | None = None, **keywords: Unpack[HuntKeywords]) -> Hun
         return _finish(plan, OpenRun(created, journal, models, budget), exam, grader, options)
 
 
-def _resume(folder: Path, options: Options) -> HuntReport:
+def _resume(folder: Path, cases: Path | None, options: Options) -> HuntReport:
     """The folder's own copy of the catalog, prompt and settings is used, so later changes to the suite do no harm."""
     stored, plan = open_run(folder), read_plan(folder)
     if options.out or options.calls not in (None, plan.calls) or options.seed not in (None, plan.seed):
         raise InputError("--resume finishes a hunt in its own folder, with its own --calls and --seed; drop them")
+    if cases or any(options.overrides):
+        _check_named_suite(stored, plan, open_source(stored, cases, options.overrides))
     with lock_folder(folder):
         exam = _saved_exam(stored)
         options = resuming.recall(options, stored.manifest.plan)
@@ -120,6 +122,20 @@ def _resume(folder: Path, options: Options) -> HuntReport:
         journal = resumed.read_journal()
         budget = _budget(options, resumed.manifest.gate, plan.calls - _answered(journal))
         return _finish(plan, OpenRun(resumed, journal, models, budget), exam, options.open_grader(exam), options)
+
+
+def _check_named_suite(run: Run, plan: HuntPlan, named: Exam) -> None:
+    """A suite that is named again must give the same hunt, or naming it would do nothing."""
+    _orders_task(named)
+    hashes = Exam.of(with_cases(named.suite, ())).hashes
+    changed = [part for part in ("catalog", "prompt", "settings") if hashes[part] != run.manifest.asked[part]]
+    if tested_skus(named.entries) != set(plan.tested) or set(keyed_options(named.entries)) != set(plan.pairs):
+        changed.append("key")
+    if changed:
+        raise InputError(
+            f"{named.suite.paths.cases}: this hunt began with another {' and '.join(changed)}; "
+            "resume it without --cases and the suite's other flags, or start a new hunt"
+        )
 
 
 def _saved_exam(run: Run) -> Exam:

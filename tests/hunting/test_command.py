@@ -16,6 +16,7 @@ from harness.hunting.hazards import CONVERSATION_HAZARDS, HAZARDS, OPEN_ORDER_HA
 from harness.reports.wording import phrases
 
 from oracle import Oracle
+from shop import edit
 from stub_server import Response, StubServer, calling, completion, error
 from support import CATALOG, COMMAND, ROOT, Run, environment, harness, read_jsonl, write_suite
 
@@ -165,6 +166,27 @@ def test_a_stopped_hunt_goes_on_where_it_was(tmp_path, stop, at):
         assert resumed | {"folder": str(whole)} == hunt(BAKERY, whole, "--calls", 120, *model)[1]
         paid = len(server.calls)
         assert (harness("hunt", "--resume", out, *model).returncode, len(server.calls)) == (1, paid)
+
+
+def test_a_suite_that_is_named_on_resuming_must_be_the_hunts_own(tmp_path):
+    cases, out = small_suite(tmp_path / "own"), tmp_path / "hunt"
+    code = hunt(cases, out, "--model", "baseline", "--calls", 10)[0]
+    rekeyed = small_suite(tmp_path / "rekeyed")
+    edit(tmp_path / "rekeyed/answer_keys/exam.jsonl", "KNIFE", "WRAP")
+    (tmp_path / "prompt.md").write_text("Take the order.")
+    strict = small_suite(tmp_path / "strict", settings='[severity]\nwrong_intent = "critical"')
+    for part, flags in (
+        ("catalog", ["--cases", BAKERY]),
+        ("catalog", ["--catalog", ROOT / "catalogs/bakery.csv"]),
+        ("prompt", ["--prompt", tmp_path / "prompt.md"]),
+        ("settings", ["--cases", strict]),
+        ("key", ["--cases", rekeyed]),
+    ):
+        done = harness("hunt", "--resume", out, *flags)
+        assert (done.returncode, f"began with another {part}" in done.stderr) == (2, True), done.stderr
+    assert "no such cases file" in harness("hunt", "--resume", out, "--cases", tmp_path / "gone.jsonl").stderr
+    for flags in (["--cases", cases], ["--cases", small_suite(tmp_path / "moved")], []):
+        assert harness("hunt", "--resume", out, *flags).returncode == code != 2
 
 
 def test_failed_calls_are_asked_again_within_the_calls(tmp_path):
