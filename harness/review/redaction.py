@@ -34,7 +34,7 @@ class Redaction(ChangePreview):
         phrases = taken_out(*self._rewording, _shop_terms(exam))
         self.scrubber = Scrubber(phrases | named)
         self._suite_wide = Scrubber({was: now for was, now in phrases.items() if IDENTIFIER.fullmatch(was)} | named)
-        self._twins = exam.twins.get(id, [id])
+        self._twins = set(exam.twins.get(id, [id]))
         ids = [other for other in exam.suite.cases if other in self._twins or self._holds(self._suite_wide, other)]
         self._case_edits: dict[str, Edit] = {}
         # Each as the user wrote it. After a merge or a kill, the backlog says which line that is.
@@ -78,11 +78,13 @@ class Redaction(ChangePreview):
 
     def objections(self, change: Change) -> tuple[Finding, ...]:
         """Only what is new: a fault that the entry had before is no reason to keep a customer's words."""
+        if not (findings := super().objections(change)):
+            return ()
         exam, case = self.exam, self.exam.suite.cases[change.id]
         before = {one.kind for one in audit_entry(exam, case).findings}
         if case.id in exam.twins:
             before.add(CONFLICT)
-        return tuple(one for one in super().objections(change) if one.kind not in before)
+        return tuple(one for one in findings if one.kind not in before)
 
     def _event(self, change: Change) -> Json:
         old, event = self.exam.suite.cases[change.id], super()._event(change)

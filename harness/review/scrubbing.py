@@ -6,13 +6,20 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from harness.catalog.language import fold, roles_of
+from harness.suite.cases import LISTS_OF_TURNS
+from harness.suite.events import NESTING_FIELDS
 
 REDACTED = "[redacted]"
+MAX_DIGITS = 100  # of a number that are compared; Python refuses to read thousands
 WORD = re.compile(r"[^\W_]+")
 BARE = re.compile(r"(?s)[^\W_](?:.*[^\W_])?")  # a phrase without the punctuation around it
 # An e-mail address, or a number that is longer than a date.
 IDENTIFIER = re.compile(r"(?<![\w.+-])[\w.+-]+@[A-Za-z\d-]+(?:\.[A-Za-z\d-]+)+|\d(?:[-. ]?\d){8,}")
-TERM_FIELDS = ("id", "role", "sku", "candidates", "verdict", "intent", "unit", "origin")  # fields that quote nobody
+# Digits however they are grouped, as in a phone number or a price.
+NUMBER = re.compile(r"[+(]{0,2}\d(?:(?:[-., ]|\)[- ]?| ?\()?\d)*")
+# These quote nobody. Within a field of the user's own, the same names may hold anything.
+TERM_FIELDS = ("id", "role", "sku", "candidates", "verdict", "intent", "quantity", "unit", "origin")
+OUR_NESTING_FIELDS = (*LISTS_OF_TURNS, *NESTING_FIELDS, "open_order")
 
 
 class Scrubber:
@@ -22,21 +29,43 @@ class Scrubber:
         self.replacements = dict(sorted(replacements.items(), key=lambda pair: -len(pair[0])))
         self._new = list(self.replacements.values())
         self._pattern = re.compile("|".join(f"({_pattern(old)})" for old in self.replacements) or "(?!)", re.I)
+        self._numbers = dict(pair for old, new in self.replacements.items() for pair in _numbers_in(old, new))
 
     def finds(self, value: Any) -> bool:
         return bool(self.scrub(value) != value)
 
-    def scrub(self, value: Any, field: str = "") -> Any:
-        """A text, or each text in a JSON value."""
-        if isinstance(value, dict) and field == "aliases":
-            return {self.scrub(words): sku for words, sku in value.items()}
+    def scrub(self, value: Any, is_own: bool = False) -> Any:
+        """A text, or each text and number in a JSON value. `is_own` says that its fields are the user's own."""
         if isinstance(value, dict):
-            return {name: member if name in TERM_FIELDS else self.scrub(member, name) for name, member in value.items()}
+            return {name: self._scrub_field(name, member, is_own) for name, member in value.items()}
         if isinstance(value, list):
-            return [self.scrub(member) for member in value]
+            return [self.scrub(member, is_own) for member in value]
         if isinstance(value, str):
-            return self._pattern.sub(lambda found: self._new[(found.lastindex or 1) - 1], value)
-        return value
+            text = self._pattern.sub(lambda found: self._new[(found.lastindex or 1) - 1], value)
+            return self._numbers.get(_value_of(text), text) if NUMBER.fullmatch(text) else text
+        return self._numbers.get(value, value) if type(value) in (int, float) else value
+
+    def _scrub_field(self, name: str, value: Any, is_own: bool) -> Any:
+        if name in TERM_FIELDS and not is_own:
+            return value
+        if name == "aliases" and isinstance(value, dict) and not is_own:
+            return {self.scrub(words): sku for words, sku in value.items()}
+        return self.scrub(value, is_own or name not in OUR_NESTING_FIELDS)
+
+
+def _numbers_in(phrase: str, new: str) -> Iterator[tuple[float, str]]:
+    """Each that a field may hold by itself, and what is to stand for it. Short ones among words tell of nobody."""
+    if NUMBER.fullmatch(phrase):
+        yield _value_of(phrase), new
+    else:
+        yield from ((value, REDACTED) for one in NUMBER.findall(phrase) if (value := _value_of(one)) >= 1000)
+
+
+def _value_of(number: str) -> float:
+    """As a field would hold it, with no grouping and no leading zero."""
+    if re.fullmatch(r"[\d,]+\.\d+", number):
+        return float(number.replace(",", ""))
+    return int("".join(re.findall(r"\d", number))[:MAX_DIGITS])
 
 
 def _pattern(phrase: str) -> str:

@@ -112,3 +112,34 @@ def test_a_label_is_never_taken_for_a_customers_word(tmp_path):
     suite = write_suite(tmp_path, cases, key, settings='task = "labels"')
     assert redact(suite, "a", "--text", "I want my money").returncode == 0
     assert read_jsonl(tmp_path / "answer_keys/exam.jsonl") == key
+
+
+@pytest.mark.parametrize(
+    ("said", "arguments", "now"),
+    [
+        ("010-5550-1234", ["--text", "1000 utility knives [phone]"], "[phone]"),
+        ("010-5550-1234", ["--words", "010 5550 1234"], "[redacted]"),
+        ("ring (105) 550-1234 first", ["--text", "1000 utility knives"], "[redacted]"),
+    ],
+)
+def test_a_number_goes_from_the_users_own_fields_however_it_is_stored(tmp_path, said, arguments, now):
+    number = int("".join(filter(str.isdigit, said)))
+
+    def own(value, exact=None):
+        return {"phone": value, "who": {"id": value, "lines": [exact or value]}, "table": 12, "paid": True}
+
+    case = {"id": "a", "input": f"1000 utility knives {said}", **own(number, float(number))}
+    entry = {"id": "a", **order(("KNIFE", 1000)), **own(number, str(number))}
+    cases = write_suite(tmp_path, [case], [entry], CATALOG)
+    assert redact(cases, "a", *arguments).returncode == 0
+    assert read_jsonl(cases)[0].items() >= own(now).items()
+    assert read_jsonl(tmp_path / "answer_keys/exam.jsonl") == [entry | own(now)]
+    assert str(number) not in suite_text(tmp_path)
+
+
+def test_an_amount_stays_when_the_same_number_is_taken_out(tmp_path):
+    case = {"id": "a", "input": "A thousand utility knives, door code 1000", "door": 1000}
+    key = [{"id": "a", **order(("KNIFE", 1000))}]
+    cases = write_suite(tmp_path, [case], key, CATALOG)
+    assert redact(cases, "a", "--words", "1000").returncode == 0
+    assert (read_jsonl(cases)[0]["door"], read_jsonl(tmp_path / "answer_keys/exam.jsonl")) == ("[redacted]", key)
