@@ -95,6 +95,9 @@ def _tell_new_suite(args: Namespace, exam: Exam) -> None:
 def _tell_what_was_read(args: Namespace, inbox: Inbox, additions: Additions) -> None:
     if inbox.layout:
         console.say(f"{args.file.name} ({inbox.layout}): {count(len(inbox.messages), 'message')} from customers.")
+    if inbox.marked:
+        lines = ", ".join(map(str, inbox.marked[:MAX_NOTES])) + (", …" if len(inbox.marked) > MAX_NOTES else "")
+        console.say(f"Lines that were kept, but may be notices of the app's own: {lines}")
     if inbox.unread:
         console.say(f"Columns that are not read: {', '.join(inbox.unread)}")
     for note in additions.notes[:MAX_NOTES]:

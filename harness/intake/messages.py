@@ -30,6 +30,8 @@ class Inbox(NamedTuple):
     senders: Sequence[str] = ()
     unread: Sequence[str] = ()  # the headers that mean nothing to us
     layout: str = ""  # of a chat
+    staff: Sequence[str] = ()  # who speaks for the shop in it
+    marked: Sequence[int] = ()  # its lines that were kept although they look like the app's own
 
 
 def own_id(case: Case) -> str:

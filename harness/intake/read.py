@@ -20,7 +20,7 @@ def read_messages(path: Path, encoding: str | None, shop: Sequence[str], form: F
     problems: list[str] = []
     if chat := read_chat(path, shop, encoding):
         inbox = _unanswered(path, map(_from_chat, chat.messages), problems)
-        inbox = inbox._replace(senders=chat.senders, layout=chat.layout)
+        inbox = inbox._replace(senders=chat.senders, layout=chat.layout, staff=shop, marked=chat.marked)
     elif shop:
         raise InputError(f"{path}: this is no KakaoTalk or WhatsApp export; if it is a list or a sheet, drop --shop")
     elif path.suffix.lower() in JSON_FILES:

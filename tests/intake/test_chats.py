@@ -1,5 +1,6 @@
 """Chat exports and logs. Every name and message here is made up."""
 
+import csv
 import json
 import random
 import zipfile
@@ -11,6 +12,8 @@ import pytest
 from harness.intake.chats import archive, exchanges
 from harness.intake.chats.read import read_chat
 from harness.records import InputError
+
+from support import CATALOG, harness, write_suite
 
 SAMPLES = Path(__file__).parents[1] / "data" / "chats"
 KAKAO = {"pc.txt": "Windows", "android.txt": "Android", "ios.txt": "iOS", "mac.csv": "Mac"}
@@ -140,6 +143,46 @@ def test_a_burst_spans_midnight_and_noon_in_any_order_of_dates(read, first, seco
 def test_placeholders_go_and_captions_stay(read, form, text, left):
     chat = read(form.format("Ann", "hi"), form.format("Ann", text), form.format("Shop", "OK"))
     assert said(chat) == [(f"hi{left}", ())]
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "Nachrichten und Anrufe sind Ende-zu-Ende-verschlüsselt.",
+        "Bo Sample added ~ Cy, Di and +44 7700 900123",
+        "+44 7700 900123 left",
+        "You changed the group name to “Orders 2”",
+        "Ann is a contact.",
+        "Missed voice call, \u200eTap to call back",
+        "POLL:\nFriday?\n\u200eOPTION: Yes (2 votes)",
+        "Location: https://maps.example.com/?q=1,2",
+        "길동님이 영희님을 추가했습니다.",
+    ],
+)
+def test_a_known_notice_goes(read, notice):
+    chat = read(*(f"[13/03/2025, 14:30:05] {post}" for post in ("Ann: hi", f"Ann: \u200e{notice}", "Shop: OK")))
+    assert (said(chat), chat.marked) == ([("hi", ())], [])
+
+
+def test_a_customers_words_stay_wherever_they_have_the_apps_mark(tmp_path):
+    texts = [
+        ("", "\u200e2 utility knives"),
+        ("\u200e", "\u200e3 utility knives"),
+        ("\u200e", "4 utility knives"),
+        ("", "\u200esame again"),
+        ("", "\u200eI added Bubble Wrap"),
+        ("", "5 boxes of \u200eclear tape"),
+        ("", "6 utility knives\n\u200eand bubble wrap"),
+        ("\u200e", "\u200ethis tape \u200eimage omitted"),
+    ]
+    lines = [f"{mark}[{13 + n}/03/2025, 14:30:05] Ann: {text}\n" for n, (mark, text) in enumerate(texts)]
+    (tmp_path / "chat.txt").write_text("".join([*lines, "[28/03/2025, 14:30:05] Shop: OK"]), encoding="utf-8")
+    cases = write_suite(tmp_path, [{"id": "a", "input": "Hi"}], [{"id": "a", "intent": "other"}], CATALOG)
+    done = harness("add", tmp_path / "chat.txt", "--shop", "Shop", "--cases", cases)
+    with (tmp_path / "chat.proposed.csv").open(encoding="utf-8-sig", newline="") as sheet:
+        messages = {row["message"] for row in csv.DictReader(sheet)}
+    assert messages == {text.replace("\u200e", "").removesuffix(" image omitted") for _, text in texts}
+    assert "may be notices of the app's own: 1, 2, 4, 5, 9\n" in done.stdout
 
 
 def test_a_date_that_a_customer_writes_is_no_separator(read):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import NamedTuple
@@ -29,6 +29,7 @@ class Chat(NamedTuple):
     layout: str
     senders: list[str]  # the customers
     messages: list[ChatMessage]
+    marked: Sequence[int] = ()  # the lines that were kept although they look like the app's own
 
 
 class ChatTurn(NamedTuple):

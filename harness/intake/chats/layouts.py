@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from harness.intake.chats.marks import MARK, NOTICE
 from harness.intake.chats.stamps import ANY_DATE, AT, DAY, ENGLISH_DATE, HALF, KOREAN_DATE, NUMERIC_DATE, TIME
 from harness.intake.patterns import either
 
@@ -53,7 +54,6 @@ KAKAO_STAND_IN = either(
 )
 KAKAO_CUT = rf"\A{KAKAO_STAND_IN}\s*\Z|^\((?:이모티콘|Emoticons?)\)"
 
-MARK = "\u200e"  # WhatsApp for iOS puts it before its own words, in any language
 WHATSAPP_STAMP = rf"(?P<date>{NUMERIC_DATE}){AT}{TIME}"
 WHATSAPP_POST = rf"(?P<sender>.{{1,80}}?):{TEXT}"
 WHATSAPP_RENAMING = r'[^:]{1,80} (?:changed|created) [^:]{0,80}["“]'  # the group's name may hold a colon
@@ -71,7 +71,6 @@ WHATSAPP_CUT = either(
     r"<This message was edited>|<attached: [^<>\n]{1,200}>",
     r"\b(?:image|video|audio|sticker|GIF|document|Contact card) omitted$",
 )
-MARKED_CUT = either(rf"\A{MARK}.*", rf"{MARK}<[^<>\n]{{1,200}}>", rf"{MARK}[^\d\n]{{1,40}}$")
 
 LAYOUTS = (
     _layout(
@@ -104,8 +103,8 @@ LAYOUTS = (
     _layout(
         "WhatsApp for iOS",
         post=rf"{MARK}?\[{WHATSAPP_STAMP}\] {WHATSAPP_POST}",
-        notice=rf"\[{WHATSAPP_STAMP}\] (?:[^:]{{1,80}}: {MARK}|(?!.{{1,80}}:(?: |$)))",
-        cut=either(WHATSAPP_CUT, MARKED_CUT),
+        notice=rf"{MARK}?\[{WHATSAPP_STAMP}\] (?:[^:]{{1,80}}: {MARK}{NOTICE}$|(?!.{{1,80}}:(?: |$)))",
+        cut=either(WHATSAPP_CUT, rf"{MARK}<[^<>\n]{{1,200}}>"),
     ),
 )
 MAC = _layout("KakaoTalk for Mac", post=rf"(?P<date>{ANY_DATE})(?:T|{AT}){TIME}(?:\.\d+)?Z?$", cut=KAKAO_CUT)

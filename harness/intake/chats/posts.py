@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.intake.chats.layouts import KAKAO_TITLE, LAYOUTS, MARK, STAMPED, STRANGE_POST, ChatLayout
+from harness.intake.chats.layouts import KAKAO_TITLE, LAYOUTS, STAMPED, STRANGE_POST, ChatLayout
+from harness.intake.chats.marks import MARK, PLACEHOLDER
 from harness.intake.chats.stamps import date_numbers
 from harness.records import InputError
 
@@ -20,6 +21,13 @@ class Post(NamedTuple):
     time: str
     sender: str
     text: str
+    has_media: bool = False
+
+    def own_words(self, layout: ChatLayout) -> str:
+        """Without what the app is known to have added."""
+        text = layout.cut.sub("", self.text)
+        is_uncut = text == self.text
+        return (PLACEHOLDER.sub("", text) if self.has_media and is_uncut else text).rstrip(MARK + " \n").strip()
 
 
 def plain_lines(text: str) -> list[str]:
@@ -62,7 +70,8 @@ def read_posts(path: Path, layout: ChatLayout, lines: list[str]) -> list[Post]:
                 body = [] if MARK in line else None  # Only a marked notice, such as a poll, runs on below.
             else:
                 body = []
-                post = Post(number, date, found["time"], sender_name(found["sender"]), found["text"] or "")
+                sender, has_media = sender_name(found["sender"]), line.startswith(MARK)
+                post = Post(number, date, found["time"], sender, found["text"] or "", has_media)
                 heads.append((post, body))
         elif _is_post(line) or STRANGE_POST.match(line):
             problem = f"the line is not in the layout of the others ({layout.name})" if heads else "unknown layout"

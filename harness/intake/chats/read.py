@@ -10,8 +10,9 @@ from harness.files import read_text
 from harness.intake.chats import mac
 from harness.intake.chats.archive import unzip
 from harness.intake.chats.exchanges import Chat, Room, customer_messages
-from harness.intake.chats.layouts import MAC, MARK, ChatLayout
+from harness.intake.chats.layouts import MAC, ChatLayout
 from harness.intake.chats.logs import read_log
+from harness.intake.chats.marks import MARK
 from harness.intake.chats.posts import (
     EXPORT_FIX,
     Post,
@@ -68,12 +69,15 @@ def _chat(path: Path, layout: ChatLayout, posts: list[Post], shop: Sequence[str]
         line, date, time, *_ = posts[len(sent)]
         raise InputError(f'{path}:{line}: "{date} {time}" is no time as the others are written; {EXPORT_FIX}')
     customers = _customers(path, layout, posts, shop)
-    room = Room(customers)
+    room, marked = Room(customers), []
     for post, moment in zip(posts, sent, strict=True):
-        if text := layout.cut.sub("", post.text).replace(MARK, "").strip():
+        words = post.own_words(layout)
+        if text := words.replace(MARK, "").strip():
             room.add_post(post._replace(text=text), moment)
+            if words.startswith(MARK):
+                marked.append(post.line)
     messages = [message for turns in room.exchanges for message in customer_messages(turns)]
-    return Chat(layout.name, customers, sorted(messages))
+    return Chat(layout.name, customers, sorted(messages), marked)
 
 
 def _customers(path: Path, layout: ChatLayout, posts: list[Post], shop: Sequence[str]) -> list[str]:
