@@ -26,7 +26,7 @@ class Privacy:
         goods = _goods(catalog) if catalog else ()
         aliases = (text for case in cases for pair in (case.aliases or {}).items() for text in pair)
         texts = {text for case in cases for text in messages_of(case)}
-        self._masker = Masker(inbox.senders, chain(goods, aliases), texts)
+        self._masker = Masker(inbox.senders, chain(goods, aliases), texts, inbox.staff)
         self._worded = worded
         self.counts = self._masker.counts
         self.text = cache(self._masker.mask)  # A message comes again among the turns of later ones, and counts once.

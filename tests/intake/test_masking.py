@@ -167,12 +167,13 @@ def test_the_sample_suites_lose_only_personal_data_even_without_their_catalogs()
         ROOT / "cases/bakery.jsonl",
     ]
     texts = [json.loads(line)["input"] for path in paths for line in path.read_text("utf-8").splitlines()]
-    masker = Masker([], [])
+    masker = Masker([], [], texts)
     assert len(texts) > 700
     changed = [(text, masked) for text in texts if (masked := masker.mask(text)) != text]
-    assert len(changed) == 3
+    assert len(changed) == 6
     for text, masked in changed:
-        assert re.sub("14 Mill Lane|14 Church St", "[address]", text.replace("07700 900123", "[phone]")) == masked
+        text = re.sub("Steve|Priya|Rob$", "[name]", text.replace("07700 900123", "[phone]"))
+        assert re.sub("14 Mill Lane|14 Church St", "[address]", text) == masked
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "tests/data/trades/catalogs").glob("*")), ids=lambda path: path.stem)
@@ -236,3 +237,56 @@ def test_an_option_that_is_free_text_stays_out_of_the_timeline(tmp_path):
     cases = write_suite(tmp_path, [{"id": "a", "input": "A utility knife, engraved for Priya"}], key, CATALOG)
     done = harness("redact", "a", "--cases", cases, "--words", "Priya", "--reason", "a name", "--source", "s", "--yes")
     assert done.returncode == 0 and not any(b"Priya" in file.read_bytes() for file in tmp_path.glob("*/*"))
+
+
+SIGNED = {
+    "2 utility knives. Thanks, Steve": "2 utility knives. Thanks, [name]",
+    "2 utility knives thank you - Priya Quill": "2 utility knives thank you - [name]",
+    "Bubble wrap x2\n\nKind regards,\nZoë\n07700 900123": "Bubble wrap x2\n\nKind regards,\n[name]\n[phone]",
+    "Bubble wrap for Dave to collect, cheers Dave x": "Bubble wrap for [name] to collect, cheers [name] x",
+    "3 knives, will do. Thanks, Will": "3 knives, will do. Thanks, [name]",
+    "Thanks, Olga Knives": "Thanks, [name] Knives",
+    "테이프 2박스 부탁드립니다. 박영희 드림": "테이프 2박스 부탁드립니다. [name] 드림",
+    "2 Stanley, Stanley x3, a box of Stanley. Thx Stanley": "2 Stanley, Stanley x3, a box of Stanley. Thx [name]",
+}
+UNSIGNED = [
+    *["Thanks, Bubble Wrap", "Thanks, Tapes", "Thanks, Two", "Thanks, Dozen", "Thanks, Large", "Thanks, Friday"],
+    *["Thanks Again", "Thanks Guys!", "Thanks, Staples 3", "Thanks\nStaples\n3 please", "Thanks. Staples"],
+    "Thanks, Staples?",
+]
+
+
+def proposed_messages(path, *arguments):
+    cases = write_suite(path.parent, [{"id": "a", "input": "Hi"}], [{"id": "a", "intent": "other"}], CATALOG)
+    harness("add", path, "--cases", cases, *arguments)
+    with path.with_suffix(".proposed.csv").open(encoding="utf-8-sig", newline="") as sheet:
+        rows = list(csv.DictReader(sheet))
+    return {row["message"] for row in rows}, rows
+
+
+def test_a_sign_off_is_masked_but_never_an_item_or_an_amount(tmp_path):
+    log = write_jsonl(tmp_path / "log.jsonl", [{"input": text} for text in [*SIGNED, *UNSIGNED]])
+    assert proposed_messages(log)[0] == {*SIGNED.values(), *UNSIGNED}
+
+
+@pytest.mark.parametrize(
+    ("shop", "text", "masked"),
+    [
+        ("Sam Sample", "Hi Sam, Sam Sample said 2 knives", "Hi [name], [name] said 2 knives"),
+        ("Corner Coffee", "Is this corner coffee? 2 Coffee", "Is this [name]? 2 Coffee"),
+        ("Corner Coffee", "2 Corner Coffee beans, Corner Coffee x3", None),
+        ("Tape World", "Hi, Tape. Hello Tape World!", "Hi, Tape. Hello [name]!"),
+        ("Bubble Wrap", "Hi, Bubble Wrap. 2 rolls of Bubble Wrap", None),
+        ("Two Sisters", "Hi, Two. Two knives", None),
+        ("Orders", "2 knives, as in my other orders", None),
+        ("가나포장", "가나포장이죠? 포장 테이프 2개요", "[name]이죠? 포장 테이프 2개요"),
+    ],
+)
+def test_the_shops_name_is_masked_but_never_an_item_or_an_amount(tmp_path, shop, text, masked):
+    posts = [f"{shop}: Hello, this is {shop}.", f"Ann: {text}"]
+    chat = tmp_path / f"{shop}.txt"
+    chat.write_text("".join(f"13/03/2025, 09:00 - {post}\n" for post in posts), encoding="utf-8")
+    messages, rows = proposed_messages(chat, "--shop", shop)
+    assert messages == {masked or text}
+    is_plain_words = shop in ("Bubble Wrap", "Orders")
+    assert rows[0]["said before"] == f"shop: Hello, this is {shop if is_plain_words else '[name]'}."

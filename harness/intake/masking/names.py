@@ -17,9 +17,13 @@ PARTICLE = any_of(
     "이 가 은 는 을 를 의 도 만 와 과 랑 아 야 네 께 에게 한테 요 예요 에요 이고 라고 으로 로 앞 드림 올림"
 )
 NAME_END = re.compile(rf"씨|{TITLE}|입니다|인데|{PARTICLE}{{0,3}}(?![^\W\d_])")
+CLOSING = either(
+    r"thank(?:s| you)(?: again| a lot| so much| very much| in advance)?",
+    r"thx|cheers|regards|sincerely|best wishes|all the best|(?<![^\n])best(?=,)",
+)
 GREETING = re.compile(
-    rf"(?i:\b{any_of('hi hello hey dear thanks cheers regards morning mr mrs ms miss dr attn name')}|this is|it['’]s"
-    r"|i['’]m|thank you|받는 ?(?:사람|분)|이름|성함|수령인)[\s,.:]{1,3}\Z|@\Z"
+    rf"(?i:\b{any_of('hi hello hey dear morning mr mrs ms miss dr attn name')}|this is|it['’]s"
+    rf"|i['’]m|\b{CLOSING}|받는 ?(?:사람|분)|이름|성함|수령인)[\s,.:]{{1,3}}\Z|@\Z"
 )
 CLAUSE_END = re.compile(r"[,.!](?! ?\d{1,5} ?(?:[,.]|please|$))|\n|$")
 NO_NAME = re.compile(rf"(?i:mr|mrs|ms|dr|the|and|of|ltd|inc|co|you)|{TITLE}님?|회원님")
@@ -50,8 +54,8 @@ EVERYDAY = re.compile(
 class Names:
     def __init__(self, names: Iterable[str], is_goods: Callable[[str], bool]) -> None:
         senders = {plain_line(name) for name in names}
-        whole = {name for name in senders if _could_be_name(name)}
-        parts = {part for name in senders for part in _name_parts(name)}
+        whole = {name for name in senders if could_be_name(name)}
+        parts = {part for name in senders for part in name_parts(name)}
         self._whole_names = {name.lower() for name in whole}
         self._finder = PhraseFinder(whole | parts)
         self._is_goods = is_goods
@@ -64,21 +68,28 @@ class Names:
         return any(end - start > 1 for start, end in self._finder.find(label))
 
     def _is_name(self, text: str, start: int, end: int) -> bool:
-        name, before = text[start:end], text[start - 1 : start]
-        is_korean = HANGUL.match(name) is not None
-        is_long_korean = is_korean and len(name) > 2  # no mistaking it, even with no spaces around
-        if before.isalpha() and is_korean == bool(HANGUL.match(before)) and not is_long_korean:
+        if not stands_alone(text, start, end):
             return False
         if HONORIFIC.match(text, end):
             return True
-        if not (is_long_korean or NAME_END.match(text, end)):
-            return False
+        name = text[start:end]
         word, is_greeted = name.lower(), follows(GREETING, text, start)
         if EVERYDAY.fullmatch(word) or self._is_goods(word):  # "Hi Rose," but not "Hi, rose please"
             return is_greeted and CLAUSE_END.match(text, end) is not None
         is_short = len(name) < (3 if name.isascii() else 2)
         is_lower_part = name.islower() and word not in self._whole_names
         return is_greeted or not (is_short or is_lower_part)
+
+
+def stands_alone(text: str, start: int, end: int) -> bool:
+    """Whether the span is no part of a longer word."""
+    name, before = text[start:end], text[start - 1 : start]
+    is_korean = HANGUL.match(name) is not None
+    if is_korean and len(name) > 2:  # no mistaking it, even with no spaces around
+        return True
+    if before.isalpha() and is_korean == bool(HANGUL.match(before)):
+        return False
+    return bool(HONORIFIC.match(text, end) or NAME_END.match(text, end))
 
 
 def introduced(text: str, is_goods: Callable[[str], bool]) -> Iterator[str]:
@@ -95,12 +106,12 @@ def introduced(text: str, is_goods: Callable[[str], bool]) -> Iterator[str]:
             yield " ".join([first, *takewhile(is_name, rest)])
 
 
-def _could_be_name(name: str) -> bool:
+def could_be_name(name: str) -> bool:
     is_amount = re.fullmatch(rf"[\d. ]+(?i:{UNIT}|{COUNTER})", name)
     return any(map(str.isalpha, name)) and not is_amount and not NO_NAME.fullmatch(name)
 
 
-def _name_parts(name: str) -> Iterator[str]:
+def name_parts(name: str) -> Iterator[str]:
     """The words of a name, and of a Korean name also the given name."""
     if re.fullmatch("[가-힣] [가-힣]{2}", name):
         yield name.replace(" ", "")
