@@ -1,12 +1,12 @@
 """Tables as people save them: CSV with commas, semicolons or tabs, and xlsx."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 
 from harness import files
 from harness.catalog.cells import Rows
@@ -51,9 +51,9 @@ def read_table(path: Path, encoding: str | None) -> Rows:
 
 def write_table(path: Path, rows: Iterable[Sequence[str]]) -> None:
     """A CSV in which no cell is a formula to a spreadsheet or a command to a terminal."""
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_guard, row) for row in rows)
-    files.write_text(path, [text.getvalue()], "utf-8-sig")  # Without the BOM, Excel reads an old code page.
+    writer = csv.writer(SimpleNamespace(write=str), lineterminator="\n")  # It then returns each line, and keeps none.
+    lines = (writer.writerow(map(_guard, row)) for row in rows)
+    files.write_text(path, lines, "utf-8-sig")  # Without the BOM, Excel reads an old code page.
 
 
 def split_aliases(cell: str) -> tuple[str, ...]:

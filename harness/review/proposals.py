@@ -1,6 +1,7 @@
 """The sheet of proposed entries, for the shop's staff to correct."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,7 +56,8 @@ def write_answered(path: Path, exam: Exam) -> None:
 def _write(path: Path, answer_columns: list[str], rows: list[Row]) -> None:
     header = ["id", "script turn", "said before", "message", *answer_columns, "tags", "note", "context"]
     header = [name for name in header if name not in OPTIONAL_COLUMNS or any(row.get(name) for row in rows)]
-    write_table(path, [header, *([as_text_cell(row.get(name, "")) for name in header] for row in rows)])
+    cells = ([as_text_cell(row.get(name, "")) for name in header] for row in rows)
+    write_table(path, chain([header], cells))
 
 
 def _for_case(form: Form, case: Case, replies: list[Reply]) -> Proposal:
