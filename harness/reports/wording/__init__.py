@@ -60,7 +60,7 @@ class _Fact:
         if not form and isinstance(value, str | Facts):
             return word(value)
         if "/" in form and not form.isascii():
-            from harness.reports.wording.korean.particles import with_particle
+            from harness.catalog.particles import with_particle
 
             form, _, particles = form.rpartition(";")
             return with_particle(format(self, form), particles)
