@@ -70,8 +70,9 @@ def suspects_in(value: Any, is_labelled: bool = False) -> Iterator[str]:
     if isinstance(value, str):
         if is_labelled:
             yield value
-        label = rf"(?i)(?:{_LABEL}|key)(?:{_ASSIGNED}| +)"
-        yield from re.findall(rf"""{label}[\\"']*(?:bearer +|basic +)?([^\s&"'\\]+)""", value)
+        if not MARKS.isdisjoint(value):
+            label = rf"(?i)(?:{_LABEL}|key)(?:{_ASSIGNED}| +)"
+            yield from re.findall(rf"""{label}[\\"']*(?:bearer +|basic +)?([^\s&"'\\]+)""", value)
         yield from (word for word in re.findall(r"[\w-]{20,}", value, re.ASCII) if re.search(r"\d", word))
     elif isinstance(value, dict):
         for name, member in value.items():
