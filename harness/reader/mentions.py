@@ -94,8 +94,13 @@ class MessageReader:
         self.items = lexicon.items
         self.tokenize = Tokenizer(lexicon)
         self.match = lru_cache(maxsize=4096)(partial(match, lexicon))
+        self._recent = lru_cache(maxsize=8)(self._read)  # Several checks of one case read the same text.
 
     def __call__(self, text: str, aliases: dict[str, str] | None = None) -> ParsedMessage:
+        """The result may be shared, and is not to be changed."""
+        return self._read(text, aliases) if aliases else self._recent(text)
+
+    def _read(self, text: str, aliases: dict[str, str] | None = None) -> ParsedMessage:
         tokens = self.tokenize(text, aliases)
         mentions: list[Mention] = []
         cues = {token.role for token in tokens}
