@@ -2,7 +2,7 @@
 
 from harness.catalog.items import Catalog, Item
 from harness.catalog.load import load_catalog
-from harness.catalog.options import Option, Options
+from harness.catalog.options import Option, OptionTable
 
 from support import ROOT
 
@@ -18,7 +18,7 @@ def cafe():
         for size in ("small", "large")
     ]
     milks = [Option("whole milk", "milk", is_default=True), Option("oat milk", "milk", ("oat",)), Option("soy", "milk")]
-    return catalog_of(*drinks, attributes=("size",), options=Options([*milks, Option("iced")]))
+    return catalog_of(*drinks, attributes=("size",), options=OptionTable([*milks, Option("iced")]))
 
 
 CATALOGS = {

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from harness.catalog.options import Options
+from harness.catalog.options import OptionTable
 
 
 class Item(NamedTuple):
@@ -25,14 +25,14 @@ class Catalog:
         items: dict[str, Item],
         attributes: tuple[str, ...],
         notes: tuple[str, ...] = (),
-        options: Options | None = None,
+        options: OptionTable | None = None,
     ):
         self.items = items  # by SKU
         self.attributes = attributes  # the headers of the columns that tell items apart
         self.notes = notes  # what loading decided, for the user to see
-        self.options = options or Options()
+        self.options = options or OptionTable()
 
-    def with_options(self, options: Options) -> "Catalog":
+    def with_options(self, options: OptionTable) -> "Catalog":
         return Catalog(self.items, self.attributes, self.notes, options)
 
     @property

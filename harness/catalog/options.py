@@ -38,7 +38,7 @@ def _only_files(name: str, option: Option) -> bool:
     return name in HEADINGS or name in spelling(option.name) or (len(name) > 2 and name in spelling(option.group))
 
 
-class Options:
+class OptionTable:
     """With no table, options compare as text."""
 
     def __init__(self, options: Iterable[Option] = ()) -> None:
@@ -109,10 +109,10 @@ class Options:
         return [list(HEADERS), *listed]
 
 
-NO_OPTIONS = Options()
+NO_OPTIONS = OptionTable()
 
 
-def load_options(path: Path, encoding: str | None) -> Options:
+def load_options(path: Path, encoding: str | None) -> OptionTable:
     from harness.catalog.table import read_table, split_aliases
 
     table = read_table(path, encoding)
@@ -138,10 +138,10 @@ def load_options(path: Path, encoding: str | None) -> Options:
         options.append(Option(name, group, aliases, default in YES))
     if problems:
         raise InputError(*problems)
-    return Options(options)
+    return OptionTable(options)
 
 
-def save_options(options: Options, path: Path) -> None:
+def save_options(options: OptionTable, path: Path) -> None:
     import csv
     import io
 

@@ -9,15 +9,16 @@ A message may also just point to an earlier order. One word or number outside th
 """
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from harness.catalog.items import Item
 from harness.catalog.language import ATOM, fold, is_hangul, roles_of, stem, synonyms, vocabulary
-from harness.catalog.units import PIECE, SELLING_UNIT, Unit, can_ship, pack_of, selling_amount, unit_of
-from harness.reader.lexicon import MAX_RIVALS, NONE, Lexicon, Size, Skus, read_cell
+from harness.catalog.units import Unit
+from harness.reader.lexicon import MAX_RIVALS, NONE, Lexicon, Size, Skus
+from harness.reader.quantities import possible_quantities
+from harness.reader.rivals import Rivals
 
 REQUEST = (
     r"(?:can|could|may) (?:i|we) (?:please )?(?:get|have|order)|(?:can|could) you (?:please )?send(?: me| us)?"
@@ -39,10 +40,6 @@ NUMBER = re.compile(r"(?:0|[1-9][0-9]{0,2}(?:,[0-9]{3})?|[1-9][0-9]{3,4})(?:\.[0
 LINKS = ("x", "×", "of", "the", ":")  # between an amount and its item, or the sides of a size
 PARTICLES = ("은", "는", "이", "가", "을", "를", "도", "로", "으로", "요", "이요")
 JOINERS = ("하고", "랑", "이랑", "와", "과")
-DEFAULT_WORDS = frozenset(("regular", "standard", "original", "plain", "classic", "normal", "일반", "기본", "보통"))
-SOLD_SINGLY = ("piece", "unit", "cup", "bottle", "can", "jar", "tube", "roll", "loaf", "head", "serving", "copy")
-PORTION = 6  # Where a catalog has no units, so many of a thing may be one portion of it.
-DOZEN = Unit("container", "dozen")
 LONGEST_LINE = 14  # in words
 
 
@@ -52,6 +49,7 @@ class Word(NamedTuple):
     unit: Unit | None = None  # what it would mean after a number
 
 
+NO_WORD = Word("")
 END_OF_LINE = Word("\n")
 EARLIER = Word("\0")
 Words = tuple[Word, ...]
@@ -87,7 +85,7 @@ class Grammar:
         self._fit = lru_cache(maxsize=4096)(self._find_fit)
         self._korean = lru_cache(maxsize=4096)(self._read_korean)
         self._numbers = lru_cache(maxsize=4096)(self._find_numbers)
-        self._reasons = lru_cache(maxsize=4096)(self._find_reasons)
+        self._rivals = Rivals(lexicon)
 
     def parse(self, message: str) -> list[list[PlainLine]] | None:
         """Every reading of each of the message's lines, or None unless all of it is understood."""
@@ -187,7 +185,7 @@ class Grammar:
                     return []
                 if unit and number.text + unit.text in lexicon.words:  # 두마리, as part of a name
                     return []
-                quantities = {sku: _quantities(lexicon, lexicon.items[sku], amount) for sku in fit.skus}
+                quantities = {sku: possible_quantities(lexicon, lexicon.items[sku], amount) for sku in fit.skus}
                 if amount.unit and not any(quantities.values()):
                     continue
                 if not unit and number is line[-1] and described[-1].text not in ("x", "×"):  # "jeans 34"
@@ -245,60 +243,12 @@ class Grammar:
         return {spelling for word in words for spelling in self._spellings(word.text)}
 
     def _weigh(self, reading: LineReading, message: str) -> PlainLine:
-        """The choices and the equals among the items that fit. One is a choice unless another has all its reasons."""
         line, described, unit = reading
-        if len(quantities := line.choices) == 1:
+        if len(line.choices) == 1:
             return line
-        items, words = self.lexicon.items, " ".join(word.text for word in described)
-        reasons = {
-            sku: self._reasons(sku, words) | {(found, unit_of(items[sku].unit) == (unit and unit.unit))}
-            for sku, found in quantities.items()
-        }
-        unbeaten = {sku for sku in reasons if not any(reasons[sku] < other for other in reasons.values())}
-        equals = {sku for sku in unbeaten if sum(reasons[sku] == reasons[other] for other in unbeaten) > 1}
-        chosen = unbeaten - equals | {sku for sku in equals if self._is_the_plain_one(sku, equals)}
-        # A list may say a word only once, and a unit may name the item: either keeps an item open.
-        hints = {sku: self._reasons(sku, message) - self._reasons(sku, words) for sku in reasons}
-        for sku in hints if unit else ():
-            hints[sku] |= {"unit"} if unit and unit.text in fold(items[sku].label) else set()
-        common = frozenset.intersection(*hints.values())
-        chosen.update(sku for sku in hints if hints[sku] != common)
-        chosen.update(sku for sku in equals if unit and unit.unit != PIECE and not items[sku].unit)
-        return line._replace(choices={sku: quantities[sku] for sku in sorted(chosen)}, equals=frozenset(equals))
-
-    def _is_the_plain_one(self, sku: str, equals: set[str]) -> bool:
-        """Whether it is blank or "regular" where one of its variants has more to say, and so may go without saying."""
-
-        def blanks(sku: str) -> set[int]:
-            item = self.lexicon.items[sku]
-            name = self.lexicon.cell(item.name)
-            has_variant_in_name = name.sizes or any(map(synonyms, name.words))
-            values = [item.name if has_variant_in_name else "", *item.attributes]
-            return {at for at, value in enumerate(values) if not value or fold(value) in DEFAULT_WORDS}
-
-        return any(blanks(sku) - blanks(variant) for variant in equals.intersection(self.lexicon.family(sku)))
-
-    def _find_reasons(self, sku: str, message: str) -> frozenset[Hashable]:
-        """All that some text says for an item."""
-        lexicon, item = self.lexicon, self.lexicon.items[sku]
-        said, numbers = _heard(message)
-        reasons: set[Hashable] = {"code"} if fold(sku) in message else set()
-        cells = [("name", item.name), *enumerate(item.attributes), *(("alias", alias) for alias in item.aliases)]
-        for column, text in cells:
-            sizes = lexicon.cell(text).sizes
-            words = [word for word in lexicon.cell(text).words if word in said or word not in DEFAULT_WORDS]
-            heard = [word for word in words if word in said or (is_hangul(word) and word in message)]
-            sized = [at for at, size in enumerate(sizes) if size.value in numbers or size.base in numbers]
-            reasons.update((column, word, word == words[-1]) for word in heard)
-            reasons.update((column, "size", at) for at in range(min(sized, default=3), 3))  # The first counts most.
-            reasons.update((column, sizes[at].base) for at in sized)
-            if sizes and fold(text) in message:
-                reasons.add((column, "to the letter"))
-            if heard and len(heard) == len(words):
-                reasons.add((column, "every word"))
-            if sized and len(sized) == len(sizes):
-                reasons.add((column, "every size"))
-        return frozenset(reasons)
+        words, (unit_word, _, meant) = " ".join(word.text for word in described), unit or NO_WORD
+        chosen, equals = self._rivals.weigh(line.choices, words, unit_word, meant, message)
+        return line._replace(choices={sku: line.choices[sku] for sku in sorted(chosen)}, equals=frozenset(equals))
 
 
 def is_a_question(message: str) -> bool:
@@ -310,15 +260,6 @@ def is_a_question(message: str) -> bool:
 def _breaks(is_ascii: bool) -> re.Pattern[str]:
     """English text is spared the search for Korean."""
     return re.compile(BREAK if is_ascii else f"{OTHER_BREAK}|{BREAK}", re.ASCII)
-
-
-@lru_cache(maxsize=4)
-def _heard(text: str) -> tuple[set[str], set[float]]:
-    """The words of some text with their synonyms, and its numbers."""
-    words, sizes = read_cell(text)
-    numbers = {number for size in sizes for number in (size.value, size.base)}
-    numbers.update(float(roles_of(word).get("number", 0)) for word in words)
-    return {stem(word) for own in words for word in (own, *synonyms(own))}, numbers
 
 
 def _splits(line: Words) -> Iterator[tuple[Word, Word | None, Words]]:
@@ -381,36 +322,3 @@ def _may_be_misread(parse: list[list[PlainLine]]) -> bool:
         if not part.fit.named and part.amount.value <= whole.amount.value:
             return True
     return firsts[0].amount.value == 1 and all(line.amount == (at, None) for at, line in enumerate(firsts, 1))
-
-
-def _quantities(lexicon: Lexicon, item: Item, amount: Size) -> frozenset[float]:
-    """Every number of selling units that an amount may come to. None is known unless the catalog says how to count."""
-    value, unit = amount
-    sold_by, pack, converted = unit_of(item.unit), pack_of(item), selling_amount(item, value, unit)
-    is_generic = unit in (None, PIECE, SELLING_UNIT)
-    sizes = lexicon.sizes_of(item)
-    is_sized_so = not is_generic and unit in [size.unit for size in sizes]  # "12 pack beer", beside a 6 pack
-    if converted is None or is_sized_so or (unit != sold_by and _is_nested(lexicon, item)):
-        found = set()
-    elif unit and not is_generic and (unit in (sold_by, pack and unit_of(pack.unit)) or unit.kind == "measure"):
-        found = {converted}
-    elif unit and unit.name not in SOLD_SINGLY:
-        found = set()
-    elif pack and (unit_of(pack.unit) or PIECE).kind != "measure":  # People count packs, or the things in them.
-        found = {value, max(value / pack.count, 1)} if value < pack.count or value % pack.count == 0 else set()
-    elif sold_by is None or sold_by.name in SOLD_SINGLY:  # The name may hold a count: "Wings 6 pc".
-        counts = [size.value for size in sizes if not size.unit or size.unit.kind != "measure"]
-        if "dozen" in lexicon.cell(item.label).words:
-            counts += [6, 12]
-        if sold_by is None and value >= PORTION:
-            counts.append(value)
-        found = {value, *(value / count for count in counts if count)}
-    else:
-        found = set()
-    return frozenset([quantity for quantity in found if can_ship(item, quantity)])
-
-
-def _is_nested(lexicon: Lexicon, item: Item) -> bool:
-    """Whether its pack holds packs."""
-    pack = pack_of(item)
-    return len(lexicon.cell(item.pack.rpartition("=")[2]).sizes) > 1 or bool(pack and unit_of(pack.unit) == DOZEN)

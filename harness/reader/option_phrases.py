@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from harness.catalog.language import fold, roles_of, stem
-from harness.catalog.options import Options, spelling
+from harness.catalog.options import OptionTable, spelling
 from harness.reader.lexicon import Lexicon
 
 DEGREES = ("extra", "double", "hot", "cold", "warm", "fresh")  # Alone, these do not say what they are about.
@@ -13,7 +13,7 @@ KINDS = ("syrup", "sauce", "flavor", "flavour", "flavoring", "sweetener", "toppi
 
 
 class OptionPhrases:
-    def __init__(self, lexicon: Lexicon, options: Options) -> None:
+    def __init__(self, lexicon: Lexicon, options: OptionTable) -> None:
         phrases = {text: name for text, name in _phrases(options).items() if stem(text) not in lexicon.whole_cells}
         self._names = {_key(text): name for text, name in phrases.items()}
         self._groups = {one.name: stem(one.group) for one in options.listed}
@@ -36,7 +36,7 @@ class OptionPhrases:
                 yield found.start(), done, name
 
 
-def _phrases(options: Options) -> dict[str, str]:
+def _phrases(options: OptionTable) -> dict[str, str]:
     """Each way to say an option: its name, an alias, or the name without its kind, as "oat" is for "oat milk"."""
     named = {fold(text): one.name for one in options.listed for text in (*one.aliases, one.name)}
     kinds = {*KINDS, *(stem(one.group) for one in options.listed)}

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import inf
 from typing import Any
 
-from harness.catalog.options import NO_OPTIONS, Options
+from harness.catalog.options import NO_OPTIONS, OptionTable
 from harness.files import canonical, digest, dumps
 from harness.records import Case, Json
 from harness.suite.cases import words_of
@@ -91,7 +91,7 @@ def conflicting(events: Sequence[Json], case: Case | None) -> list[Json]:
     return last if len({(event.get("entry"), event["ruling"] == "grader") for event in last}) > 1 else []
 
 
-def without_words(entry: Json, case: Case | None, options: Options = NO_OPTIONS) -> Json:
+def without_words(entry: Json, case: Case | None, options: OptionTable = NO_OPTIONS) -> Json:
     """An entry as an event shows it."""
 
     def shown(name: str, value: Any) -> Any:

@@ -35,7 +35,7 @@ class Attempts:
         self.is_few = on_page <= FEW_ATTEMPTS
         self.call_bytes = min(CALL_BYTES, ALL_CALLS_BYTES // max(on_page, 1))
         # A weak model repeats its replies, and its errors.
-        self._meaning = lru_cache(maxsize=256)(partial(evidence.got, self.exam))
+        self._meaning = lru_cache(maxsize=256)(lambda text, finish: evidence.got(self.exam, Reply(text, finish)))
         self._worded = lru_cache(maxsize=256)(partial(_word_finding, self.exam))
 
     def rows(self, results: Iterable[Result]) -> Iterator[str]:
@@ -106,7 +106,7 @@ class Attempts:
     def _got(self, reply: Reply | None) -> str:
         if reply is None or reply.tool_calls:
             return evidence.got(self.exam, reply)
-        return self._meaning(Reply(reply.text, reply.finish))
+        return self._meaning(reply.text, reply.finish)
 
     def _context(self, case: Case, result: Result) -> list[tuple[str, str]]:
         draft = {None: "page_draft", True: "page_right_draft", False: "page_wrong_draft"}[result.draft_right]

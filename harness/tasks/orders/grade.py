@@ -7,7 +7,7 @@ from unicodedata import name
 
 from harness.catalog.items import Item
 from harness.catalog.language import is_hangul
-from harness.catalog.options import NO_OPTIONS, Options, spelling
+from harness.catalog.options import NO_OPTIONS, OptionTable, spelling
 from harness.catalog.units import plain_unit, selling_quantity
 from harness.files import canonical, digest
 from harness.records import Facts, Finding, Text
@@ -33,7 +33,7 @@ def shipment(order: Order) -> dict[str, list[Line]]:
     return shipped
 
 
-def variants(options: Options, order: Order, plain: Container[str] = ()) -> dict[Variant, list[Line]]:
+def variants(options: OptionTable, order: Order, plain: Container[str] = ()) -> dict[Variant, list[Line]]:
     """The confirmed lines of each SKU and set of options. The options of the SKUs in `plain` are left aside."""
     shipped: dict[Variant, list[Line]] = {}
     for line in order.lines:
@@ -60,7 +60,12 @@ def _unit(item: Item, written: str) -> str:
 
 
 def grade(
-    items: Mapping[str, Item], message: str, key: Order, reply: Order, error: MakeError, options: Options = NO_OPTIONS
+    items: Mapping[str, Item],
+    message: str,
+    key: Order,
+    reply: Order,
+    error: MakeError,
+    options: OptionTable = NO_OPTIONS,
 ) -> Grade:
     if _is_the_key(key, reply):
         due = sum(map(IS_CONFIRMED, key.lines))
@@ -107,7 +112,7 @@ def _is_the_key(key: Order, reply: Order) -> bool:
     return is_plain and list(map(WHAT_SHIPS, reply.lines)) == list(map(WHAT_SHIPS, key.lines))
 
 
-def _short_of_options(options: Options, key: Order, reply: Order) -> set[str]:
+def _short_of_options(options: OptionTable, key: Order, reply: Order) -> set[str]:
     """The SKUs whose missing options may stand in a part of the reply that was not read."""
     wanted, shipped = variants(options, key), variants(options, reply)
     return {sku for sku, have in shipped if any(sku == other and have < want for other, want in wanted)}

@@ -4,7 +4,7 @@ from copy import deepcopy
 from typing import Any, NamedTuple
 
 from harness.catalog.items import Catalog
-from harness.catalog.options import NO_OPTIONS, Option, Options, spelling
+from harness.catalog.options import NO_OPTIONS, Option, OptionTable, spelling
 from harness.files import dumps, to_bytes
 from harness.records import InputError, Json
 from harness.suite.contents import Suite
@@ -14,7 +14,7 @@ OURS: FieldPath = ("options",)
 
 
 class OptionField(NamedTuple):
-    table: Options = NO_OPTIONS
+    table: OptionTable = NO_OPTIONS
     path: FieldPath = OURS  # empty where `options` is ignored, or is a field of the user's own
     keyed: tuple[str, ...] = ()  # the options that the key names
     is_declared: bool = False  # by a table or by `[reply]`
@@ -27,7 +27,7 @@ class OptionField(NamedTuple):
         """Without a table, the options that the key names anywhere are those that a message may state."""
         if catalog.options.listed or not self.keyed:
             return catalog
-        return catalog.with_options(Options(map(Option, {spelling(name): name for name in self.keyed}.values())))
+        return catalog.with_options(OptionTable(map(Option, {spelling(name): name for name in self.keyed}.values())))
 
     def read(self, written: Any) -> tuple[str, ...] | None:
         """None for a value of another shape."""
@@ -62,7 +62,7 @@ class OptionField(NamedTuple):
 AS_TEXT = OptionField()
 
 
-def option_field(suite: Suite, shape: Shape, table: Options) -> OptionField:
+def option_field(suite: Suite, shape: Shape, table: OptionTable) -> OptionField:
     if not shape.has_options:
         return OptionField(table, ())
     path = shape.paths["options"]

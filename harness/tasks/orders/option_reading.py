@@ -3,7 +3,7 @@
 from collections import Counter
 
 from harness.catalog.language import fold, roles_of
-from harness.catalog.options import Options
+from harness.catalog.options import OptionTable
 from harness.reader.mentions import STOPS, ParsedMessage
 from harness.reader.tokens import EDGE, Token
 from harness.tasks.orders.loose_ends import NUMBERED_THINGS
@@ -14,7 +14,7 @@ OF_OTHER_MATTERS = frozenset(("remark", "past", "reference", "code"))
 DELIVERY_WORDS = NUMBERED_THINGS | {"deliver"}
 
 
-def options_are_clear(table: Options, message: ParsedMessage) -> bool:
+def options_are_clear(table: OptionTable, message: ParsedMessage) -> bool:
     """Where lines have options, any word that is not accounted for may be one, or may take one back."""
     mentions, tokens = message.mentions, message.tokens
     placed = Counter(token for mention in mentions for token in (*mention.terms, *mention.options, *mention.withdrawn))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.catalog.items import Catalog
-from harness.catalog.options import Options
+from harness.catalog.options import OptionTable
 from harness.catalog.units import pack_of, selling_quantity
 from harness.reader.index import index_of
 from harness.tasks.orders.order import REQUESTS, Line, Order
@@ -69,7 +69,7 @@ def controls(catalog: Catalog, entry: Order, with_options: bool = False) -> Iter
         yield "default_stated", entry._replace(lines=stated)
 
 
-def _other_options(table: Options, line: Line, turn: int) -> Iterator[tuple[str, tuple[str, ...]]]:
+def _other_options(table: OptionTable, line: Line, turn: int) -> Iterator[tuple[str, tuple[str, ...]]]:
     own = table.plain(line.options)
     names = [one.name for one in table.listed if not one.is_default] or ["gift wrap", "no gift wrap"]
     others = [name for name in names if table.identity((*own, name)) != table.identity(own)]
@@ -83,7 +83,7 @@ def _other_options(table: Options, line: Line, turn: int) -> Iterator[tuple[str,
             yield "option_swapped", (*rest, rivals[turn % len(rivals)])
 
 
-def _with_a_default(table: Options, line: Line) -> Line:
+def _with_a_default(table: OptionTable, line: Line) -> Line:
     more = ((*line.options, one.name) for one in table.listed if one.is_default and one.name not in line.options)
     return line._replace(options=next((options for options in more if not table.clash(options)), line.options))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from harness.catalog.items import Catalog
-from harness.catalog.options import Options
+from harness.catalog.options import OptionTable
 from harness.records import Case
 
 INSTRUCTIONS = """You turn a customer's chat message into order lines for a shop. A confirmed line is shipped \
@@ -56,7 +56,7 @@ ship per SKU and set of options. Their order, case and spacing are free, an alia
 default is as good as unsaid."""
 
 
-def instructions_with(options: Options) -> str:
+def instructions_with(options: OptionTable) -> str:
     return INSTRUCTIONS + OPTION_INSTRUCTIONS + LISTED_OPTION_INSTRUCTIONS * bool(options.listed)
 
 
@@ -67,7 +67,7 @@ def format_catalog(catalog: Catalog, skus: Iterable[str]) -> str:
     return f"{items}\n\nOptions:\n{_format_options(catalog.options)}" if catalog.options.listed else items
 
 
-def _format_options(options: Options) -> str:
+def _format_options(options: OptionTable) -> str:
     columns = [column for column in zip(*options.rows, strict=True) if any(column[1:])]
     return "\n".join(" | ".join(cell.replace("|", ", ") for cell in row) for row in zip(*columns, strict=True))
 
