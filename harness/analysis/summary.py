@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from harness.analysis.figures import Figures, by_origin
@@ -88,15 +90,20 @@ class Summary:
         return sorted({row[:3] for row in self.known if row[0] in graded} - {row[:3] for row in self.knowable()})
 
     def _by_owner(self) -> dict[Owner, list[CaseFinding]]:
-        found: dict[tuple[str, Finding], CaseFinding] = {}
-        for result in self.graded.results:
-            for finding in result.findings:
-                if first := found.get((result.id, finding)):
-                    found[result.id, finding] = first._replace(times=first.times + 1)
-                else:
-                    found[result.id, finding] = CaseFinding(result, finding, 1, self.is_known(result, finding))
-        ranked = sorted(found.values(), key=lambda one: (one.known, rank(one.finding)))
-        return {owner: [one for one in ranked if one.finding.owner == owner] for owner in OWNERS}
+        found: list[CaseFinding] = []
+        flagged = (result for result in self.graded.results if result.findings)
+        for _, results in groupby(flagged, attrgetter("id")):  # A case's repeats lie together.
+            of_case: dict[Finding, CaseFinding] = {}
+            for result in results:
+                for finding in result.findings:
+                    if first := of_case.get(finding):
+                        of_case[finding] = first._replace(times=first.times + 1)
+                    else:
+                        of_case[finding] = CaseFinding(result, finding, 1, self.is_known(result, finding))
+            found += of_case.values()
+        found.sort(key=lambda one: rank(one.finding))
+        found.sort(key=attrgetter("known"))
+        return {owner: [one for one in found if one.finding.owner == owner] for owner in OWNERS}
 
     @property
     def _level(self) -> Facts:

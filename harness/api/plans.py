@@ -8,7 +8,7 @@ from harness.files import digest, way_to
 from harness.grading.exam import Exam
 from harness.models import ModelSpec
 from harness.models.base import Model
-from harness.models.secrets import concealed
+from harness.models.secrets import concealed, holds_secret
 from harness.records import BUILT_IN, Facts, InputError, Text
 from harness.reports.commands import GivenFlags
 from harness.running.calls import Models
@@ -119,11 +119,11 @@ def require_grader(stored: Plan, options: Options) -> None:
 
 
 def given_flags(options: Options, model: ModelSpec | None) -> GivenFlags:
-    """For a command that repeats this one. A function is left blank."""
+    """For a command that repeats this one. A function, or what may hold a secret, is left blank."""
     given = options._asdict() | {"model": model}
     flags: dict[str, list[str]] = {"base_url": []}  # If it is not given, it is in the environment.
     for name in ("model", "reviewer", "judge", "second_reader", "base_url", "body", "grader", "param", "known"):
         if value := given[name]:
             values = value if isinstance(value, list) else [value]
-            flags[name] = ["" if callable(one) else str(one) for one in values]
+            flags[name] = ["" if callable(one) or holds_secret(str(one)) else str(one) for one in values]
     return flags

@@ -9,7 +9,7 @@ from pathlib import Path
 
 Roles = dict[str, str]  # each role that a word can play, and what it means there
 
-VARIANTS = frozenset(("colour", "grade", "origin"))
+VARIANTS = ("colour", "grade", "origin")  # the roles whose words have synonyms
 FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # to ASCII, for `str.translate`
 _SAME_CHARACTER = FULL_WIDTH | str.maketrans("*＊’‘“”″–—。、İ", '××\'\'"""--.,i')
 _IRREGULAR = {"&": "and", "×": "x", "knives": "knife", "mice": "mouse"}
@@ -95,13 +95,13 @@ def synonyms(word: str) -> list[str]:
 
 
 def _variant(roles: Roles) -> str:
-    return roles.get("colour") or roles.get("grade") or roles.get("origin") or ""
+    return next(filter(None, map(roles.get, VARIANTS)), "")
 
 
 @cache
 def _synonyms() -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for word, roles in vocabulary().items():
-        if not VARIANTS.isdisjoint(roles) and (meaning := _variant(roles)):
+        if not roles.keys().isdisjoint(VARIANTS) and (meaning := _variant(roles)):
             groups.setdefault(meaning, []).append(word)
     return groups

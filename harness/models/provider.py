@@ -112,9 +112,18 @@ class Provider(Remote):
     def decode(self, request: Request, response: Response, document: Any) -> Reply:
         try:
             completion = self.read(document)
-            text, _, read, cached, written, cache_writes, calls, native = completion
-            tokens = int(read or 0), int(cached or 0), int(written or 0), int(cache_writes or 0)
-            return Reply(text, *self._finish(completion), 1, 0.0, *tokens, calls, native)
+            finish, error = self._finish(completion)
+            return Reply(
+                completion.text,
+                finish,
+                error,
+                input_tokens=int(completion.input_tokens or 0),
+                cached_tokens=int(completion.cached_tokens or 0),
+                output_tokens=int(completion.output_tokens or 0),
+                cache_write_tokens=int(completion.cache_write_tokens or 0),
+                tool_calls=completion.tool_calls,
+                native=completion.native,
+            )
         except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
             said = response.body.decode(errors="replace")
             fix = f"check that the URL serves the {self.kind} API"

@@ -48,14 +48,17 @@ class Replay(Model):
         replies[id] = saved
 
     def ask(self, request: Request) -> Reply:
-        _, case, repeat, step, turn, round, _, _ = request
+        id, repeat, step, turn, round = request.case.id, request.repeat, request.step, request.turn, request.round
         for of_repeat, of_step in (repeat, step), (None, step), (repeat, None), (None, None):
-            if (rows := self._saved.get((of_repeat, of_step, turn, round))) and case.id in rows:
-                return _as_reply(rows[case.id])
+            if (rows := self._saved.get((of_repeat, of_step, turn, round))) and id in rows:
+                return _as_reply(rows[id])
         if round > 1:  # One row may hold all the calls of its turn.
             return Reply("")
         at = f", turn {turn}" if turn > 1 else ""
         return Reply("", "failed", f"the replay file has no row for this case (repeat {repeat}, step {step}{at})")
+
+    def close(self) -> None:
+        self._saved.clear()  # A large run's reports need the room.
 
 
 def _as_reply(saved: Saved) -> Reply:

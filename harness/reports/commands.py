@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from harness.models.secrets import holds_secret
 from harness.records import BUILT_IN, InputError, Json
 from harness.running.recall import RECALLED, must_be_named
 from harness.store.folder import Run
@@ -93,6 +92,4 @@ def _named_again(run: Run, flags: GivenFlags) -> Iterator[str]:
 
 
 def _as_given(name: str, flags: GivenFlags) -> list[str]:
-    """What may hold a secret is left for the user to fill in."""
-    shown = (value if value and not holds_secret(value) else BLANK + name.upper() for value in flags.get(name, [""]))
-    return [word for value in shown for word in (flag(name), value)]
+    return [word for value in flags.get(name, [""]) for word in (flag(name), value or BLANK + name.upper())]

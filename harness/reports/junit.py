@@ -12,8 +12,8 @@ from harness.reports.wording import word
 SHORTFALLS = {"min_settled": "settled without asking", "max_missed": "lines left out"}
 
 
-class Test(NamedTuple):
-    """One that fails, and is no attempt."""
+class RunFailure(NamedTuple):
+    """A test that fails for the run as a whole."""
 
     name: str
     tag: str  # "failure" or "error"
@@ -25,13 +25,13 @@ def render(summary: Summary) -> Iterator[str]:
     suite = escape(summary.manifest.suite)
     results, tests = summary.graded.results, []
     for setting, reason in summary.shortfalls.items():
-        tests.append(Test(SHORTFALLS[setting], "failure", _element("failure", setting, word(reason))))
+        tests.append(RunFailure(SHORTFALLS[setting], "failure", _element("failure", setting, word(reason))))
     if summary.manifest.orphans:
         message = word(Facts("cases_lost", count=summary.manifest.orphans))
-        tests.append(Test("every entry has its case", "error", _element("error", "lost_cases", message)))
+        tests.append(RunFailure("every entry has its case", "error", _element("error", "lost_cases", message)))
     if not summary.self_test.passed:
         message = f"The grader {word(summary.self_test.facts)}."
-        tests.append(Test("grader self-test", "error", _element("error", "self_test", message)))
+        tests.append(RunFailure("grader self-test", "error", _element("error", "self_test", message)))
     tags = Counter(test.tag for test in tests) + Counter(_cause(summary, one)[0] for one in results if one.findings)
     seconds = sum([call.reply.seconds for calls in summary.graded.journal.transcripts.values() for call in calls])
     total = len(results) + len(tests)

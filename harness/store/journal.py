@@ -71,14 +71,17 @@ class Journal:
     def append(
         self,
         attempt: AttemptId,
-        call: Call,
+        asked: Call,
         reply: Reply,
         messages: Sequence[Message],
         tools: Sequence[Json] = (),
         is_free: bool = False,
     ) -> bool:
-        """False once the journal is closed. A kill cannot lose the reply, unless it `is_free` to ask for again."""
-        step, digest, _, _, turn, round, session = call
+        """Saves the reply to a call that was `asked`. False once the journal is closed.
+
+        A kill cannot lose the reply, unless it `is_free` to ask for again.
+        """
+        step, turn, round, session = asked.step, asked.turn, asked.round, asked.session
         row: Json = {"id": attempt[0], "repeat": attempt[1], "step": step}
         if turn > 1:
             row["turn"] = turn
@@ -89,14 +92,15 @@ class Journal:
         row["reply"], row["finish"] = reply.text, reply.finish
         details = details_of(reply)
         row.update(compress(zip(DETAILS, details, strict=False), details))
-        row["request"], row["messages"] = digest, [self._format_message(message) for message in messages]
+        row["request"], row["messages"] = asked.digest, [self._with_shared_saved(message) for message in messages]
         if tools:
             row["tools"] = self._share(dumps(tools))
         line = to_bytes(dumps(row) + "\n")
         with self._lock:
             if self._is_closed:
                 return False
-            self._keep(attempt, Call(step, digest, reply, self._write(line, flush=not is_free), turn, round, session))
+            offset = self._write(line, flush=not is_free)
+            self._keep(attempt, Call(step, asked.digest, reply, offset, turn, round, session))
         return True
 
     @contextmanager
@@ -161,7 +165,8 @@ class Journal:
                 raise ValueError("it repeats an earlier line")
         self.transcripts[attempt] = (*kept, call)
 
-    def _format_message(self, message: Message) -> Json:
+    def _with_shared_saved(self, message: Message) -> Json:
+        """The message as its call's line has it, with the name of its shared text."""
         role, own, shared, tool_calls, _ = message
         row: Json = {"role": role}
         if shared:

@@ -43,21 +43,21 @@ def write_results(folder: Path, results: Iterable[Result], word: Wording) -> Non
 
 
 def _format_result(result: Result, word: Wording) -> str:
-    nameless = result[1:]
-    rest = _format_graded(nameless, word) if result.findings or result.held else _format_clean(nameless, word)
-    return f'{{"id": {dumps(result.id)}, {rest[1:]}\n'
+    """The id is set before the other fields, which most results have alike."""
+    format_fields = _format_fields if result.findings or result.held else _format_usual_fields
+    return f'{{"id": {dumps(result.id)}, {format_fields(result[1:], word)}}}\n'
 
 
-def _format_graded(nameless: tuple[object, ...], word: Wording) -> str:
-    """All of a result but its id."""
-    row: Json = {name: value for name, value in zip(Result._fields[1:], nameless, strict=True) if value is not None}
+def _format_fields(values: tuple[object, ...], word: Wording) -> str:
+    """All of a result but its id, as the inside of a JSON object."""
+    row: Json = {name: value for name, value in zip(Result._fields[1:], values, strict=True) if value is not None}
     row["findings"] = [finding_json(finding, word) for finding in row["findings"]]
     if held := row.get("held"):
         row["held"] = {"under_entry": held.under_entry, "under_fix": held.under_fix, "fix": held.fix}
-    return dumps(row)
+    return dumps(row)[1:-1]
 
 
-_format_clean = lru_cache(256)(_format_graded)  # Clean results differ in little but their id.
+_format_usual_fields = lru_cache(256)(_format_fields)
 
 
 def _parse_result(row: Json) -> Result:

@@ -1,7 +1,10 @@
 """Checks that cases and key entries share."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
+from typing import TypeVar, cast
+
+Value = TypeVar("Value", bound=Hashable)
 
 
 def as_text(value: object) -> str | None:
@@ -11,10 +14,14 @@ def as_text(value: object) -> str | None:
     return str(value) if type(value) is int else None
 
 
-@lru_cache(1024)
-def shared(words: tuple[str, ...]) -> tuple[str, ...]:
-    """One copy of the tags or intents that many records have."""
-    return words
+def shared(value: Value) -> Value:
+    """One copy of what many records have alike, such as their tags or a popular line."""
+    return cast(Value, _first_seen(value))
+
+
+@lru_cache(8192, typed=True)
+def _first_seen(value: Hashable) -> Hashable:
+    return value
 
 
 def misspelt(fields: Iterable[str], known: tuple[str, ...]) -> list[str]:

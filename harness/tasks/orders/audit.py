@@ -8,6 +8,7 @@ from harness.catalog.language import fold
 from harness.reader.index import index_of
 from harness.reader.mentions import Mention
 from harness.records import DISPUTED, Case, Facts, Finding
+from harness.suite.fields import shared
 from harness.tasks.base import Audit
 from harness.tasks.orders import proofs
 from harness.tasks.orders.conversations import as_one_message, is_revised
@@ -26,7 +27,7 @@ def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
     conversation, case = case, as_one_message(case)
     misquoted = [_misquotation(line) for line in entry.lines if not _is_quoted(case, line)]
     parse = _parse(catalog, case, entry)
-    if parse and not misquoted and proofs.is_word_for_word(catalog, case, parse, entry):
+    if parse and not misquoted and proofs.is_the_only_reading(catalog, case, parse, entry):
         return SOUND
     proven = list(proofs.against_catalog(catalog, entry))
     if parse:
@@ -97,7 +98,7 @@ def _worth_telling(doubts: Doubts) -> list[Doubt]:
 
 def _suspicion(doubt: Doubt) -> Finding:
     line = doubt.line or doubt.instead
-    return Finding("key", doubt.kind, doubt.facts, certainty="suspected", subject=line.sku if line else "")
+    return shared(Finding("key", doubt.kind, doubt.facts, certainty="suspected", subject=line.sku if line else ""))
 
 
 def _proposal(catalog: Catalog, entry: Order, doubts: list[Doubt], proven: set[str], of_options: list[Doubt]) -> Order:
@@ -145,7 +146,7 @@ def witness(catalog: Catalog, case: Case, entry: Order, reply: Order) -> Audit:
     if is_revised(catalog, case):  # It would side with a model that missed the change.
         return SOUND
     case = as_one_message(case)
-    if (parse := _parse(catalog, case, entry)) and proofs.is_word_for_word(catalog, case, parse, entry):
+    if (parse := _parse(catalog, case, entry)) and proofs.is_the_only_reading(catalog, case, parse, entry):
         return SOUND  # A guess has no say against the message's only reading.
     message = index_of(catalog).read(case.input, case.aliases)
     key, other = Doubts(catalog, message, entry), Doubts(catalog, message, reply)
@@ -172,7 +173,7 @@ def witness(catalog: Catalog, case: Case, entry: Order, reply: Order) -> Audit:
             )
             if mentions and _prevails(theirs, ours, line, mentions[0], entry):
                 conceded[line.sku] = [answering[mention] for mention in mentions if mention in answering]
-                told.append(Facts("may_mean", said=quote(mentions[0].quote), line=line.facts))
+                told.append(shared(Facts("may_mean", said=quote(mentions[0].quote), line=line.facts)))
     intents = entry.intents
     if against_reply.get(None, 0) < against_key.get(None, 0) or (conceded and "order" not in intents):
         intents = reply.intents
@@ -185,7 +186,7 @@ def witness(catalog: Catalog, case: Case, entry: Order, reply: Order) -> Audit:
     lines += [line for line in reply.lines if line.confirmed and line.sku in conceded]
     facts = Facts("message_sides_with_reply", reasons=tuple(told))
     finding = Finding("key", DISPUTED, facts, certainty="suspected", subject=min(conceded, default=""))
-    return Audit((finding,), Order(intents, tuple(lines) if "order" in intents else ()).to_json())
+    return Audit((shared(finding),), Order(intents, tuple(lines) if "order" in intents else ()).to_json())
 
 
 def _option_weights(doubts: Doubts) -> Counter[str]:

@@ -6,7 +6,7 @@ from sys import intern
 
 from harness.files import dumps
 from harness.records import InputError, Json, hint
-from harness.suite.fields import as_text, misspelt
+from harness.suite.fields import as_text, misspelt, shared
 from harness.tasks.orders.option_field import AS_TEXT, OptionField
 from harness.tasks.orders.order import EMPTY, INTENTS, REQUESTS, Line, Order, as_quantity
 
@@ -37,7 +37,7 @@ def parse_entry(entry: Json, field: OptionField = AS_TEXT, restates: bool = Fals
     parsed = []
     for number, line in enumerate(lines, 1):
         try:
-            parsed.append(_parse_line(line, field))
+            parsed.append(shared(_parse_line(line, field)))
         except InputError as error:
             problems += [f"order line {number}: {problem}" for problem in error.args]
     if problems:
@@ -100,7 +100,7 @@ def _parse_line(line: Json, field: OptionField) -> Line:
         intern(sku),
         quantity,
         intern(unit.strip()),
-        intern(text),
+        text,
         tuple(str(c).strip() for c in candidates) if candidates else (),
         own,
         options,

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import lru_cache
 from heapq import nsmallest
-from sys import intern
 
 from harness.catalog.items import Catalog, Item
 from harness.records import Facts, Text
@@ -13,7 +12,7 @@ LONGEST_QUOTE = 120
 
 
 def quote(text: str) -> str:
-    return f"{text[:LONGEST_QUOTE]}…" if len(text) > LONGEST_QUOTE else intern(text)
+    return f"{text[:LONGEST_QUOTE]}…" if len(text) > LONGEST_QUOTE else text
 
 
 @lru_cache(1024)

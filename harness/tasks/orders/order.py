@@ -2,7 +2,6 @@
 
 import json
 import re
-from sys import intern
 from typing import NamedTuple
 
 from harness.records import Facts, Finding, Json, Text, grader_fault
@@ -51,7 +50,7 @@ class Line(NamedTuple):
     def facts(self) -> Text:
         if not self.confirmed:
             return Facts("ask_among", skus=tuple(sorted(self.candidates))) if self.candidates else Facts("ask")
-        return intern(str(self)) if self.sku else Facts("no_sku", amount=str(self).partition(")")[2])
+        return str(self) if self.sku else Facts("no_sku", amount=str(self).partition(")")[2])
 
     def to_json(self) -> Json:
         fields = {

@@ -75,15 +75,15 @@ def _contradiction(catalog: Catalog, case: Case, parse: Parse, sku: str, total: 
     return _proof("bare_reference", sku, said=said)
 
 
-def is_word_for_word(catalog: Catalog, case: Case, parse: Parse, entry: Order) -> bool:
+def is_the_only_reading(catalog: Catalog, case: Case, parse: Parse, entry: Order) -> bool:
     """Whether the entry confirms the only reading of each line, in order and in the catalog's units. Most do."""
     if len(parse) != len(entry.lines) or case.aliases or is_a_question(case.input):
         return False
     skus = set()
-    for readings, (confirmed, sku, quantity, unit, _, candidates, _, _) in zip(parse, entry.lines, strict=True):
-        _, choices, equals, _ = readings[0]
-        is_settled = len(readings) == 1 and not equals and choices == {sku: {quantity}}
-        if not (is_settled and confirmed and not candidates and unit in ("", catalog.items[sku].unit)):
+    for readings, line in zip(parse, entry.lines, strict=True):
+        reading, sku = readings[0], line.sku
+        is_settled = len(readings) == 1 and not reading.equals and reading.choices == {sku: {line.quantity}}
+        if not (is_settled and line.confirmed and not line.candidates and line.unit in ("", catalog.items[sku].unit)):
             return False
         skus.add(sku)
     return len(skus) == len(parse)
