@@ -6,11 +6,12 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from harness.catalog.language import fold, roles_of
-from harness.suite.cases import LISTS_OF_TURNS
+from harness.suite.cases import CASE_FIELDS, LISTS_OF_TURNS
 from harness.suite.events import NESTING_FIELDS
 
 REDACTED = "[redacted]"
-MAX_DIGITS = 100  # of a number that are compared; Python refuses to read thousands
+COMPARED_DIGITS = 100  # Python refuses to read a number of thousands.
+LONG_NUMBER = 10**8  # A shorter one among words tells of nobody, and may be anybody's amount or price.
 WORD = re.compile(r"[^\W_]+")
 BARE = re.compile(r"(?s)[^\W_](?:.*[^\W_])?")  # a phrase without the punctuation around it
 # An e-mail address, or a number that is longer than a date.
@@ -19,7 +20,7 @@ IDENTIFIER = re.compile(r"(?<![\w.+-])[\w.+-]+@[A-Za-z\d-]+(?:\.[A-Za-z\d-]+)+|\
 NUMBER = re.compile(r"[+(]{0,2}\d(?:(?:[-., ]|\)[- ]?| ?\()?\d)*")
 # These quote nobody. Within a field of the user's own, the same names may hold anything.
 TERM_FIELDS = ("id", "role", "sku", "candidates", "verdict", "intent", "quantity", "unit", "origin")
-OUR_NESTING_FIELDS = (*LISTS_OF_TURNS, *NESTING_FIELDS, "open_order")
+OUR_FIELDS = (*CASE_FIELDS, *LISTS_OF_TURNS, *NESTING_FIELDS, "open_order", "text", "content", "options")
 
 
 class Scrubber:
@@ -35,37 +36,37 @@ class Scrubber:
         return bool(self.scrub(value) != value)
 
     def scrub(self, value: Any, is_own: bool = False) -> Any:
-        """A text, or each text and number in a JSON value. `is_own` says that its fields are the user's own."""
+        """A text, or each text in a JSON value. A field of the user's own also loses a number, however written."""
         if isinstance(value, dict):
             return {name: self._scrub_field(name, member, is_own) for name, member in value.items()}
         if isinstance(value, list):
             return [self.scrub(member, is_own) for member in value]
         if isinstance(value, str):
             text = self._pattern.sub(lambda found: self._new[(found.lastindex or 1) - 1], value)
-            return self._numbers.get(_value_of(text), text) if NUMBER.fullmatch(text) else text
-        return self._numbers.get(value, value) if type(value) in (int, float) else value
+            return self._numbers.get(_value_of(text), text) if is_own and NUMBER.fullmatch(text) else text
+        return self._numbers.get(value, value) if is_own and type(value) in (int, float) else value
 
     def _scrub_field(self, name: str, value: Any, is_own: bool) -> Any:
         if name in TERM_FIELDS and not is_own:
             return value
         if name == "aliases" and isinstance(value, dict) and not is_own:
             return {self.scrub(words): sku for words, sku in value.items()}
-        return self.scrub(value, is_own or name not in OUR_NESTING_FIELDS)
+        return self.scrub(value, is_own or name not in OUR_FIELDS)
 
 
 def _numbers_in(phrase: str, new: str) -> Iterator[tuple[float, str]]:
-    """Each that a field may hold by itself, and what is to stand for it. Short ones among words tell of nobody."""
+    """Each that a field may hold by itself, and what is to stand for it."""
     if NUMBER.fullmatch(phrase):
         yield _value_of(phrase), new
     else:
-        yield from ((value, REDACTED) for one in NUMBER.findall(phrase) if (value := _value_of(one)) >= 1000)
+        yield from ((value, REDACTED) for one in NUMBER.findall(phrase) if (value := _value_of(one)) >= LONG_NUMBER)
 
 
 def _value_of(number: str) -> float:
     """As a field would hold it, with no grouping and no leading zero."""
     if re.fullmatch(r"[\d,]+\.\d+", number):
         return float(number.replace(",", ""))
-    return int("".join(re.findall(r"\d", number))[:MAX_DIGITS])
+    return int("".join(re.findall(r"\d", number))[:COMPARED_DIGITS])
 
 
 def _pattern(phrase: str) -> str:

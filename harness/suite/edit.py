@@ -169,10 +169,10 @@ def put_lines(path: Path, edits: Sequence[tuple[str, str]]) -> None:
     """See `Edits.rules`. Doing so twice changes nothing."""
     if edits:
         raw = read_raw(path)
-        write_raw(path, raw.saying(with_lines(raw.text, edits, raw.newline)))
+        write_raw(path, raw.saying(edited_lines(raw.text, edits, raw.newline)))
 
 
-def with_lines(text: str, edits: Sequence[tuple[str, str]], newline: str = "\n") -> str:
+def edited_lines(text: str, edits: Sequence[tuple[str, str]], newline: str = "\n") -> str:
     if replaced := {old: new for old, new in edits if old}:
         text = re.sub(r"[^\r\n]+", lambda line: replaced.get(line_hash(line[0]), line[0]), text)
     present = set(normalize("NFC", text).splitlines())

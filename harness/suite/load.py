@@ -12,7 +12,7 @@ from harness.files import read_text
 from harness.records import Case, Facts, InputError, Json, Text, hint
 from harness.suite.cases import parse_case
 from harness.suite.contents import KeyRow, Paths, Suite, root_of
-from harness.suite.edit import with_lines
+from harness.suite.edit import edited_lines
 from harness.suite.merging import standing_cases, standing_entries
 from harness.suite.record_file import RecordFile
 from harness.suite.settings import read_settings
@@ -80,7 +80,7 @@ def load_suite(cases_file: Path, problems: list[str], overrides: Overrides = Ove
     system, tools = _read_own_bot(paths, overrides, problems)
     if system and prompt:
         problems.append(f"{paths.prompt}: a system prompt takes the place of this one; keep one of the two")
-    rules = with_lines(rules, due.rules).strip()
+    rules = edited_lines(rules, due.rules).strip()
     frozen = MappingProxyType
     suite = Suite(paths, frozen(settings), frozen(cases), frozen(key), catalog, prompt, rules, events)
     noticed = (*_left_behind(suite), *case_file.remarks, *key_file.remarks)

@@ -18,6 +18,8 @@ from harness.suite.events import FORMAT, in_order, seal
 from harness.suite.merging import let_git_merge
 from harness.suite.raw_text import append_in_place, before_cut_line, write_lines, write_raw
 
+STAMP_BYTES = 128  # hold the last hash, which tells two branches of one length apart
+
 
 class History(NamedTuple):
     events: Mapping[str, Json] = {}  # by hash, each in its latest wording
@@ -172,12 +174,13 @@ def _head_line(event: Json) -> str:
 
 
 def _stamp(paths: Paths) -> str:
-    """Differs after every change, since each one lengthens the head. No file is read."""
+    """Differs after every change, since each one lengthens the head. Only the end of each file is read."""
     stamps = []
     for path in (paths.pending, paths.head, paths.timeline):
-        with suppress(FileNotFoundError, NotADirectoryError):
-            status = path.stat()
-            stamps.append(f"{path.suffix} {status.st_size} {status.st_mtime_ns}")
+        with suppress(FileNotFoundError, NotADirectoryError), path.open("rb") as file:
+            size = path.stat().st_size
+            file.seek(max(size - STAMP_BYTES, 0))
+            stamps.append(f"{path.suffix} {size} {file.read().hex()}")
     return " ".join(stamps)
 
 

@@ -156,6 +156,7 @@ def test_placeholders_go_and_captions_stay(read, form, text, left):
         "Missed voice call, \u200eTap to call back",
         "POLL:\nFriday?\n\u200eOPTION: Yes (2 votes)",
         "Location: https://maps.example.com/?q=1,2",
+        "위치: https://maps.google.com/?q=1,2",
         "길동님이 영희님을 추가했습니다.",
     ],
 )
@@ -174,6 +175,9 @@ def test_a_customers_words_stay_wherever_they_have_the_apps_mark(tmp_path):
         ("", "5 boxes of \u200eclear tape"),
         ("", "6 utility knives\n\u200eand bubble wrap"),
         ("\u200e", "\u200ethis tape \u200eimage omitted"),
+        ("", "\u200eThis business needs 7 utility knives"),
+        ("", "\u200eVideo call, then send 8 utility knives"),
+        ("", "\u200eAnna added Clear Tape, and 9 utility knives"),
     ]
     lines = [f"{mark}[{13 + n}/03/2025, 14:30:05] Ann: {text}\n" for n, (mark, text) in enumerate(texts)]
     (tmp_path / "chat.txt").write_text("".join([*lines, "[28/03/2025, 14:30:05] Shop: OK"]), encoding="utf-8")
@@ -182,7 +186,7 @@ def test_a_customers_words_stay_wherever_they_have_the_apps_mark(tmp_path):
     with (tmp_path / "chat.proposed.csv").open(encoding="utf-8-sig", newline="") as sheet:
         messages = {row["message"] for row in csv.DictReader(sheet)}
     assert messages == {text.replace("\u200e", "").removesuffix(" image omitted") for _, text in texts}
-    assert "may be notices of the app's own: 1, 2, 4, 5, 9\n" in done.stdout
+    assert "may be notices of the app's own: 1, 2, 4, 5, 9, 10, 11, 12\n" in done.stdout
 
 
 def test_a_date_that_a_customer_writes_is_no_separator(read):

@@ -137,6 +137,17 @@ def test_a_number_goes_from_the_users_own_fields_however_it_is_stored(tmp_path, 
     assert str(number) not in suite_text(tmp_path)
 
 
+def test_a_house_number_is_not_taken_from_other_cases(tmp_path):
+    draft = order(("KNIFE", 1200))
+    other = {"id": "b", "input": "1,200", "tags": ["1200"], "draft": draft, "price": 1200}
+    key = [{"id": "a", **order(("KNIFE", 2))}, {"id": "b", **draft}]
+    cases = write_suite(
+        tmp_path, [{"id": "a", "input": "2 utility knives to 1200 Elmwood Street"}, other], key, CATALOG
+    )
+    assert redact(cases, "a", "--words", "1200 Elmwood Street").returncode == 0
+    assert read_jsonl(cases) == [{"id": "a", "input": "2 utility knives to [redacted]"}, other]
+
+
 def test_an_amount_stays_when_the_same_number_is_taken_out(tmp_path):
     case = {"id": "a", "input": "A thousand utility knives, door code 1000", "door": 1000}
     key = [{"id": "a", **order(("KNIFE", 1000))}]

@@ -1,6 +1,7 @@
 """History shows tampering, a kill loses nothing, and the user's files stay theirs."""
 
 import json
+import os
 import subprocess
 import sys
 from itertools import count
@@ -218,6 +219,13 @@ def test_a_change_is_refused_after_another_that_it_has_not_seen(ruled):
     approve(ruled, Change("model", "knife"))
     with pytest.raises(InputError, match="changed since the dry run"):
         preview.apply()
+
+
+def test_touching_the_timeline_refuses_no_change(ruled):
+    preview = ChangePreview(Exam.load(ruled.cases), [Change("model", "tape")], Approval("tester", "why", "how"))
+    os.utime(ruled.timeline, (0, 0))
+    preview.apply()
+    assert len(Exam.load(ruled.cases).suite.history) == 4
 
 
 def test_a_hand_edit_is_never_overwritten(shop):

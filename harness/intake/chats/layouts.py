@@ -61,6 +61,7 @@ WHATSAPP_STAND_IN = either(
     r"<[^<>\d\n]{1,40}>",  # "<Media omitted>", in any language
     r"(?:This message was deleted|You deleted this message|삭제된 메시지입니다|이 메시지는 삭제되었습니다)\.?",
     r"Missed (?:voice|video) call|Waiting for this message|null|[Ll]ive location shared|[Ll]ocation: https?://\S+",
+    r"[^\s\d:]{1,20}: https?://maps\.\S+",  # a location, in any language
     r"Messages and calls are end-to-end encrypted\..*",
     r".{1,200}\.\w{2,5} \((?:file attached|파일 첨부됨)\)",
     r"[A-Z]{3}-\d{8}-WA\d+\.\w+ \(.{1,40}\)",

@@ -10,7 +10,7 @@ from harness.intake.patterns import either
 
 MARK = "\u200e"
 PERSON = r"(?!(?:I|We)\b)(?:~ ?)?[^\sa-z\d]\S*(?: [^\sa-z]\S*){0,4}"  # a name, "You" or a phone number
-PEOPLE = rf"(?:you|{PERSON})(?:,.*| and (?:you|{PERSON}))?"
+PEOPLE = rf"(?:you|{PERSON})(?:, {PERSON}){{0,50}}(?: and (?:you|{PERSON}))?"
 GROUP = r"(?:this |the )?(?:group|community)"
 DEED = either(
     rf"(?:added|removed) {PEOPLE}|(?:was|were) (?:added|removed)|left|is a contact|pinned a message",
@@ -26,8 +26,9 @@ ENCRYPTION = either(
 NOTICE = either(
     rf".{{0,200}}{ENCRYPTION}.*",
     rf"{PERSON} {DEED}\.?",
-    r"(?:Your security code with|This (?:chat is with a )?business|Disappearing messages|You're now an admin).*",
-    r"(?:Missed |Silenced )?(?:[Gg]roup )?(?:[Vv]oice|[Vv]ideo) call(?:[.,] .*|\.)?",
+    r"(?:Your security code with|Disappearing messages|You're now an admin).*",
+    r"(?:This chat is with a business|This business (?:account|uses|works|is now)).*",
+    rf"(?:Missed |Silenced )?(?:[Gg]roup )?(?:[Vv]oice|[Vv]ideo) call(?:[.,] {MARK}.*|[.,] \d+ (?:sec|min|hr).*|\.)?",
     r"(?:POLL|EVENT):.*|Waiting for this message.*|You received a view once .*",
     r".{1,80}님이 (?:나갔|들어왔|.{1,200}님을 (?:추가했|내보냈)|.{0,80}그룹.{0,80}(?:만들었|변경했|참여했))습니다\.?",
     r"부재중 (?:음성|영상) ?통화.*",

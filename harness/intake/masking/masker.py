@@ -33,7 +33,7 @@ class Masker:
         self._is_goods = cache(partial(occurs, "\n".join(kept).lower()))
         others = {name for text in texts for name in introduced(text, self._is_goods)}
         self._names = Names([*names, *others], self._is_goods)
-        self._other_names = OtherNames(staff, texts, self._is_goods)
+        self._other_names = OtherNames(staff, self._is_goods)
 
     def mask(self, text: str) -> str:
         # A placeholder can bare a value that was run together with the one it replaced.
