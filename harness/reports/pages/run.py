@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, count
 
 from harness.analysis.figures import by_tag, outcome
 from harness.analysis.summary import Summary, rank
-from harness.records import OUTCOMES, OWNERS, SEVERITIES, Finding, Json, Owner, Result
+from harness.records import OUTCOMES, OWNERS, SEVERITIES, Case, Finding, Json, Owner, Result
 from harness.reports import evidence, run
 from harness.reports.document import escape
 from harness.reports.pages import case_list, charts, html
@@ -25,10 +25,16 @@ class RunAttempts(Attempts):
     def __init__(self, summary: Summary, on_page: int) -> None:
         super().__init__(summary.graded, on_page)
         self.summary = summary
-        self.numbers: dict[tuple[str, Finding], int] = {}
+        self._numbers: dict[tuple[str, Finding], int] = {}  # The repeats that show one finding give it one number.
+        self._fresh = count()
+
+    def record(self, case: Case, result: Result) -> Json:
+        if self.summary.manifest.plan.repeat == 1:  # The last case will not come again.
+            self._numbers.clear()
+        return super().record(case, result)
 
     def finding(self, result: Result, finding: Finding) -> Json:
-        number = self.numbers.setdefault((result.id, finding), len(self.numbers))
+        number = self._numbers.setdefault((result.id, finding), next(self._fresh))
         return super().finding(result, finding) | {"number": number, "known": self.summary.is_known(result, finding)}
 
     def fix(self, result: Result) -> Json | None:

@@ -37,12 +37,14 @@ def parse_entry(entry: Json, field: OptionField = AS_TEXT, restates: bool = Fals
     parsed = []
     for number, line in enumerate(lines, 1):
         try:
-            parsed.append(shared(_parse_line(line, field)))
+            parsed.append(_parse_line(line, field))
         except InputError as error:
             problems += [f"order line {number}: {problem}" for problem in error.args]
     if problems:
         raise InputError(*problems)
-    return Order(intents, tuple(parsed), True, _own(entry, ENTRY_FIELDS) if has_own else "")
+    if len(parsed) == 1 or len(set(parsed)) == len(parsed):  # The audit tells equal lines apart by identity.
+        parsed = list(map(shared, parsed))
+    return Order(intents, tuple(parsed), own=_own(entry, ENTRY_FIELDS) if has_own else "")
 
 
 @lru_cache(256)

@@ -184,6 +184,10 @@ def test_a_settled_fix_changes_only_what_is_proven():
     assert brief(audited("two chai lattes, 3 box cutters and 노끈 2롤", "?CHAI; CUT 4", None).fix) == "?CHAI; CUT 3"
 
 
+def test_two_equal_lines_are_mended_as_one():
+    assert brief(audited("5 box cutters for the back room", "CUT 2; CUT 2").fix) == "CUT 5"
+
+
 def test_a_quotation_that_is_not_in_the_message_is_suspected():
     message = "Hello! Clear  tape 48mm, 2 boxes"
     assert quoting(message, "T48 2", "clear tape 48 mm 2 boxes").findings == ()
