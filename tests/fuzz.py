@@ -182,7 +182,7 @@ class Fuzzer:
         path.write_bytes(self.input.encode())
         with suppress(InputError):
             rows = sum(bool(line.strip()) for line in path.read_bytes().split(b"\n"))
-            assert len(Journal(path).transcripts) in (rows, rows - 1)  # Only a torn last row may be left out.
+            assert len(list(Journal(path).transcripts())) in (rows, rows - 1)  # Only a torn last row may be left out.
 
 
 def hang(*_):

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -152,7 +151,7 @@ class Figures:
         self.judge_agrees = rate((r.id, r.judged == "agrees", r.judged != "unchecked") for r in judged)
         self.unchecked = sum(result.judged == "unchecked" for result in judged)
 
-        calls = list(chain.from_iterable(journal.transcripts.values()))
+        calls = journal.calls()
         first = journal.transcript(results[0].id, results[0].repeat)
         self.failed_calls = sum(map(attrgetter("is_missing"), calls))
         self.reused = sum(map(attrgetter("reply.reused"), calls))

@@ -191,7 +191,7 @@ def _unfit_hazards(exam: Exam, model: Model) -> Iterator[str]:
 
 
 def _answered(journal: Journal) -> int:
-    return sum(not call.is_missing for calls in journal.transcripts.values() for call in calls)
+    return sum(not call.is_missing for call in journal.calls())
 
 
 def _budget(options: Options, gate: Gate, calls: int) -> Budget:

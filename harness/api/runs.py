@@ -205,7 +205,7 @@ def finish(
 
 def checked_journal(stored: Run, exam: Exam) -> Journal:
     journal = stored.read_journal()
-    for id, repeat in journal.transcripts:
+    for (id, repeat), _ in journal.transcripts():
         if id not in exam.suite.cases or not 1 <= repeat <= stored.manifest.plan.repeat:
             raise InputError(
                 f'{stored.folder}: the journal is damaged: case "{id}", repeat {repeat} is not of this run'

@@ -138,7 +138,7 @@ def _drop_stale_advice(journal: Journal, exam: Exam, before: Plan, plan: Plan, i
     task = exam.task
     if not (before.judge or before.second_reader):
         return
-    for (id, repeat), calls in journal.transcripts.items():
+    for (id, repeat), calls in journal.transcripts():
         turns, asked = exam.turns(exam.suite.cases[id]), set()
         if plan.second_reader == before.second_reader:
             asked |= {("second_reader", digest_of(exam.blind_task.messages(turn.case))) for turn in turns}
@@ -149,4 +149,4 @@ def _drop_stale_advice(journal: Journal, exam: Exam, before: Plan, plan: Plan, i
         if is_unchanged:  # An earlier release recorded no digest.
             asked |= {(step, "") for step, _ in asked}
         standing = (call for call in calls if call.step in ANSWERING or (call.step, call.digest) in asked)
-        journal.transcripts[id, repeat] = tuple(standing)
+        journal.keep_only((id, repeat), standing)

@@ -33,7 +33,7 @@ def render(summary: Summary) -> Iterator[str]:
         message = f"The grader {word(summary.self_test.facts)}."
         tests.append(RunFailure("grader self-test", "error", _element("error", "self_test", message)))
     tags = Counter(test.tag for test in tests) + Counter(_cause(summary, one)[0] for one in results if one.findings)
-    seconds = sum([call.reply.seconds for calls in summary.graded.journal.transcripts.values() for call in calls])
+    seconds = sum([call.reply.seconds for call in summary.graded.journal.calls()])
     total = len(results) + len(tests)
     counts = f'tests="{total}" failures="{tags["failure"]}" errors="{tags["error"]}" time="{seconds:.3f}"'
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites {counts}>\n<testsuite name="{suite}" {counts}>\n'

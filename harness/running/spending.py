@@ -34,7 +34,7 @@ class Reuse:
 
 
 def _whole_replies(run: Run) -> Iterator[tuple[Key, Reply]]:
-    for (_, repeat), calls in run.read_journal().transcripts.items():
+    for (_, repeat), calls in run.read_journal().transcripts():
         for call in calls:
             if call.digest and call.reply.finish == "stop" and not call.is_missing:
                 yield (_asker(run.manifest, call.step), call.digest, repeat), call.reply

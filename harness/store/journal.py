@@ -6,7 +6,8 @@ The text that many calls share, such as the catalog, stands once in `shared.json
 import json
 import os
 import threading
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import compress
@@ -49,7 +50,7 @@ class Journal:
     def __init__(self, path: Path, only: Container[str] | None = None) -> None:
         """`only` names the cases to keep in memory."""
         self.path, self._shared_path = path, path.with_name("shared.jsonl")
-        self.transcripts: dict[AttemptId, tuple[Call, ...]] = {}
+        self._repeats: dict[int, dict[str, Transcript]] = defaultdict(dict)  # each with its cases
         self._length = 0  # without a torn last line
         self._lock = threading.Lock()
         self._file: BinaryIO | None = None
@@ -58,11 +59,22 @@ class Journal:
         self._read(only)
 
     def transcript(self, id: str, repeat: int) -> Transcript:
-        return self.transcripts.get((id, repeat), ())
+        return self._repeats[repeat].get(id, ())
+
+    def transcripts(self) -> Iterator[tuple[AttemptId, Transcript]]:
+        return (((id, repeat), calls) for repeat, cases in self._repeats.items() for id, calls in cases.items())
+
+    def calls(self) -> list[Call]:
+        return [call for cases in self._repeats.values() for calls in cases.values() for call in calls]
+
+    def keep_only(self, attempt: AttemptId, calls: Iterable[Call]) -> None:
+        """Forget the attempt's other calls. The file stays as it is."""
+        id, repeat = attempt
+        self._repeats[repeat][id] = tuple(calls)
 
     def find(self, attempt: AttemptId, call: Call) -> Reply | None:
         """The saved reply to these very messages. A call whose messages were not recorded had them by its step."""
-        for saved in self.transcripts.get(attempt, ()):
+        for saved in self.transcript(*attempt):
             is_same = _place(saved) == _place(call) and saved.session == call.session
             if is_same and saved.digest in (call.digest, "") and not saved.is_missing:
                 return saved.reply
@@ -118,7 +130,7 @@ class Journal:
         for text in other.shared.values():
             self._share(text)
         with other.reading() as line_of:
-            for attempt, calls in other.transcripts.items():
+            for attempt, calls in other.transcripts():
                 for call in calls:
                     line = line_of(call).rstrip(b"\r\n") + b"\n"
                     self._keep(attempt, call._replace(offset=self._write(line, flush=True)))
@@ -156,14 +168,14 @@ class Journal:
     def _keep(self, attempt: AttemptId, call: Call) -> None:
         """A call takes the place of one for the same step that brought nothing, or that had other messages."""
         kept = []
-        for earlier in self.transcripts.get(attempt, ()):
+        for earlier in self.transcript(*attempt):
             if call.session and earlier.session not in (call.session, ""):
                 continue  # The conversation has started over.
             if _place(earlier) != _place(call):
                 kept.append(earlier)
             elif earlier.digest == call.digest and not earlier.is_missing:
                 raise ValueError("it repeats an earlier line")
-        self.transcripts[attempt] = (*kept, call)
+        self.keep_only(attempt, (*kept, call))
 
     def _with_shared_saved(self, message: Message) -> Json:
         """The message as its call's line has it, with the name of its shared text."""

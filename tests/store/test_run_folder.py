@@ -40,7 +40,7 @@ def wait_until(condition):
 
 
 def saved_ids(folder):
-    return [attempt[0] for attempt in Journal(folder / "replies.jsonl").transcripts]
+    return [id for (id, _), _ in Journal(folder / "replies.jsonl").transcripts()]
 
 
 def new_run(folder, server, size):
@@ -240,7 +240,7 @@ def test_a_mangled_journal_is_refused_or_holds_only_what_was_written(tmp_path):
     data = path.read_bytes()
     for end in range(len(data) + 1):
         path.write_bytes(data[:end])
-        replies = {at: {call.step: call.reply for call in calls} for at, calls in Journal(path).transcripts.items()}
+        replies = {at: {call.step: call.reply for call in calls} for at, calls in Journal(path).transcripts()}
         assert len(replies) == data[: end + 1].count(b"\n")
         assert all(written[attempt] == saved for attempt, saved in replies.items())
     refused = 0
@@ -248,7 +248,7 @@ def test_a_mangled_journal_is_refused_or_holds_only_what_was_written(tmp_path):
         at = rng.randrange(len(data))
         path.write_bytes(data[:at] + rng.choice([b"\0" * 9, b"\n", b"[" * 9000, b'"', b"\xff"]) + data[at + 1 :])
         try:
-            assert len(Journal(path).transcripts) <= len(written)
+            assert len(list(Journal(path).transcripts())) <= len(written)
         except InputError:
             refused += 1
     assert refused > 300
