@@ -70,7 +70,13 @@ def audit_entry(exam: Exam, case: Case) -> Audit:
         return Audit()
     if not case.then:
         return _audit(task, case, exam.entries[case.id])
-    audits = {turn.number: one for turn in exam.turns(case) if (one := _audit(task, turn.case, turn.entry)).findings}
+    audits: dict[int, Audit] = {}
+    before = None
+    for number, at_turn, entry in exam.turns(case):
+        is_sound = before is not None and not audits and task.plainly_adds(at_turn, before, entry)
+        if not is_sound and (audit := _audit(task, at_turn, entry)).findings:
+            audits[number] = audit
+        before = entry
     if not audits:
         return Audit()
     findings = first_appearances({turn: audit.findings for turn, audit in audits.items()})

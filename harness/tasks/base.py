@@ -148,6 +148,10 @@ class Auditing(ABC, Generic[Entry]):
     @abstractmethod
     def audit(self, case: Case, entry: Entry) -> Audit: ...
 
+    def plainly_adds(self, case: Case, before: Entry, entry: Entry) -> bool:
+        """Whether a turn's entry is surely sound if the one before it is. It spares reading the earlier turns again."""
+        return False
+
     def validate(self, entries: Mapping[str, Entry]) -> None:
         """Raise InputError if the key as a whole is not this suite's."""
         return

@@ -205,6 +205,24 @@ def test_earlier_turns_are_part_of_a_summarys_source(tmp_path):
     assert Run(write_suite(tmp_path, [case], settings='task = "summaries"'), "--model", replies).kinds("a") == []
 
 
+@pytest.mark.parametrize(
+    ("first", "then", "in_doubt"),
+    [
+        ([("KNIFE", 3)], [("KNIFE", 3), ("WRAP", 2)], []),
+        ([("KNIFE", 3)], [("KNIFE", 3), ("WRAP", 9)], ["WRAP"]),
+        ([("KNIFE", 3)], [("KNIFE", 9), ("WRAP", 2)], ["KNIFE"]),
+        ([("KNIFE", 3)], [("WRAP", 2)], ["KNIFE"]),
+        ([("KNIFE", 3)], [("KNIFE", 3)], ["WRAP"]),
+        ([("KNIFE", 9)], [("KNIFE", 9), ("WRAP", 2)], ["KNIFE"]),
+    ],
+)
+def test_a_turn_that_adds_a_line_is_audited_with_the_lines_before_it(tmp_path, first, then, in_doubt):
+    cases = [{"id": "a", "input": "3 utility knives", "then": ["2 rolls of bubble wrap"]}]
+    first, then = (order(*(confirm(*line) for line in lines)) for lines in (first, then))
+    report = library.check(write_suite(tmp_path, cases, [{"id": "a", **first, "then": [then]}], CATALOG))
+    assert [one.subject for one in report.findings] == in_doubt
+
+
 def test_a_key_needs_an_entry_for_each_turn(tmp_path):
     done = harness("check", "--cases", write_suite(tmp_path, [TAPE], [{"id": "tape", **ASK}], CATALOG))
     assert done.returncode == 2 and '"then" must list one entry for each' in done.stderr

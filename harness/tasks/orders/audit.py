@@ -53,6 +53,17 @@ def audit(catalog: Catalog, case: Case, entry: Order) -> Audit:
     return Audit(findings, _unquoted(case, _proposal(catalog, entry, doubts, told, of_options)).to_json())
 
 
+def plainly_adds(catalog: Catalog, case: Case, before: Order, entry: Order) -> bool:
+    """Whether the entry is the one before, all confirmed, and then the only reading of the latest message."""
+    kept, added = entry.lines[: len(before.lines)], Order(entry.intents, entry.lines[len(before.lines) :])
+    if not (kept == before.lines and entry.intents == before.intents == ("order",)):
+        return False
+    if not all(line.confirmed and not line.options for line in kept) or not before.skus.isdisjoint(added.skus):
+        return False
+    parse = _parse(catalog, case, added) if all(_is_quoted(case, line) for line in added.lines) else None
+    return parse is not None and proofs.is_the_only_reading(catalog, case, parse, added)
+
+
 def _parse(catalog: Catalog, case: Case, entry: Order) -> proofs.Parse | None:
     """Options are outside the grammar: it would take "2 espresso" for two cups, where the key may mean two shots."""
     index = index_of(catalog)

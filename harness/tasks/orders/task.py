@@ -43,7 +43,7 @@ from harness.tasks.base import (
 from harness.tasks.form import Form, HasForm
 from harness.tasks.judging import Judgeable, grading_prompt
 from harness.tasks.orders import open_orders, plant, proofs
-from harness.tasks.orders.audit import audit, witness
+from harness.tasks.orders.audit import audit, plainly_adds, witness
 from harness.tasks.orders.entry import own_field_names, parse_entry
 from harness.tasks.orders.grade import amount_by_unit, grade, shipment, variants
 from harness.tasks.orders.option_field import option_field
@@ -228,6 +228,9 @@ class Orders(
         if case.open_order:  # Its entry holds goods that the message need not name.
             return Audit(tuple(proofs.against_catalog(self.audited, entry)))
         return audit(self.audited, case, entry)
+
+    def plainly_adds(self, case: Case, before: Order, entry: Order) -> bool:
+        return not case.open_order and plainly_adds(self.audited, case, before, entry)
 
     def witness(self, case: Case, entry: Order, answer: Order) -> Audit:
         return Audit() if case.open_order else witness(self.audited, case, entry, answer)
