@@ -11,6 +11,7 @@ from harness.catalog.options import NO_OPTIONS, OptionTable, spelling
 from harness.catalog.units import plain_unit, selling_quantity
 from harness.files import canonical, digest
 from harness.records import Facts, Finding, Text
+from harness.suite.fields import shared
 from harness.tasks.base import Grade
 from harness.tasks.orders.order import REQUESTS, Line, Order
 
@@ -102,7 +103,7 @@ def grade(
         faults.append(_intent_fault(key, reply, asks_more))
     if not faults:
         return Grade((), settled, due, len(key.lines))
-    findings = tuple(_finding(fault, items, reply, error) for fault in dict.fromkeys(faults))
+    findings = tuple(shared(_finding(fault, items, reply, error)) for fault in dict.fromkeys(faults))
     return Grade(findings, settled, due, len(key.lines), missed=sum(kind == "missed_line" for kind, _, _ in faults))
 
 
