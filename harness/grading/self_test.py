@@ -70,8 +70,9 @@ def keyed_cases(audit: KeyAudit) -> Iterator[Keyed]:
     exam = audit.exam
     for case in exam.cases:
         proof = audit.proof(case.id)
-        if not proof or proof.fix is not None:
-            for _, at_turn, entry in exam.turns(case, proof.fix if proof else None):
+        fix = proof.fix if proof else None
+        if not proof or fix is not None:
+            for _, at_turn, entry in exam.turns(case, fix):
                 yield at_turn, entry
 
 

@@ -110,15 +110,14 @@ class Remote(Model):
         return message._replace(native=original) if original else message
 
     def _scrubbed(self, reply: Reply, request: Request, tries: int, seconds: float) -> Reply:
-        text, native, calls = reply.text, reply.native, reply.tool_calls
+        sent, native, calls = request.text, reply.native, reply.tool_calls
         if native:
-            native = json.dumps(self._scrub(json.loads(native), request.text))
+            native = json.dumps(self._scrub(json.loads(native), sent))
         if native != reply.native:
             self._natives[native] = reply.native
         if calls:
-            calls = tuple(self._scrub(call, request.text) for call in calls)
-        if self.secrets.may_be_in(text):  # Joining all that was sent costs more than the search.
-            text = self.secrets.scrub(text, request.text)
+            calls = tuple(self._scrub(call, sent) for call in calls)
+        text = self.secrets.scrub(reply.text, sent)
         return reply._replace(text=text, tool_calls=calls, native=native, tries=tries, seconds=round(seconds, 4))
 
     def _scrub(self, value: Any, sent: str) -> Any:

@@ -28,9 +28,6 @@ class Secrets:
         self._patterns = {value: re.compile(_spellings(value)) for value in distinctive}
         self._all = _longest_first(value for value in known.union(suspects) if len(value) >= MIN_SECRET_CHARS)
 
-    def may_be_in(self, reply: str) -> bool:
-        return "@" in reply or any(pattern.search(reply) for pattern in self._patterns.values())
-
     def scrub(self, reply: str, sent: str) -> str:
         """A reply without credentials. What was `sent` to the model is none, and could be part of the answer."""
         for value, pattern in self._patterns.items():

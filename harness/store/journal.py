@@ -103,7 +103,7 @@ class Journal:
             row["session"] = session
         row["reply"], row["finish"] = reply.text, reply.finish
         details = details_of(reply)
-        row.update(compress(zip(DETAILS, details, strict=False), details))
+        row.update(compress(zip(DETAILS, details, strict=True), details))
         row["request"], row["messages"] = asked.digest, [self._with_shared_saved(message) for message in messages]
         if tools:
             row["tools"] = self._share(dumps(tools))

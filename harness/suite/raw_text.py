@@ -24,8 +24,8 @@ class RawText(NamedTuple):
     def of(cls, data: bytes) -> "RawText":
         encoding = json.detect_encoding(data)
         text = data.decode(encoding)
-        first_line_end = max(text.find("\n"), 0)
-        return cls(text, encoding, "\r\n" if text.endswith("\r", 0, first_line_end) else "\n")
+        first_line = text[: text.find("\n") + 1]
+        return cls(text, encoding, _newline(to_bytes(first_line)))
 
     @classmethod
     def part_of(cls, data: bytes, start: int, end: int) -> "RawText":
