@@ -455,3 +455,13 @@ def test_the_example_in_the_docs_runs_under_pytest(cases, tmp_path, factor, code
     done = subprocess.run(arguments, env=environment(), capture_output=True, encoding="utf-8", timeout=120)
     errors = "\n".join(line for line in done.stdout.splitlines() if not code or line.startswith("E "))
     assert (done.returncode, [text for text in shown if text in errors]) == (code, shown), done.stdout
+
+
+def test_a_report_holds_no_secret_from_its_flags(tmp_path, monkeypatch):
+    secret = "zq81k3v0madeup77"
+    monkeypatch.setenv("SHOP_API_KEY", secret)
+    cases = write_suite(tmp_path, [{"id": "a", "input": "Hi"}], [{"id": "a", "intent": "other"}], CATALOG)
+    report = harness.run(cases, model=f'command:"{sys.executable}" -c 0 {secret}', retries=0, out=tmp_path / "run")
+    monkeypatch.delenv("SHOP_API_KEY")
+    assert "THE_SAME_MODEL" in str(report)
+    assert secret not in f"{report} {report.flags}"
